@@ -1,0 +1,14 @@
+libdeflate = dependency('libdeflate', required: get_option('libdeflate'))
+add_project_arguments('-DHAVE_LIBDEFLATE=@0@'.format(libdeflate.found().to_int()), language: 'c')
+
+core_dependencies += [dependency('threads'), dependency('zlib'), libdeflate]
+core_sources += files(
+  'buffer.c',
+  'error.c',
+  'file.c',
+  'newfile.c',
+  'parallel.c',
+  'text.c',
+)
+
+subdir('hash')

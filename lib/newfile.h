@@ -1,0 +1,45 @@
+#ifndef LIB_NEWFILE_H
+#define LIB_NEWFILE_H
+
+/* A file that appears whole or not at all: write beside it, sync, rename, sync the directory. */
+
+#include <sys/types.h>
+
+#include "lib/file.h"
+
+/* Zero-initialise; newfile_release() is then safe at any point. */
+struct newfile {
+	char *path;   /* what is being written; NULL once committed or released */
+	char *target; /* what a lock guards */
+	int fd;
+	uint64_t size;	      /* bytes accepted so far */
+	uint64_t sent_size;   /* of those, the ones the disk was told to start on */
+	struct buffer queued; /* of those, the ones not yet written */
+	bool skip_sync;	      /* set it where the caller syncs later, or git would not either */
+};
+
+/* Creates "@dir/@prefix" plus a unique suffix. @mode is subject to the umask. */
+MUST_CHECK int newfile_create(struct newfile *file, const char *dir, const char *prefix,
+			      mode_t mode, struct vcs_error *err);
+/* Takes "@target.lock" as git does, with @target's permissions; VCS_ELOCKED if it is held. */
+MUST_CHECK int newfile_lock(struct newfile *file, const char *target, struct vcs_error *err);
+
+/* Small writes are gathered. */
+MUST_CHECK int newfile_write(struct newfile *file, const void *data, size_t size,
+			     struct vcs_error *err);
+/* Writes what is gathered, so that @file->fd and @file->path show everything. */
+MUST_CHECK int newfile_flush(struct newfile *file, struct vcs_error *err);
+/* Flushes, syncs and closes, but keeps the temporary name or the lock. */
+MUST_CHECK int newfile_close(struct newfile *file, struct vcs_error *err);
+/* Closes and publishes it as @target; NULL means the file that the lock guards. */
+MUST_CHECK int newfile_commit(struct newfile *file, const char *target, struct vcs_error *err);
+/* Removes the file unless it was committed. */
+void newfile_release(struct newfile *file);
+
+/* Creates or replaces @path with @contents, under its lock. */
+MUST_CHECK int file_replace(const char *path, struct span contents, struct vcs_error *err);
+
+/* Unpredictable bytes for temporary names and hash seeds. */
+uint64_t random_u64(void);
+
+#endif

@@ -1,0 +1,52 @@
+project(
+  'vcs',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DVCS_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wpointer-arith',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+  ),
+  language: 'c',
+)
+includes = include_directories('.', 'include')
+
+# Each folder adds to these.
+core_sources = []
+core_dependencies = []
+core_kernels = []
+
+subdir('lib')
+subdir('objects')
+
+core = static_library(
+  'vcs-core',
+  core_sources,
+  include_directories: includes,
+  dependencies: core_dependencies,
+  link_whole: core_kernels,
+  gnu_symbol_visibility: 'hidden',
+)
+core_dep = declare_dependency(
+  link_with: core,
+  include_directories: includes,
+  dependencies: core_dependencies,
+)
+
+subdir('cli')
+subdir('t')

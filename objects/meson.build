@@ -1,0 +1,5 @@
+subdir('format')
+subdir('store')
+subdir('map')
+subdir('repo')
+subdir('convert')
