@@ -28,10 +28,18 @@ struct hash_job {
 	uint8_t *digest;
 };
 
+struct hash_state;
+
 struct vcs_hash {
 	const char *name;
+	const char *alias; /* another name in common use, or NULL */
 	size_t digest_size;
 	unsigned flags;
+
+	/* The rest is for lib/hash/ alone. */
+	void (*init)(struct hash_state *state);
+	void (*update)(struct hash_state *state, const uint8_t *data, size_t size);
+	void (*final)(uint8_t *digest, struct hash_state *state);
 };
 
 /* A running hash. It owns nothing, so it may be copied or abandoned. */
