@@ -1,0 +1,57 @@
+"""Fixtures of the command-line tests; the helpers are in support/.
+
+Each test starts in its own empty `tmp_path`, with a fixed identity and time and none of the caller's git settings.
+
+    case("plain")           the path of a make-repos case, shared by the whole run: only read it
+    private_case("plain")   the same, built afresh for this test to change
+"""
+
+import os
+
+import pytest
+
+from support.cases import build_case, build_case_once
+
+CONFIG = """\
+[init]
+defaultBranch = main
+[maintenance]
+auto = false
+[gc]
+auto = 0
+[protocol "file"]
+allow = always
+"""
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text(CONFIG)
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "XDG_", "SSH_", "GNUPG")) and name != "GIT_EXEC_PATH":
+            del os.environ[name]
+    os.environ.update(HOME=str(home), LC_ALL="C", TZ="UTC", GIT_CONFIG_NOSYSTEM="1")
+    os.environ.update(GIT_CEILING_DIRECTORIES=str(tmp_path_factory.getbasetemp()))
+    for role in ("AUTHOR", "COMMITTER"):
+        for key, value in (("NAME", "Test"), ("EMAIL", "test@example.com"), ("DATE", "1600000000 +0000")):
+            os.environ[f"GIT_{role}_{key}"] = value
+
+
+@pytest.fixture(autouse=True)
+def start_in_tmp_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def case(tmp_path_factory):
+    base = tmp_path_factory.getbasetemp()
+    # The directories of xdist's workers lie side by side in that of the run.
+    cache = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cases"
+    cache.mkdir(exist_ok=True)
+    return lambda name: build_case_once(cache, name)
+
+
+@pytest.fixture
+def private_case(tmp_path_factory):
+    return lambda name: build_case(tmp_path_factory.mktemp("case"), name)
