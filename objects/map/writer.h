@@ -1,0 +1,43 @@
+#ifndef OBJECTS_MAP_WRITER_H
+#define OBJECTS_MAP_WRITER_H
+
+#include "objects/map/table.h"
+
+struct map_original {
+	struct vcs_oid own;
+	struct span bytes;
+};
+
+/* Pairs to store, borrowed as parallel arrays; @picks selects among them as in an oid_view. */
+struct map_batch {
+	const struct vcs_hash *own_hash;
+	const struct vcs_hash *other_hash;
+	const struct vcs_oid *own;
+	const struct vcs_oid *other;
+	const uint8_t *flags;
+	const uint32_t *picks;
+	size_t count;
+	const struct map_original *originals;
+	size_t original_count;
+};
+
+/*
+ * Adds @batch to its table as one new, synced file; an empty batch creates an empty table.
+ * Several processes may do so at once. Repeated pairs are stored once; two pairs of the batch
+ * that share only one id are VCS_ECONFLICT, and the message names both.
+ */
+MUST_CHECK int map_write(const char *common_dir, const struct map_batch *batch, unsigned threads,
+			 struct vcs_error *err);
+
+/* Collects a batch pair by pair, and owns it. Set the hashes in @batch and zero the rest. */
+struct map_builder {
+	struct map_batch batch;
+	struct map_builder_state *state;
+};
+
+/* @original may be NULL; it is copied. */
+MUST_CHECK int map_builder_add(struct map_builder *builder, const struct map_pair *pair,
+			       const struct span *original, struct vcs_error *err);
+void map_builder_release(struct map_builder *builder);
+
+#endif

@@ -1,0 +1,16 @@
+#ifndef OBJECTS_REPO_CREATE_H
+#define OBJECTS_REPO_CREATE_H
+
+#include "objects/repo/repo.h"
+
+struct repo_layout {
+	const struct vcs_hash *hash;
+	bool bare;
+	const char *branch; /* that HEAD names, without "refs/heads/" */
+};
+
+/* Makes @git_dir, which may exist, an empty repository; all of it is synced. */
+MUST_CHECK int repo_create(const char *git_dir, const struct repo_layout *layout,
+			   struct vcs_error *err);
+
+#endif

@@ -1,0 +1,46 @@
+#ifndef OBJECTS_REPO_REFS_REFS_H
+#define OBJECTS_REPO_REFS_REFS_H
+
+/* Refs, whichever format stores them. */
+
+#include "objects/repo/repo.h"
+
+struct ref {
+	char *name;
+	char *target; /* of a symbolic ref, which has no id; otherwise NULL */
+	struct vcs_oid id;
+	struct vcs_oid peeled; /* what a tag finally names; zero if it is no tag, or unknown */
+};
+
+/* Owns its refs; zero-initialise. */
+struct ref_list {
+	struct ref *refs;
+	size_t count;
+	size_t capacity;
+};
+
+void ref_release(struct ref *ref);
+/* Appends a copy of @ref. */
+MUST_CHECK int ref_list_add(struct ref_list *list, const struct ref *ref, struct vcs_error *err);
+void ref_list_sort(struct ref_list *list);
+/* In a sorted list; NULL if it is not there. */
+struct ref *ref_list_find(const struct ref_list *list, const char *name);
+void ref_list_release(struct ref_list *list);
+
+/* Reads one ref, such as "HEAD" or "refs/heads/main", without following it. */
+MUST_CHECK int refs_read(struct ref *out, const struct vcs_repo *repo, const char *name,
+			 struct vcs_error *err);
+/* Follows symbolic refs; VCS_ENOTFOUND for an unborn branch. */
+MUST_CHECK int refs_resolve(struct vcs_oid *out, const struct vcs_repo *repo, const char *name,
+			    struct vcs_error *err);
+/* Everything under "refs/", sorted by name. A ref that cannot be read is an error. */
+MUST_CHECK int refs_list(struct ref_list *out, const struct vcs_repo *repo, struct vcs_error *err);
+
+/*
+ * Stores the sorted @refs, which may hold "HEAD" and symbolic refs, in a repository that has
+ * none yet and that nobody else can see. Every tag's @peeled must be set. All of it is synced.
+ */
+MUST_CHECK int refs_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
+				  struct vcs_error *err);
+
+#endif

@@ -1,0 +1,27 @@
+#ifndef OBJECTS_STORE_LOOSE_H
+#define OBJECTS_STORE_LOOSE_H
+
+/* One object in a file of its own. Errors name the file. */
+
+#include "lib/compress.h"
+#include "objects/format/object.h"
+
+/* Zero-initialise. */
+struct loose_object {
+	enum vcs_object_type type;
+	uint64_t size;
+	struct loose_state *state;
+};
+
+/* Opens the file and reads its header; @object may be one that is open already. */
+MUST_CHECK int loose_open(struct loose_object *object, struct codec *codec, const char *objects_dir,
+			  const struct vcs_oid *id, const struct vcs_hash *hash,
+			  struct vcs_error *err);
+/* Replaces @out with the body. */
+MUST_CHECK int loose_read(struct buffer *out, struct loose_object *object, struct codec *codec,
+			  struct vcs_error *err);
+MUST_CHECK int loose_stream(struct loose_object *object, struct codec *codec, chunk_sink *sink,
+			    void *context, struct vcs_error *err);
+void loose_release(struct loose_object *object);
+
+#endif

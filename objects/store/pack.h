@@ -1,0 +1,60 @@
+#ifndef OBJECTS_STORE_PACK_H
+#define OBJECTS_STORE_PACK_H
+
+/* A pack and its index, mapped. Everything here may run concurrently; errors name the file. */
+
+#include "lib/compress.h"
+#include "objects/format/object.h"
+
+#define PACK_HEADER_SIZE 12
+
+/* Entry kinds beside enum vcs_object_type. */
+#define PACK_OFS_DELTA 6
+#define PACK_REF_DELTA 7
+
+struct pack {
+	char *path;
+	char *index_path;
+	const struct vcs_hash *hash;
+	struct span data;
+	struct span index;
+	uint32_t count;
+};
+
+struct pack_entry {
+	unsigned kind;
+	uint64_t size;		/* inflated; for a delta, of the delta itself */
+	uint64_t data_offset;	/* where the zlib stream starts */
+	uint64_t base_offset;	/* of a PACK_OFS_DELTA */
+	const uint8_t *base_id; /* of a PACK_REF_DELTA */
+};
+
+/* Checks what takes constant time: headers, sizes, fan-out, and that the two files agree. */
+MUST_CHECK int pack_open(struct pack *pack, const char *index_path, const struct vcs_hash *hash,
+			 struct vcs_error *err);
+void pack_release(struct pack *pack);
+
+/* Reads a whole file: the index's checksum and order; the pack's checksum. */
+MUST_CHECK int pack_verify_index(const struct pack *pack, struct vcs_error *err);
+MUST_CHECK int pack_verify_data(const struct pack *pack, struct vcs_error *err);
+
+/* A position counts in the index, that is, in id order. */
+const uint8_t *pack_id_at(const struct pack *pack, uint32_t position);
+/* The offset is known to lie between the pack's header and its trailer. */
+MUST_CHECK int pack_offset_at(uint64_t *out, const struct pack *pack, uint32_t position,
+			      struct vcs_error *err);
+/* False for an index of version 1, which has none. */
+bool pack_crc_at(uint32_t *out, const struct pack *pack, uint32_t position);
+/* On a miss, *@position is where @id would be. */
+bool pack_find(uint32_t *position, const struct pack *pack, const struct vcs_oid *id);
+
+/* The bytes from @offset, which must be in range, to the trailer. */
+struct span pack_bytes_from(const struct pack *pack, uint64_t offset);
+MUST_CHECK int pack_entry_parse(struct pack_entry *out, const struct pack *pack, uint64_t offset,
+				struct vcs_error *err);
+/* Replaces @out with the entry's inflated bytes; *@stored_size is its zlib stream's length. */
+MUST_CHECK int pack_entry_inflate(struct buffer *out, size_t *stored_size, struct codec *codec,
+				  const struct pack *pack, const struct pack_entry *entry,
+				  struct vcs_error *err);
+
+#endif

@@ -1,0 +1,52 @@
+#ifndef OBJECTS_STORE_WALK_H
+#define OBJECTS_STORE_WALK_H
+
+/*
+ * The fast way to read many objects: down the delta forest on all threads, so that each object is
+ * rebuilt once, from a base that is still in memory, and hashed in a batch with its neighbours.
+ */
+
+#include "lib/parallel.h"
+#include "objects/store/inventory.h"
+
+#define WALK_MAX_BATCH 64
+
+struct walk_object {
+	uint32_t number;
+	enum vcs_object_type type;
+	uint64_t size;
+	struct span body;	 /* empty if @streamed */
+	bool streamed;		 /* a blob too large to hold; odb_stream() reads it */
+	uint64_t stored_size;	 /* of its zlib stream in a pack; 0 if it is loose */
+	struct vcs_oid other_id; /* of a blob, under the walk's other hash */
+	struct buffer notes;	 /* the caller's; starts empty and lasts as long as the body */
+};
+
+/* Callbacks run on any worker, and a failure of theirs ends the walk. Each may be NULL. */
+struct walk {
+	const struct inventory *inventory;
+	unsigned threads;
+	size_t memory; /* for all workers' batches and bases; 0 for the default */
+	struct meter *meter;
+	bool skip_check;		   /* do not hash objects to compare them with their ids */
+	const struct vcs_hash *other_hash; /* also name blobs under this one */
+	void *context;
+
+	/* Picks the objects; without it, all but the duplicates. Their bases are rebuilt unseen. */
+	bool (*wanted)(void *context, uint32_t number);
+	/* Right after a rebuild, before the check. @base is NULL unless @delta was applied to it.
+	 */
+	int (*rebuilt)(void *context, unsigned worker, struct walk_object *object,
+		       struct walk_object *base, struct span delta, struct vcs_error *err);
+	/* Up to WALK_MAX_BATCH objects that match their ids. */
+	int (*visit)(void *context, unsigned worker, struct walk_object *const *objects,
+		     size_t count, struct vcs_error *err);
+	/* An object that cannot be read or does not match; without this, it ends the walk. */
+	int (*damaged)(void *context, unsigned worker, uint32_t number,
+		       const struct vcs_error *damage, struct vcs_error *err);
+};
+
+/* With one thread, objects are visited in the order of the inventory's forest. */
+MUST_CHECK int walk_run(const struct walk *walk, struct vcs_error *err);
+
+#endif
