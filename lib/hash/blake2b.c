@@ -26,6 +26,10 @@ static void final(uint8_t *digest, struct hash_state *state)
 	blake2b_final(context_of(state), digest, state->algorithm->digest_size);
 }
 
+static const struct hash_kernel kernels[] = {
+	{ .name = "libb2", .lanes = 1 },
+};
+
 const struct vcs_hash blake2b_algorithm = {
 	.name = "blake2b",
 	.alias = "blake2b-256",
@@ -34,4 +38,6 @@ const struct vcs_hash blake2b_algorithm = {
 	.init = init,
 	.update = update,
 	.final = final,
+	.kernels = kernels,
+	.kernel_count = ARRAY_SIZE(kernels),
 };

@@ -1,9 +1,41 @@
 #include "lib/hash/hash.h"
 
-void hash_init(struct hash_state *state, const struct vcs_hash *algorithm)
+#include "lib/hash/cpu.h"
+
+const struct hash_kernel *hash_kernel_at(const struct vcs_hash *algorithm, size_t index)
+{
+	for (size_t i = 0; i < algorithm->kernel_count; i++) {
+		if (cpu_has(algorithm->kernels[i].needs) && !index--)
+			return &algorithm->kernels[i];
+	}
+	return NULL;
+}
+
+const struct hash_kernel *hash_stream_kernel(const struct vcs_hash *algorithm)
+{
+	const struct hash_kernel *kernel = algorithm->kernels;
+
+	while (kernel->lanes > 1 || !cpu_has(kernel->needs))
+		kernel++;
+	return kernel;
+}
+
+const struct hash_kernel *hash_batch_kernel(const struct vcs_hash *algorithm)
+{
+	return hash_kernel_at(algorithm, 0);
+}
+
+void hash_init_with(struct hash_state *state, const struct vcs_hash *algorithm,
+		    const struct hash_kernel *kernel)
 {
 	state->algorithm = algorithm;
+	state->kernel = kernel;
 	algorithm->init(state);
+}
+
+void hash_init(struct hash_state *state, const struct vcs_hash *algorithm)
+{
+	hash_init_with(state, algorithm, hash_stream_kernel(algorithm));
 }
 
 void hash_update(struct hash_state *state, const void *data, size_t size)
@@ -24,16 +56,4 @@ void hash_buffer(uint8_t *digest, const struct vcs_hash *algorithm, const void *
 	hash_init(&state, algorithm);
 	hash_update(&state, data, size);
 	hash_final(digest, &state);
-}
-
-void hash_batch(const struct vcs_hash *algorithm, const struct hash_job *jobs, size_t count)
-{
-	struct hash_state state;
-
-	for (size_t i = 0; i < count; i++) {
-		hash_init(&state, algorithm);
-		hash_update(&state, jobs[i].prefix, jobs[i].prefix_size);
-		hash_update(&state, jobs[i].data, jobs[i].size);
-		hash_final(jobs[i].digest, &state);
-	}
 }

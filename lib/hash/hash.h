@@ -29,6 +29,24 @@ struct hash_job {
 };
 
 struct hash_state;
+struct block_hash;
+
+/* Absorbs @count blocks at @blocks[i] into @chains[i], for each lane. @count is not 0. */
+typedef void hash_compress_fn(void *const chains[], const uint8_t *const blocks[], size_t count);
+/* Runs rounds that take no input. */
+typedef void hash_stir_fn(void *chain, unsigned rounds);
+
+/* One implementation of an algorithm. */
+struct hash_kernel {
+	const char *name;
+	unsigned lanes; /* how many messages it hashes at once */
+
+	/* The rest is for lib/hash/ alone. */
+	unsigned needs;	    /* enum cpu_feature */
+	unsigned min_lanes; /* with fewer messages than this, the kernels after it are faster */
+	hash_compress_fn *compress; /* NULL for a library that takes only whole streams */
+	hash_stir_fn *stir;	    /* NULL unless the algorithm's finish() calls it */
+};
 
 struct vcs_hash {
 	const char *name;
@@ -40,11 +58,16 @@ struct vcs_hash {
 	void (*init)(struct hash_state *state);
 	void (*update)(struct hash_state *state, const uint8_t *data, size_t size);
 	void (*final)(uint8_t *digest, struct hash_state *state);
+	/* Fastest first. The last has one lane and needs nothing, so every search ends. */
+	const struct hash_kernel *kernels;
+	size_t kernel_count;
+	const struct block_hash *blocks; /* needed if a kernel has compress() */
 };
 
 /* A running hash. It owns nothing, so it may be copied or abandoned. */
 struct hash_state {
 	const struct vcs_hash *algorithm;
+	const struct hash_kernel *kernel;
 	_Alignas(32) uint8_t opaque[HASH_STATE_SIZE];
 };
 
@@ -64,5 +87,20 @@ void hash_buffer(uint8_t *digest, const struct vcs_hash *algorithm, const void *
 
 /* Hashes independent messages of any lengths, several at a time where a kernel can. */
 void hash_batch(const struct vcs_hash *algorithm, const struct hash_job *jobs, size_t count);
+
+/* The kernels that this CPU runs, less what VCS_CPU_DISABLE masks; NULL past the last. */
+const struct hash_kernel *hash_kernel_at(const struct vcs_hash *algorithm, size_t index);
+/* The ones that hash_init() and hash_batch() choose. */
+const struct hash_kernel *hash_stream_kernel(const struct vcs_hash *algorithm);
+const struct hash_kernel *hash_batch_kernel(const struct vcs_hash *algorithm);
+
+/*
+ * For tests and benchmarks, with a @kernel from hash_kernel_at(). A stream takes a kernel of one
+ * lane. A batch takes any, and turns to those after it when too few messages are left.
+ */
+void hash_init_with(struct hash_state *state, const struct vcs_hash *algorithm,
+		    const struct hash_kernel *kernel);
+void hash_batch_with(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,
+		     const struct hash_job *jobs, size_t count);
 
 #endif

@@ -3,6 +3,12 @@
 #include <openssl/sha.h>
 
 #include "lib/hash/algorithms.h"
+#include "lib/hash/cpu.h"
+#include "lib/hash/sha.h"
+#include "lib/hash/simd/kernels.h"
+
+static const uint32_t initial_chain[] = { 0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476,
+					  0xc3d2e1f0 };
 
 static void init(struct hash_state *state)
 {
@@ -19,6 +25,32 @@ static void final(uint8_t *digest, struct hash_state *state)
 	SHA1_Final(digest, (SHA_CTX *)state->opaque);
 }
 
+static void start(void *chain, const struct vcs_hash *algorithm UNUSED)
+{
+	memcpy(chain, initial_chain, sizeof(initial_chain));
+}
+
+/* Finishes a batch's last message. OpenSSL's context begins with the chain. */
+static void compress_openssl(void *const chains[], const uint8_t *const blocks[], size_t count)
+{
+	SHA_CTX context = { 0 };
+
+	memcpy(&context, chains[0], sizeof(initial_chain));
+	SHA1_Update(&context, blocks[0], count * SHA_BLOCK_SIZE);
+	memcpy(chains[0], &context, sizeof(initial_chain));
+}
+
+static const struct block_hash block_hash = { SHA_BLOCK_SIZE, start, sha_pad, sha_finish };
+
+static const struct hash_kernel kernels[] = {
+#ifdef __x86_64__
+	{ "sha-ni-x4", 4, CPU_SHA | CPU_SSE41, 4, sha1_compress_shani_x4, NULL },
+	{ "sha-ni-x3", 3, CPU_SHA | CPU_SSE41, 3, sha1_compress_shani_x3, NULL },
+	{ "sha-ni-x2", 2, CPU_SHA | CPU_SSE41, 2, sha1_compress_shani_x2, NULL },
+#endif
+	{ "openssl", 1, 0, 1, compress_openssl, NULL },
+};
+
 const struct vcs_hash sha1_algorithm = {
 	.name = "sha1",
 	.digest_size = 20,
@@ -26,4 +58,7 @@ const struct vcs_hash sha1_algorithm = {
 	.init = init,
 	.update = update,
 	.final = final,
+	.kernels = kernels,
+	.kernel_count = ARRAY_SIZE(kernels),
+	.blocks = &block_hash,
 };

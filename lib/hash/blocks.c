@@ -1,0 +1,70 @@
+#include "lib/hash/blocks.h"
+
+#include <string.h>
+
+struct context {
+	struct block_stream stream;
+	size_t staged_size;
+};
+
+_Static_assert(sizeof(struct context) <= HASH_STATE_SIZE, "the state must fit");
+
+static struct context *context_of(struct hash_state *state)
+{
+	return (struct context *)state->opaque;
+}
+
+static void compress(struct hash_state *state, const uint8_t *blocks, size_t count)
+{
+	void *chain = context_of(state)->stream.chain;
+
+	if (count)
+		state->kernel->compress(&chain, &blocks, count);
+}
+
+void block_hash_init(struct hash_state *state)
+{
+	struct context *context = context_of(state);
+
+	context->stream.taken = 0;
+	context->staged_size = 0;
+	state->algorithm->blocks->start(context->stream.chain, state->algorithm);
+}
+
+void block_hash_update(struct hash_state *state, const uint8_t *data, size_t size)
+{
+	struct context *context = context_of(state);
+	uint8_t *staged = context->stream.staged;
+	size_t block_size = state->algorithm->blocks->block_size;
+	size_t room = block_size - context->staged_size;
+	size_t count;
+
+	context->stream.taken += size;
+	if (size <= room) {
+		memcpy(staged + context->staged_size, data, size);
+		context->staged_size += size;
+		return;
+	}
+	if (context->staged_size) {
+		memcpy(staged + context->staged_size, data, room);
+		compress(state, staged, 1);
+		data += room;
+		size -= room;
+	}
+	/* The last block waits even if it is whole: it may be the message's last. */
+	count = (size - 1) / block_size;
+	compress(state, data, count);
+	context->staged_size = size - count * block_size;
+	memcpy(staged, data + count * block_size, context->staged_size);
+}
+
+void block_hash_final(uint8_t *digest, struct hash_state *state)
+{
+	const struct block_hash *blocks = state->algorithm->blocks;
+	struct context *context = context_of(state);
+	struct block_stream *stream = &context->stream;
+
+	compress(state, stream->staged,
+		 blocks->pad(stream->staged, context->staged_size, stream->taken, stream->chain));
+	blocks->finish(digest, stream->chain, state->algorithm, state->kernel);
+}

@@ -1,0 +1,43 @@
+#ifndef LIB_HASH_BLOCKS_H
+#define LIB_HASH_BLOCKS_H
+
+/*
+ * Most hashes absorb fixed-size blocks into a chain and treat only the end of a message specially.
+ * One that says how gets batches from the scheduler, and can use the streaming calls below; its
+ * kernels see nothing but whole blocks.
+ */
+
+#include "lib/hash/hash.h"
+
+/* Keccak has the largest of both. */
+#define HASH_MAX_BLOCK_SIZE ((size_t)168)
+#define HASH_MAX_CHAIN_SIZE 200
+#define HASH_MAX_LANES 8
+
+struct block_hash {
+	size_t block_size;
+	void (*start)(void *chain, const struct vcs_hash *algorithm);
+	/*
+	 * Makes the closing blocks in place and returns their count, 0 to 2. @tail holds the last
+	 * @size of the message's @total bytes, up to a whole block, and @chain has absorbed the
+	 * others. @size is 0 only for an empty message, so a last block can be marked as such.
+	 */
+	size_t (*pad)(uint8_t *tail, size_t size, uint64_t total, void *chain);
+	void (*finish)(uint8_t *digest, void *chain, const struct vcs_hash *algorithm,
+		       const struct hash_kernel *kernel);
+};
+
+/* A message in progress. */
+struct block_stream {
+	_Alignas(32) uint8_t chain[HASH_MAX_CHAIN_SIZE];
+	_Alignas(
+		32) uint8_t staged[2 * HASH_MAX_BLOCK_SIZE]; /* input that is no block as it lies */
+	uint64_t taken; /* bytes of the message, absorbed or staged */
+};
+
+/* For the init, update and final of an algorithm that no library streams. */
+void block_hash_init(struct hash_state *state);
+void block_hash_update(struct hash_state *state, const uint8_t *data, size_t size);
+void block_hash_final(uint8_t *digest, struct hash_state *state);
+
+#endif

@@ -1,0 +1,91 @@
+#include "lib/hash/cpu.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "lib/compiler.h"
+
+/* Keeps the cached value from being zero on a CPU that has nothing. */
+#define DETECTED (1U << 31)
+
+static const struct {
+	const char *name;
+	unsigned features;
+} names[] = {
+	{ "sse4.1", CPU_SSE41 },
+	{ "avx2", CPU_AVX2 },
+	{ "sha", CPU_SHA },
+	{ "all", ~0U },
+};
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+static bool system_saves_ymm(void)
+{
+	const unsigned xmm_and_ymm = 6;
+	unsigned low, high;
+
+	__asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+	return (low & xmm_and_ymm) == xmm_and_ymm;
+}
+
+static unsigned detect(void)
+{
+	unsigned a, b, c, d, features = 0;
+	bool avx;
+
+	__cpuid(1, a, b, c, d);
+	if ((c & bit_SSSE3) && (c & bit_SSE4_1))
+		features |= CPU_SSE41;
+	avx = (c & bit_AVX) && (c & bit_OSXSAVE) && system_saves_ymm();
+
+	if (!__get_cpuid_count(7, 0, &a, &b, &c, &d))
+		return features;
+	if (avx && (b & bit_AVX2))
+		features |= CPU_AVX2;
+	if (b & bit_SHA)
+		features |= CPU_SHA;
+	return features;
+}
+#else
+static unsigned detect(void)
+{
+	return 0;
+}
+#endif
+
+unsigned cpu_parse_features(const char *list)
+{
+	unsigned features = 0;
+
+	while (list && *list) {
+		size_t length = strcspn(list, ", ");
+
+		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+			if (!strncasecmp(list, names[i].name, length) && !names[i].name[length])
+				features |= names[i].features;
+		}
+		list += length;
+		list += strspn(list, ", ");
+	}
+	return features;
+}
+
+bool cpu_has(unsigned features)
+{
+	/* Threads that race to fill this in store the same value. */
+	static atomic_uint cached;
+	unsigned present;
+
+	if (!features)
+		return true;
+	present = atomic_load_explicit(&cached, memory_order_relaxed);
+	if (!present) {
+		present = (detect() & ~cpu_parse_features(getenv("VCS_CPU_DISABLE"))) | DETECTED;
+		atomic_store_explicit(&cached, present, memory_order_relaxed);
+	}
+	return (present & features) == features;
+}

@@ -1,0 +1,21 @@
+#ifndef LIB_HASH_HIGHWAYHASH_H
+#define LIB_HASH_HIGHWAYHASH_H
+
+/* What HighwayHash's kernels share. */
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define HIGHWAY_PACKET_SIZE ((size_t)32)
+
+/* The zipper merge: where each byte of a 128-bit half comes from. */
+#define HIGHWAY_ZIPPER 3, 12, 2, 5, 14, 1, 15, 0, 11, 4, 10, 13, 9, 6, 8, 7
+
+struct highway_chain {
+	_Alignas(32) uint64_t v0[4];
+	uint64_t v1[4];
+	uint64_t mul0[4];
+	uint64_t mul1[4];
+};
+
+#endif

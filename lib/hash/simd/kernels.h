@@ -1,0 +1,33 @@
+#ifndef LIB_HASH_SIMD_KERNELS_H
+#define LIB_HASH_SIMD_KERNELS_H
+
+/*
+ * Kernels name their instruction set in an attribute, so no file needs flags of its own. Each
+ * family is one inline function whose lane count is a constant in every caller.
+ */
+
+#include "lib/hash/hash.h"
+
+/* Before a loop of a fixed, small count: lets arrays that it indexes live in registers. */
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 32")
+#endif
+
+/* Defines the compress() of a struct hash_kernel from a family's inline compress_lanes(). */
+#define DEFINE_COMPRESS(name, lanes)                                                        \
+	TARGET void name(void *const chains[], const uint8_t *const blocks[], size_t count) \
+	{                                                                                   \
+		compress_lanes(chains, blocks, count, lanes);                               \
+	}
+
+hash_compress_fn sha1_compress_shani_x2, sha1_compress_shani_x3, sha1_compress_shani_x4;
+hash_compress_fn sha256_compress_shani_x2, sha256_compress_shani_x3, sha256_compress_shani_x4;
+
+hash_compress_fn highwayhash_compress_avx2, highwayhash_compress_avx2_x2,
+	highwayhash_compress_avx2_x3;
+hash_compress_fn highwayhash_compress_sse41;
+hash_stir_fn highwayhash_stir_avx2, highwayhash_stir_sse41;
+
+#endif

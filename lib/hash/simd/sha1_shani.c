@@ -1,0 +1,99 @@
+/*
+ * SHA-1 with the x86 SHA extensions. Each SHA1RNDS4 waits for the one before it, so one message
+ * leaves the unit idle most of the time; the rounds of other messages fill the gaps.
+ */
+
+#include <immintrin.h>
+
+#include "lib/hash/sha.h"
+#include "lib/hash/simd/kernels.h"
+
+#define TARGET __attribute__((target("sha,sse4.1")))
+#define MAX_LANES 4
+
+/* The instructions want A and E in the highest place. */
+struct chain {
+	__m128i abcd;
+	__m128i e; /* within a block, the ABCD of four rounds ago, from which E follows */
+};
+
+static TARGET ALWAYS_INLINE struct chain load_chain(const void *words)
+{
+	return (struct chain){ _mm_shuffle_epi32(_mm_load_si128(words), 0x1b),
+			       _mm_set_epi32(((const int *)words)[4], 0, 0, 0) };
+}
+
+static TARGET ALWAYS_INLINE void store_chain(void *words, struct chain chain)
+{
+	_mm_store_si128(words, _mm_shuffle_epi32(chain.abcd, 0x1b));
+	((int *)words)[4] = _mm_extract_epi32(chain.e, 3);
+}
+
+/* The schedule's words for rounds 4 * @step and on. @w is a ring of the last sixteen. */
+static TARGET ALWAYS_INLINE __m128i next_words(__m128i w[4], const uint8_t *block, size_t step)
+{
+	const __m128i reversed =
+		_mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+	__m128i words;
+
+	if (step < 4) {
+		words = _mm_shuffle_epi8(_mm_loadu_si128((const void *)(block + 16 * step)),
+					 reversed);
+	} else {
+		words = _mm_sha1msg1_epu32(w[step % 4], w[(step + 1) % 4]);
+		words = _mm_xor_si128(words, w[(step + 2) % 4]);
+		words = _mm_sha1msg2_epu32(words, w[(step + 3) % 4]);
+	}
+	w[step % 4] = words;
+	return words;
+}
+
+static TARGET ALWAYS_INLINE void four_rounds(struct chain *chain, __m128i words, size_t step)
+{
+	words = step ? _mm_sha1nexte_epu32(chain->e, words) : _mm_add_epi32(chain->e, words);
+	chain->e = chain->abcd;
+	/* The round function must be a literal. */
+	if (step < 5)
+		chain->abcd = _mm_sha1rnds4_epu32(chain->abcd, words, 0);
+	else if (step < 10)
+		chain->abcd = _mm_sha1rnds4_epu32(chain->abcd, words, 1);
+	else if (step < 15)
+		chain->abcd = _mm_sha1rnds4_epu32(chain->abcd, words, 2);
+	else
+		chain->abcd = _mm_sha1rnds4_epu32(chain->abcd, words, 3);
+}
+
+static TARGET ALWAYS_INLINE void compress_lanes(void *const chains[], const uint8_t *const blocks[],
+						size_t count, size_t lanes)
+{
+	struct chain chain[MAX_LANES], before[MAX_LANES];
+	__m128i w[MAX_LANES][4];
+
+	UNROLLED
+	for (size_t i = 0; i < lanes; i++)
+		chain[i] = load_chain(chains[i]);
+	for (size_t at = 0; at < count * SHA_BLOCK_SIZE; at += SHA_BLOCK_SIZE) {
+		UNROLLED
+		for (size_t i = 0; i < lanes; i++)
+			before[i] = chain[i];
+		UNROLLED
+		for (size_t step = 0; step < 20; step++) {
+			UNROLLED
+			for (size_t i = 0; i < lanes; i++)
+				four_rounds(&chain[i], next_words(w[i], blocks[i] + at, step),
+					    step);
+		}
+		UNROLLED
+		for (size_t i = 0; i < lanes; i++) {
+			chain[i].abcd = _mm_add_epi32(chain[i].abcd, before[i].abcd);
+			chain[i].e = _mm_sha1nexte_epu32(chain[i].e, before[i].e);
+		}
+	}
+	UNROLLED
+	for (size_t i = 0; i < lanes; i++)
+		store_chain(chains[i], chain[i]);
+}
+
+DEFINE_COMPRESS(sha1_compress_shani_x2, 2)
+DEFINE_COMPRESS(sha1_compress_shani_x3, 3)
+DEFINE_COMPRESS(sha1_compress_shani_x4, 4)

@@ -1,0 +1,107 @@
+/*
+ * SHA-256 with the x86 SHA extensions. Each SHA256RNDS2 waits for the one before it, so one message
+ * leaves the unit idle half of the time; the rounds of other messages fill the gaps.
+ */
+
+#include <immintrin.h>
+
+#include "lib/hash/sha.h"
+#include "lib/hash/simd/kernels.h"
+
+#define TARGET __attribute__((target("sha,sse4.1")))
+#define MAX_LANES 4
+
+static const _Alignas(16) uint32_t round_constants[64] = {
+	0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4,
+	0xab1c5ed5, 0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe,
+	0x9bdc06a7, 0xc19bf174, 0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f,
+	0x4a7484aa, 0x5cb0a9dc, 0x76f988da, 0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7,
+	0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967, 0x27b70a85, 0x2e1b2138, 0x4d2c6dfc,
+	0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85, 0xa2bfe8a1, 0xa81a664b,
+	0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070, 0x19a4c116,
+	0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
+	0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7,
+	0xc67178f2,
+};
+
+/* The instructions want the words A to H dealt like this, the first in the highest place. */
+struct chain {
+	__m128i abef, cdgh;
+};
+
+static TARGET ALWAYS_INLINE struct chain load_chain(const __m128i *words)
+{
+	__m128i cdab = _mm_shuffle_epi32(words[0], 0xb1);
+	__m128i efgh = _mm_shuffle_epi32(words[1], 0x1b);
+
+	return (struct chain){ _mm_alignr_epi8(cdab, efgh, 8), _mm_blend_epi16(efgh, cdab, 0xf0) };
+}
+
+static TARGET ALWAYS_INLINE void store_chain(__m128i *words, struct chain chain)
+{
+	words[0] = _mm_shuffle_epi32(_mm_unpackhi_epi64(chain.abef, chain.cdgh), 0xb1);
+	words[1] = _mm_shuffle_epi32(_mm_unpacklo_epi64(chain.abef, chain.cdgh), 0xb1);
+}
+
+/* The schedule's words for rounds 4 * @step and on. @w is a ring of the last sixteen. */
+static TARGET ALWAYS_INLINE __m128i next_words(__m128i w[4], const uint8_t *block, size_t step)
+{
+	const __m128i big_endian =
+		_mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
+	__m128i words;
+
+	if (step < 4) {
+		words = _mm_shuffle_epi8(_mm_loadu_si128((const void *)(block + 16 * step)),
+					 big_endian);
+	} else {
+		words = _mm_sha256msg1_epu32(w[step % 4], w[(step + 1) % 4]);
+		words = _mm_add_epi32(words,
+				      _mm_alignr_epi8(w[(step + 3) % 4], w[(step + 2) % 4], 4));
+		words = _mm_sha256msg2_epu32(words, w[(step + 3) % 4]);
+	}
+	w[step % 4] = words;
+	return words;
+}
+
+static TARGET ALWAYS_INLINE void four_rounds(struct chain *chain, __m128i words, size_t step)
+{
+	words = _mm_add_epi32(words, _mm_load_si128((const void *)&round_constants[4 * step]));
+	chain->cdgh = _mm_sha256rnds2_epu32(chain->cdgh, chain->abef, words);
+	chain->abef =
+		_mm_sha256rnds2_epu32(chain->abef, chain->cdgh, _mm_shuffle_epi32(words, 0x0e));
+}
+
+static TARGET ALWAYS_INLINE void compress_lanes(void *const chains[], const uint8_t *const blocks[],
+						size_t count, size_t lanes)
+{
+	struct chain chain[MAX_LANES], before[MAX_LANES];
+	__m128i w[MAX_LANES][4];
+
+	UNROLLED
+	for (size_t i = 0; i < lanes; i++)
+		chain[i] = load_chain(chains[i]);
+	for (size_t at = 0; at < count * SHA_BLOCK_SIZE; at += SHA_BLOCK_SIZE) {
+		UNROLLED
+		for (size_t i = 0; i < lanes; i++)
+			before[i] = chain[i];
+		UNROLLED
+		for (size_t step = 0; step < 16; step++) {
+			UNROLLED
+			for (size_t i = 0; i < lanes; i++)
+				four_rounds(&chain[i], next_words(w[i], blocks[i] + at, step),
+					    step);
+		}
+		UNROLLED
+		for (size_t i = 0; i < lanes; i++) {
+			chain[i].abef = _mm_add_epi32(chain[i].abef, before[i].abef);
+			chain[i].cdgh = _mm_add_epi32(chain[i].cdgh, before[i].cdgh);
+		}
+	}
+	UNROLLED
+	for (size_t i = 0; i < lanes; i++)
+		store_chain(chains[i], chain[i]);
+}
+
+DEFINE_COMPRESS(sha256_compress_shani_x2, 2)
+DEFINE_COMPRESS(sha256_compress_shani_x3, 3)
+DEFINE_COMPRESS(sha256_compress_shani_x4, 4)
