@@ -1,0 +1,8 @@
+core_sources += files(
+  'headers.c',
+  'links.c',
+  'object.c',
+  'oid.c',
+  'oid_set.c',
+  'oid_sort.c',
+)

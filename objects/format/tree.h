@@ -17,10 +17,47 @@ struct tree_entry {
 	const uint8_t *id;
 };
 
+/* The number of octal digits that open @in. Like git, it lets their value wrap around. */
+static inline size_t tree_mode_scan(uint32_t *mode, struct span in)
+{
+	size_t digits = 0;
+
+	if (span_starts_with(in, "100644 ")) {
+		*mode = MODE_FILE;
+		return strlen("100644");
+	}
+	for (*mode = 0; digits < in.size && (in.data[digits] & ~7) == '0'; digits++)
+		*mode = *mode << 3 | (in.data[digits] & 7);
+	return digits;
+}
+
 /* False at the end of the tree, and at a malformed entry, where @in is not left empty. */
-bool cursor_take_tree_entry(struct tree_entry *out, struct span *in, size_t id_size);
+static inline bool cursor_take_tree_entry(struct tree_entry *out, struct span *in, size_t id_size)
+{
+	struct span rest = *in, id;
+	size_t digits = tree_mode_scan(&out->mode, rest);
+
+	if (!digits || !cursor_take(&out->mode_text, &rest, digits) ||
+	    !cursor_skip_prefix(&rest, " ") || !cursor_take_until(&out->name, &rest, '\0') ||
+	    !out->name.size || !cursor_take(&id, &rest, id_size))
+		return false;
+	out->id = id.data;
+	*in = rest;
+	return true;
+}
 
 /* What an entry of this mode names, as git sees it; a commit for a gitlink. */
-enum vcs_object_type tree_mode_type(uint32_t mode);
+static inline enum vcs_object_type tree_mode_type(uint32_t mode)
+{
+	switch (mode & MODE_TYPE_MASK) {
+	case MODE_FILE &MODE_TYPE_MASK:
+	case MODE_SYMLINK:
+		return VCS_OBJECT_BLOB;
+	case MODE_TREE:
+		return VCS_OBJECT_TREE;
+	default:
+		return VCS_OBJECT_COMMIT;
+	}
+}
 
 #endif
