@@ -1,5 +1,7 @@
 #include "objects/format/headers.h"
 
+#include "lib/compiler.h"
+
 bool cursor_take_header(struct header *out, struct span *in)
 {
 	struct span rest = *in, line;
