@@ -1,0 +1,142 @@
+"""A second, slow and plain implementation of object translation, which shares nothing with vcs.
+
+test_convert_reference.py holds it against git's own.
+"""
+
+import hashlib
+import re
+from graphlib import TopologicalSorter
+
+HASHES = {
+    "sha1": hashlib.sha1,
+    "sha256": hashlib.sha256,
+    "blake2b": lambda: hashlib.blake2b(digest_size=32),
+}
+HEADER = re.compile(rb"[^\n]+\n(?: [^\n]*\n)*")
+SIGNATURE_START = re.compile(rb"^-----BEGIN (PGP SIGNATURE|PGP MESSAGE|SSH SIGNATURE|SIGNED MESSAGE)-----", re.M)
+
+
+def object_id(algorithm, kind, body):
+    digest = HASHES[algorithm]()
+    digest.update(f"{kind} {len(body)}\0".encode())
+    digest.update(body)
+    return digest.hexdigest()
+
+
+def id_size(algorithm):
+    return HASHES[algorithm]().digest_size
+
+
+def split_headers(body):
+    """The headers, each with its continuation lines, and the rest from the blank line on."""
+    headers, at = [], 0
+    while match := HEADER.match(body, at):
+        headers.append(match[0])
+        at = match.end()
+    return headers, body[at:]
+
+
+def header_name(header):
+    return header.split(b" ", 1)[0]
+
+
+def unfold(header):
+    return header.split(b" ", 1)[1].replace(b"\n ", b"\n")
+
+
+def fold(name, value):
+    return name + b" " + value.removesuffix(b"\n").replace(b"\n", b"\n ") + b"\n"
+
+
+def signature_header(algorithm):
+    return b"gpgsig" if algorithm == "sha1" else b"gpgsig-" + algorithm.encode()
+
+
+def move_signatures(tag, old, new):
+    headers, message = split_headers(tag)
+    signatures = [header for header in headers if re.match(rb"gpgsig[ -]", header)]
+    headers = [header for header in headers if header not in signatures]
+    if starts := [match.start() for match in SIGNATURE_START.finditer(message)]:
+        signatures.append(fold(signature_header(old), message[starts[-1] :]))
+        message = message[: starts[-1]]
+    if incoming := [header for header in signatures if header_name(header) == signature_header(new)]:
+        signatures.remove(incoming[0])
+        message += unfold(incoming[0])
+    return b"".join(headers + sorted(signatures, key=header_name)) + message
+
+
+def rename_header(header, rename):
+    name, written = header.decode().split()
+    new = rename(written.lower())
+    return f"{name} {new.upper() if written.isupper() else new}\n".encode()
+
+
+def translate_tag(tag, old, new, rename):
+    first, rest = tag.split(b"\n", 1)
+    tag = rename_header(first, rename) + rest
+    moved = move_signatures(tag, old, new)
+    return moved if move_signatures(moved, new, old) == tag else tag
+
+
+def translate_commit(commit, old, new, rename):
+    headers, message = split_headers(commit)
+    for at, header in enumerate(headers):
+        if header_name(header) in (b"tree", b"parent"):
+            headers[at] = rename_header(header, rename)
+        elif header_name(header) == b"mergetag":
+            headers[at] = fold(b"mergetag", translate_tag(unfold(header), old, new, rename))
+    return b"".join(headers) + message
+
+
+def translate_tree(tree, old, _new, rename):
+    entry = re.compile(rb"([^\0]*\0)(.{%d})" % id_size(old), re.S)
+    return entry.sub(lambda match: match[1] + bytes.fromhex(rename(match[2].hex())), tree)
+
+
+def translate(kind, body, old, new, rename):
+    """`rename` gives the new name of an id, both in lower-case hexadecimal."""
+    if kind == "blob":
+        return body
+    return {"tree": translate_tree, "commit": translate_commit, "tag": translate_tag}[kind](body, old, new, rename)
+
+
+def links(kind, body, algorithm):
+    found = []
+    translate(kind, body, algorithm, algorithm, lambda oid: found.append(oid) or oid)
+    return found
+
+
+class Translation:
+    """Translates `objects`, which are as read_objects() gives them. Absent ids that `given` lacks are padded.
+
+    names          {old id: new id} of the stored objects
+    objects        {new id: (type, bytes)}
+    padded         {old id: new id}
+    irreversible   the old ids of the objects that do not translate back to the same bytes
+    """
+
+    def __init__(self, objects, old, new, given=None):
+        self.names, self.objects, self.padded, self.irreversible = {}, {}, {}, set()
+        digits = 2 * id_size(new)
+        forward = {
+            "00" * id_size(old): "0" * digits,
+            object_id(old, "tree", b""): object_id(new, "tree", b""),
+            **(given or {}),
+        }
+        backward = {name: oid for oid, name in forward.items()}
+        graph = {oid: links(kind, body, old) for oid, (kind, body) in objects.items()}
+        for oid in TopologicalSorter(graph).static_order():
+            if oid in objects:
+                kind, body = objects[oid]
+                translated = translate(kind, body, old, new, forward.__getitem__)
+                if translate(kind, translated, new, old, backward.__getitem__) != body:
+                    self.irreversible.add(oid)
+                forward[oid] = self.names[oid] = object_id(new, kind, translated)
+                self.objects[forward[oid]] = (kind, translated)
+            elif oid not in forward:
+                forward[oid] = self.padded[oid] = oid.ljust(digits, "0")[:digits]
+            backward[forward[oid]] = oid
+
+    def refs(self, refs):
+        """Translates what read_refs() gives."""
+        return {name: value if value.startswith("ref: ") else self.names[value] for name, value in refs.items()}
