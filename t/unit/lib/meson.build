@@ -1,0 +1,7 @@
+foreach name : ['buffer', 'cursor', 'file', 'newfile', 'parallel']
+  test(
+    'lib-' + name,
+    executable('test-' + name, 'test_' + name + '.c', 'harness.c', dependencies: [core_dep, cmocka]),
+    suite: name == 'parallel' ? ['lib', 'threaded'] : ['lib'],
+  )
+endforeach
