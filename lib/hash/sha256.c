@@ -44,7 +44,6 @@ static const struct block_hash block_hash = { SHA_BLOCK_SIZE, start, sha_pad, sh
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "sha-ni-x4", 4, CPU_SHA | CPU_SSE41, 4, sha256_compress_shani_x4, NULL },
 	{ "sha-ni-x3", 3, CPU_SHA | CPU_SSE41, 3, sha256_compress_shani_x3, NULL },
 	{ "sha-ni-x2", 2, CPU_SHA | CPU_SSE41, 2, sha256_compress_shani_x2, NULL },
 #endif

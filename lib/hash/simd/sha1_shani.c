@@ -3,12 +3,9 @@
  * leaves the unit idle most of the time; the rounds of other messages fill the gaps.
  */
 
-#include <immintrin.h>
-
 #include "lib/hash/sha.h"
-#include "lib/hash/simd/kernels.h"
+#include "lib/hash/simd/shani.h"
 
-#define TARGET __attribute__((target("sha,sse4.1")))
 #define MAX_LANES 4
 
 /* The instructions want A and E in the highest place. */
@@ -29,8 +26,9 @@ static TARGET ALWAYS_INLINE void store_chain(void *words, struct chain chain)
 	((int *)words)[4] = _mm_extract_epi32(chain.e, 3);
 }
 
-/* The schedule's words for rounds 4 * @step and on. @w is a ring of the last sixteen. */
-static TARGET ALWAYS_INLINE __m128i next_words(__m128i w[4], const uint8_t *block, size_t step)
+/* The schedule's words for rounds 4 * @step and on, from a ring @w of the last sixteen. */
+static TARGET ALWAYS_INLINE __m128i next_words(const __m128i w[4], __m128i newest,
+					       const uint8_t *block, size_t step)
 {
 	const __m128i reversed =
 		_mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
@@ -42,9 +40,8 @@ static TARGET ALWAYS_INLINE __m128i next_words(__m128i w[4], const uint8_t *bloc
 	} else {
 		words = _mm_sha1msg1_epu32(w[step % 4], w[(step + 1) % 4]);
 		words = _mm_xor_si128(words, w[(step + 2) % 4]);
-		words = _mm_sha1msg2_epu32(words, w[(step + 3) % 4]);
+		words = _mm_sha1msg2_epu32(words, newest);
 	}
-	w[step % 4] = words;
 	return words;
 }
 
@@ -67,7 +64,7 @@ static TARGET ALWAYS_INLINE void compress_lanes(void *const chains[], const uint
 						size_t count, size_t lanes)
 {
 	struct chain chain[MAX_LANES], before[MAX_LANES];
-	__m128i w[MAX_LANES][4];
+	__m128i rings[MAX_LANES][4], newest[MAX_LANES] = { 0 };
 
 	UNROLLED
 	for (size_t i = 0; i < lanes; i++)
@@ -79,9 +76,11 @@ static TARGET ALWAYS_INLINE void compress_lanes(void *const chains[], const uint
 		UNROLLED
 		for (size_t step = 0; step < 20; step++) {
 			UNROLLED
-			for (size_t i = 0; i < lanes; i++)
-				four_rounds(&chain[i], next_words(w[i], blocks[i] + at, step),
-					    step);
+			for (size_t i = 0; i < lanes; i++) {
+				newest[i] = next_words(rings[i], newest[i], blocks[i] + at, step);
+				remember(&rings[i][step % 4], newest[i], lanes);
+				four_rounds(&chain[i], newest[i], step);
+			}
 		}
 		UNROLLED
 		for (size_t i = 0; i < lanes; i++) {

@@ -3,13 +3,10 @@
  * leaves the unit idle half of the time; the rounds of other messages fill the gaps.
  */
 
-#include <immintrin.h>
-
 #include "lib/hash/sha.h"
-#include "lib/hash/simd/kernels.h"
+#include "lib/hash/simd/shani.h"
 
-#define TARGET __attribute__((target("sha,sse4.1")))
-#define MAX_LANES 4
+#define MAX_LANES 3 /* a fourth gains nothing */
 
 static const _Alignas(16) uint32_t round_constants[64] = {
 	0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4,
@@ -43,8 +40,9 @@ static TARGET ALWAYS_INLINE void store_chain(__m128i *words, struct chain chain)
 	words[1] = _mm_shuffle_epi32(_mm_unpacklo_epi64(chain.abef, chain.cdgh), 0xb1);
 }
 
-/* The schedule's words for rounds 4 * @step and on. @w is a ring of the last sixteen. */
-static TARGET ALWAYS_INLINE __m128i next_words(__m128i w[4], const uint8_t *block, size_t step)
+/* The schedule's words for rounds 4 * @step and on, from a ring @w of the last sixteen. */
+static TARGET ALWAYS_INLINE __m128i next_words(const __m128i w[4], __m128i newest,
+					       const uint8_t *block, size_t step)
 {
 	const __m128i big_endian =
 		_mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
@@ -55,11 +53,9 @@ static TARGET ALWAYS_INLINE __m128i next_words(__m128i w[4], const uint8_t *bloc
 					 big_endian);
 	} else {
 		words = _mm_sha256msg1_epu32(w[step % 4], w[(step + 1) % 4]);
-		words = _mm_add_epi32(words,
-				      _mm_alignr_epi8(w[(step + 3) % 4], w[(step + 2) % 4], 4));
-		words = _mm_sha256msg2_epu32(words, w[(step + 3) % 4]);
+		words = _mm_add_epi32(words, _mm_alignr_epi8(newest, w[(step + 2) % 4], 4));
+		words = _mm_sha256msg2_epu32(words, newest);
 	}
-	w[step % 4] = words;
 	return words;
 }
 
@@ -75,7 +71,7 @@ static TARGET ALWAYS_INLINE void compress_lanes(void *const chains[], const uint
 						size_t count, size_t lanes)
 {
 	struct chain chain[MAX_LANES], before[MAX_LANES];
-	__m128i w[MAX_LANES][4];
+	__m128i rings[MAX_LANES][4], newest[MAX_LANES] = { 0 };
 
 	UNROLLED
 	for (size_t i = 0; i < lanes; i++)
@@ -87,9 +83,11 @@ static TARGET ALWAYS_INLINE void compress_lanes(void *const chains[], const uint
 		UNROLLED
 		for (size_t step = 0; step < 16; step++) {
 			UNROLLED
-			for (size_t i = 0; i < lanes; i++)
-				four_rounds(&chain[i], next_words(w[i], blocks[i] + at, step),
-					    step);
+			for (size_t i = 0; i < lanes; i++) {
+				newest[i] = next_words(rings[i], newest[i], blocks[i] + at, step);
+				remember(&rings[i][step % 4], newest[i], lanes);
+				four_rounds(&chain[i], newest[i], step);
+			}
 		}
 		UNROLLED
 		for (size_t i = 0; i < lanes; i++) {
@@ -104,4 +102,3 @@ static TARGET ALWAYS_INLINE void compress_lanes(void *const chains[], const uint
 
 DEFINE_COMPRESS(sha256_compress_shani_x2, 2)
 DEFINE_COMPRESS(sha256_compress_shani_x3, 3)
-DEFINE_COMPRESS(sha256_compress_shani_x4, 4)
