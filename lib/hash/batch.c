@@ -23,7 +23,7 @@ struct queue {
 };
 
 struct lane {
-	struct block_stream stream;
+	_Alignas(CACHE_LINE) struct block_stream stream;
 	const struct hash_job *job;
 	bool padded;
 };

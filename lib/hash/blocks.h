@@ -29,9 +29,8 @@ struct block_hash {
 
 /* A message in progress. */
 struct block_stream {
-	_Alignas(32) uint8_t chain[HASH_MAX_CHAIN_SIZE];
-	_Alignas(
-		32) uint8_t staged[2 * HASH_MAX_BLOCK_SIZE]; /* input that is no block as it lies */
+	_Alignas(16) uint8_t chain[HASH_MAX_CHAIN_SIZE]; /* kernels may not assume more */
+	uint8_t staged[2 * HASH_MAX_BLOCK_SIZE];	 /* input that is no block as it lies */
 	uint64_t taken; /* bytes of the message, absorbed or staged */
 };
 

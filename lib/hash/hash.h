@@ -68,7 +68,7 @@ struct vcs_hash {
 struct hash_state {
 	const struct vcs_hash *algorithm;
 	const struct hash_kernel *kernel;
-	_Alignas(32) uint8_t opaque[HASH_STATE_SIZE];
+	_Alignas(16) uint8_t opaque[HASH_STATE_SIZE]; /* no stricter than malloc() */
 };
 
 /* Accepts any letter case and common spellings ("SHA-256"); NULL if there is none. */

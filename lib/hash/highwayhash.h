@@ -12,7 +12,7 @@
 #define HIGHWAY_ZIPPER 3, 12, 2, 5, 14, 1, 15, 0, 11, 4, 10, 13, 9, 6, 8, 7
 
 struct highway_chain {
-	_Alignas(32) uint64_t v0[4];
+	uint64_t v0[4];
 	uint64_t v1[4];
 	uint64_t mul0[4];
 	uint64_t mul1[4];

@@ -12,12 +12,12 @@ struct chain {
 	__m256i v0, v1, mul0, mul1;
 };
 
-static TARGET ALWAYS_INLINE struct chain load_chain(const __m256i *rows)
+static TARGET ALWAYS_INLINE struct chain load_chain(const __m256i_u *rows)
 {
 	return (struct chain){ rows[0], rows[1], rows[2], rows[3] };
 }
 
-static TARGET ALWAYS_INLINE void store_chain(__m256i *rows, struct chain chain)
+static TARGET ALWAYS_INLINE void store_chain(__m256i_u *rows, struct chain chain)
 {
 	rows[0] = chain.v0;
 	rows[1] = chain.v1;

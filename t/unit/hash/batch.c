@@ -8,7 +8,7 @@
 
 static void check_mixed(const struct vcs_hash *algorithm, const struct hash_kernel *kernel)
 {
-	struct hash_job jobs[MAX_JOBS];
+	struct hash_job jobs[MAX_JOBS] = { 0 };
 
 	for (size_t count = 0; count <= MAX_JOBS; count++) {
 		for (size_t i = 0; i < count; i++) {

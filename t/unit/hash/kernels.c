@@ -8,7 +8,7 @@
 /* Equal lengths keep all lanes in step, so no narrower kernel takes over. */
 static void check_lengths(const struct vcs_hash *algorithm, const struct hash_kernel *kernel)
 {
-	struct hash_job jobs[HASH_MAX_LANES];
+	struct hash_job jobs[HASH_MAX_LANES] = { 0 };
 
 	for (size_t length = 0; length <= MAX_LENGTH; length++) {
 		for (size_t i = 0; i < kernel->lanes; i++)
@@ -74,12 +74,41 @@ static void streams_split_anywhere(void **unused UNUSED)
 	check_all_kernels(check_splits);
 }
 
+/* One of two neighbouring addresses is aligned for AVX2, and the other only as malloc() aligns. */
+static void check_placements(const struct vcs_hash *algorithm, const struct hash_kernel *kernel)
+{
+	const size_t step = _Alignof(max_align_t);
+	struct hash_job job;
+	uint8_t *memory;
+
+	if (kernel->lanes > 1)
+		return;
+	job = random_job(algorithm, 0, MAX_LENGTH);
+	memory = random_bytes(sizeof(struct hash_state) + step, 0);
+	for (size_t offset = 0; offset <= step; offset += step) {
+		struct hash_state *state = (void *)(memory + offset);
+
+		hash_init_with(state, algorithm, kernel);
+		hash_update(state, job.data, job.size);
+		hash_final(job.digest, state);
+		check_job(algorithm, kernel, &job);
+	}
+	free(memory);
+	release_job(&job);
+}
+
+static void state_may_live_on_the_heap(void **unused UNUSED)
+{
+	check_all_kernels(check_placements);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_length_in_every_lane),
 		cmocka_unit_test(every_prefix_size),
 		cmocka_unit_test(streams_split_anywhere),
+		cmocka_unit_test(state_may_live_on_the_heap),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

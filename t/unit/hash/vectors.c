@@ -113,7 +113,7 @@ static void check_vector(const struct vector *vector, const struct vcs_hash *alg
 			 const struct hash_kernel *kernel)
 {
 	uint8_t digests[HASH_MAX_LANES][HASH_MAX_DIGEST_SIZE] = { 0 };
-	struct hash_job jobs[HASH_MAX_LANES];
+	struct hash_job jobs[HASH_MAX_LANES] = { 0 };
 	uint8_t *message = message_of(vector);
 
 	for (size_t i = 0; i < kernel->lanes; i++)
