@@ -1,7 +1,5 @@
 #include "objects/format/headers.h"
 
-#include "lib/compiler.h"
-
 bool cursor_take_header(struct header *out, struct span *in)
 {
 	struct span rest = *in, line;
@@ -17,6 +15,24 @@ bool cursor_take_header(struct header *out, struct span *in)
 		cursor_take_line(&line, &rest);
 	out->value.size = (size_t)(line.data + line.size - out->value.data);
 	return cursor_take(&out->raw, in, in->size - rest.size);
+}
+
+void header_fold(struct buffer *out, struct span text)
+{
+	struct span line;
+
+	while (cursor_take_line(&line, &text)) {
+		buffer_append_byte(out, ' ');
+		buffer_append(out, line.data, (size_t)(text.data - line.data));
+	}
+}
+
+void header_unfold(struct buffer *out, struct span folded)
+{
+	struct span line;
+
+	while (cursor_skip_prefix(&folded, " ") && cursor_take_line(&line, &folded))
+		buffer_append(out, line.data, (size_t)(folded.data - line.data));
 }
 
 bool commit_header_is_known(struct span name)

@@ -7,12 +7,15 @@ struct link_walk {
 	const struct vcs_hash *hash;
 	link_visitor *visit;
 	void *context;
+	bool with_zero_ids;
 	struct vcs_error *err;
 };
 
 static int report(const struct link_walk *walk, const struct object_link *link)
 {
-	return oid_is_zero(&link->id) ? 0 : walk->visit(walk->context, link, walk->err);
+	if (!walk->with_zero_ids && oid_is_zero(&link->id))
+		return 0;
+	return walk->visit(walk->context, link, walk->err);
 }
 
 static int each_tree_link(const struct link_walk *walk, struct span body)
@@ -37,17 +40,14 @@ static int each_tree_link(const struct link_walk *walk, struct span body)
 	return rc;
 }
 
-/* Takes the line "@prefixID" and sets @link's id. */
-static bool take_id_line(struct object_link *link, struct span *in, const char *prefix,
-			 const struct vcs_hash *hash)
+static ALWAYS_INLINE bool take_id_line(struct object_link *link, struct span *in,
+				       const char *prefix, const struct vcs_hash *hash)
 {
-	struct span rest = *in;
+	const uint8_t *line = in->data;
 
-	if (!cursor_skip_prefix(&rest, prefix) ||
-	    !cursor_take(&link->written, &rest, 2 * hash->digest_size) ||
-	    !oid_parse(&link->id, link->written, hash) || !cursor_skip_prefix(&rest, "\n"))
+	if (!cursor_take_id_line(&link->id, in, prefix, hash))
 		return false;
-	*in = rest;
+	link->written = span_of(line + strlen(prefix), 2 * hash->digest_size);
 	return true;
 }
 
@@ -115,19 +115,28 @@ static int each_commit_link(const struct link_walk *walk, struct span in)
 	return rc;
 }
 
-int object_each_link(enum vcs_object_type type, struct span body, const struct vcs_hash *hash,
-		     link_visitor *visit, void *context, struct vcs_error *err)
+static int each_link(const struct link_walk *walk, enum vcs_object_type type, struct span body)
 {
-	const struct link_walk walk = { hash, visit, context, err };
-
 	switch (type) {
 	case VCS_OBJECT_TREE:
-		return each_tree_link(&walk, body);
+		return each_tree_link(walk, body);
 	case VCS_OBJECT_COMMIT:
-		return each_commit_link(&walk, body);
+		return each_commit_link(walk, body);
 	case VCS_OBJECT_TAG:
-		return each_tag_link(&walk, body);
+		return each_tag_link(walk, body);
 	default:
 		return 0;
 	}
+}
+
+int object_each_link(enum vcs_object_type type, struct span body, const struct vcs_hash *hash,
+		     link_visitor *visit, void *context, struct vcs_error *err)
+{
+	return each_link(&(struct link_walk){ hash, visit, context, false, err }, type, body);
+}
+
+int object_each_id(enum vcs_object_type type, struct span body, const struct vcs_hash *hash,
+		   link_visitor *visit, void *context, struct vcs_error *err)
+{
+	return each_link(&(struct link_walk){ hash, visit, context, true, err }, type, body);
 }

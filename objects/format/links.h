@@ -38,5 +38,9 @@ typedef int link_visitor(void *context, const struct object_link *link, struct v
 MUST_CHECK int object_each_link(enum vcs_object_type type, struct span body,
 				const struct vcs_hash *hash, link_visitor *visit, void *context,
 				struct vcs_error *err);
+/* The same, all-zero ids included. */
+MUST_CHECK int object_each_id(enum vcs_object_type type, struct span body,
+			      const struct vcs_hash *hash, link_visitor *visit, void *context,
+			      struct vcs_error *err);
 
 #endif

@@ -1,8 +1,11 @@
 core_sources += files(
+  'fields.c',
   'headers.c',
   'links.c',
   'object.c',
   'oid.c',
   'oid_set.c',
   'oid_sort.c',
+  'signature.c',
+  'translate.c',
 )
