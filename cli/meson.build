@@ -1,0 +1,26 @@
+# The command `foo-bar` is foo_bar.c, which defines foo_bar_command; `foo bar` is foo/bar.c and
+# defines the same name. A folder of subcommands adds to both lists from its own meson.build.
+commands = [
+  'hashes',
+  'help',
+]
+cli_sources = files('main.c')
+
+subdir('support')
+
+if import('fs').exists('convert.c')
+  commands += 'convert'
+  cli_sources += files('convert_report.c')
+endif
+if import('fs').exists('fsck.c')
+  commands += 'fsck'
+endif
+
+each_command = []
+foreach command : commands
+  cli_sources += files(command + '.c')
+  each_command += 'X(@0@)'.format(command.underscorify())
+endforeach
+configure_file(output: 'command_list.h', configuration: {'EACH_COMMAND(X)': ' '.join(each_command)})
+
+vcs = executable('vcs', cli_sources, dependencies: core_dep, install: true)

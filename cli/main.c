@@ -1,0 +1,133 @@
+#include <signal.h>
+#include <unistd.h>
+
+#include "cli/support/output.h"
+#include "cli/support/progress.h"
+#include "cli/support/signals.h"
+#include "cli/support/usage.h"
+
+static bool is_help(const char *word)
+{
+	return !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
+static int check_operands(const struct command *command, const struct arguments *args,
+			  struct vcs_error *err)
+{
+	if (args->count < command->min_operands)
+		return usage_error(err, "too few arguments");
+	if (args->count > command->max_operands)
+		return usage_error(err, "unexpected argument '%s'",
+				   args->operands[command->max_operands]);
+	return 0;
+}
+
+static int run_command(const struct command *command, char **words, struct vcs_error *err)
+{
+	struct arguments args;
+	int rc = options_parse(&args, command->options, words, err);
+
+	if (!rc && args.wants_help) {
+		usage_print_command(stdout, command);
+	} else if (!rc) {
+		rc = check_operands(command, &args, err);
+		if (!rc)
+			rc = command->run(&args, err);
+	}
+	options_release(command->options);
+	return rc;
+}
+
+/* Obeys each leading "-C DIR". As in git, an empty DIR changes nothing. */
+static int change_directory(char ***words, struct vcs_error *err)
+{
+	while (**words && string_starts_with(**words, "-C")) {
+		const char *dir = *(*words)++ + strlen("-C");
+
+		if (!*dir && !**words)
+			return usage_error(err, "-C needs a directory");
+		if (!*dir)
+			dir = *(*words)++;
+		if (*dir && chdir(dir))
+			return error_from_errno(err, "cannot change to '%s'", dir);
+	}
+	return 0;
+}
+
+/* How far the command line was understood, which decides the help after a usage error. */
+struct invocation {
+	const char *group;
+	const struct command *command;
+};
+
+static int dispatch(struct invocation *invocation, char **words, struct vcs_error *err)
+{
+	size_t taken;
+	int rc;
+
+	if (!words[0] || is_help(words[0])) {
+		usage_print_overview(words[0] ? stdout : stderr);
+		return words[0] ? 0 : STATUS_USAGE;
+	}
+	if (!strcmp(words[0], "--version") || !strcmp(words[0], "version")) {
+		puts("vcs " VCS_VERSION);
+		return 0;
+	}
+	if (words[0][0] == '-')
+		return usage_error(err, "unknown option '%s'; only -C goes before the command",
+				   words[0]);
+	if (command_group_exists(words[0]))
+		invocation->group = words[0];
+	if (invocation->group && words[1] && is_help(words[1])) {
+		usage_print_group(stdout, invocation->group);
+		return 0;
+	}
+	rc = command_find(&invocation->command, &taken, words, words[1] ? 2 : 1, err);
+	return rc ? rc : run_command(invocation->command, words + taken, err);
+}
+
+static void print_usage_hint(const struct invocation *invocation)
+{
+	if (invocation->command)
+		usage_print_forms(stderr, invocation->command);
+	else if (invocation->group)
+		usage_print_group(stderr, invocation->group);
+	else
+		message("'vcs help' lists the commands.");
+}
+
+static int exit_status(int rc)
+{
+	if (rc == VCS_ECHOICE)
+		return STATUS_CHOICE;
+	return rc < 0 ? STATUS_NO : rc;
+}
+
+int main(int argc, char **argv)
+{
+	struct invocation invocation = { 0 };
+	struct vcs_error err = { 0 };
+	char **words = argv + (argc > 0);
+	int rc;
+
+	signals_catch_write_failures();
+	rc = change_directory(&words, &err);
+	if (!rc)
+		rc = dispatch(&invocation, words, &err);
+	progress_clear();
+
+	if (output_flush(rc < 0 ? NULL : &err)) {
+		/* The reader has all it wants, as with `| head`: nothing to complain of. */
+		if (signals_pipe_closed())
+			signals_die_of(SIGPIPE);
+		rc = rc < 0 ? rc : VCS_EIO;
+	}
+	if (rc && rc != STATUS_NO && err.message[0]) {
+		message_error("%s", err.message);
+		if (rc == STATUS_USAGE)
+			print_usage_hint(&invocation);
+	}
+	if (signals_interrupt())
+		signals_die_of(signals_interrupt());
+	return exit_status(rc);
+}
