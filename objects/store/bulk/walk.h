@@ -1,5 +1,5 @@
-#ifndef OBJECTS_STORE_WALK_H
-#define OBJECTS_STORE_WALK_H
+#ifndef OBJECTS_STORE_BULK_WALK_H
+#define OBJECTS_STORE_BULK_WALK_H
 
 /*
  * The fast way to read many objects: down the delta forest on all threads, so that each object is
@@ -7,7 +7,7 @@
  */
 
 #include "lib/parallel.h"
-#include "objects/store/inventory.h"
+#include "objects/store/bulk/inventory.h"
 
 #define WALK_MAX_BATCH 64
 

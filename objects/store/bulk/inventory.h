@@ -1,5 +1,5 @@
-#ifndef OBJECTS_STORE_INVENTORY_H
-#define OBJECTS_STORE_INVENTORY_H
+#ifndef OBJECTS_STORE_BULK_INVENTORY_H
+#define OBJECTS_STORE_BULK_INVENTORY_H
 
 /*
  * A store's objects, numbered in the order in which they lie on disk, with the forest that their
@@ -17,7 +17,6 @@ enum stored_flag {
 	STORED_LOOSE = 1 << 0,
 	STORED_BORROWED = 1 << 1,  /* in an alternate */
 	STORED_DUPLICATE = 1 << 2, /* an earlier number has the same id */
-	STORED_UNROOTED = 1 << 3,  /* a delta whose base is not in the inventory */
 };
 
 struct stored_object {
@@ -27,6 +26,7 @@ struct stored_object {
 	uint32_t weight; /* estimated inflated size, for sharing out work */
 	uint8_t type;	 /* enum vcs_object_type; none where damage hides it */
 	uint8_t flags;
+	bool unrooted; /* a delta whose base is not in the inventory */
 };
 
 /* Zero-initialise. Once built it is only read, so threads may share it. */
@@ -56,6 +56,12 @@ struct inventory_options {
 	odb_damage_visitor *on_damage;
 	void *context;
 };
+
+/* Whether a failure to read an object is that object's fault, rather than the system's. */
+static inline bool status_is_damage(int status)
+{
+	return status == VCS_ECORRUPT || status == VCS_ELIMIT || status == VCS_ENOTFOUND;
+}
 
 /* Damage to single objects is no error here: it shows when they are read. */
 MUST_CHECK int inventory_build(struct inventory *inventory, struct odb *odb,

@@ -1,0 +1,160 @@
+#include "objects/store/bulk/rebuild.h"
+
+#include <inttypes.h>
+
+#include "objects/store/delta.h"
+
+struct stream_hashes {
+	struct hash_state own;
+	struct hash_state other;
+	bool has_other;
+};
+
+static void stream_begin(struct stream_hashes *hashes, const struct rebuilder *rebuilder,
+			 struct walk_object *object)
+{
+	object->streamed = true;
+	hashes->has_other = rebuilder->other_hash != NULL;
+	object_id_begin(&hashes->own, rebuilder->inventory->hash, object->type, object->size);
+	if (hashes->has_other)
+		object_id_begin(&hashes->other, rebuilder->other_hash, object->type, object->size);
+}
+
+static int stream_chunk(void *context, struct span chunk, UNUSED struct vcs_error *err)
+{
+	struct stream_hashes *hashes = context;
+
+	hash_update(&hashes->own, chunk.data, chunk.size);
+	if (hashes->has_other)
+		hash_update(&hashes->other, chunk.data, chunk.size);
+	return 0;
+}
+
+static void stream_end(struct stream_hashes *hashes, struct rebuilder *rebuilder,
+		       struct walk_object *object)
+{
+	rebuilder->streamed_id = object_id_end(&hashes->own);
+	if (hashes->has_other)
+		object->other_id = object_id_end(&hashes->other);
+}
+
+static bool is_large_blob(const struct walk_object *object)
+{
+	return object->type == VCS_OBJECT_BLOB && object->size > OBJECT_STREAM_SIZE;
+}
+
+/* For what the inventory cannot place: it was repacked since, or its base is not listed. */
+static int read_anywhere(struct walk_object *object, struct buffer *storage,
+			 struct rebuilder *rebuilder, bool may_stream, struct vcs_error *err)
+{
+	const struct vcs_oid *id = &rebuilder->inventory->ids[object->number];
+	struct stream_hashes hashes;
+	struct object_info info;
+	int rc;
+
+	rebuilder->odb.odb = rebuilder->inventory->odb;
+	rc = odb_read_info(&info, &rebuilder->odb, id, err);
+	if (rc)
+		return rc;
+	object->size = info.size;
+	if (!may_stream || !is_large_blob(object))
+		return odb_read(storage, &object->type, &rebuilder->odb, id, err);
+	stream_begin(&hashes, rebuilder, object);
+	rc = odb_stream(&rebuilder->odb, id, stream_chunk, &hashes, err);
+	stream_end(&hashes, rebuilder, object);
+	return rc;
+}
+
+static int read_loose(struct walk_object *object, struct buffer *storage,
+		      struct rebuilder *rebuilder, bool may_stream, struct vcs_error *err)
+{
+	const struct inventory *inventory = rebuilder->inventory;
+	const char *store =
+		odb_store_path(inventory->odb, inventory->objects[object->number].source);
+	struct stream_hashes hashes;
+	int rc = loose_open(&rebuilder->loose, &rebuilder->codec, store,
+			    &inventory->ids[object->number], inventory->hash, err);
+
+	if (rc == VCS_ENOTFOUND)
+		return read_anywhere(object, storage, rebuilder, may_stream, err);
+	if (rc)
+		return rc;
+	object->size = rebuilder->loose.size;
+	if (!may_stream || !is_large_blob(object))
+		return loose_read(storage, &rebuilder->loose, &rebuilder->codec, err);
+	stream_begin(&hashes, rebuilder, object);
+	rc = loose_stream(&rebuilder->loose, &rebuilder->codec, stream_chunk, &hashes, err);
+	stream_end(&hashes, rebuilder, object);
+	return rc;
+}
+
+static int read_packed(struct walk_object *object, struct buffer *storage,
+		       struct rebuilder *rebuilder, struct span base, bool may_stream,
+		       struct vcs_error *err)
+{
+	const struct stored_object *stored = &rebuilder->inventory->objects[object->number];
+	const struct pack *pack = rebuilder->inventory->packs[stored->source].pack;
+	struct codec *codec = &rebuilder->codec;
+	struct stream_hashes hashes;
+	struct pack_entry entry;
+	size_t stored_size = 0;
+	int rc = pack_entry_parse(&entry, pack, stored->offset, err);
+
+	if (rc)
+		return rc;
+	if (stored->type == VCS_OBJECT_NONE)
+		return error_set(err, VCS_ECORRUPT,
+				 "%s: the delta chain from offset %" PRIu64
+				 " is broken, circular or more than %d deep",
+				 pack->path, stored->offset, DELTA_MAX_DEPTH);
+	object->size = entry.size;
+	if (stored->base != NO_OBJECT) {
+		rc = pack_entry_inflate(&rebuilder->delta, &stored_size, codec, pack, &entry, err);
+		if (rc)
+			return rc;
+		rc = delta_apply(storage, base, buffer_span(&rebuilder->delta), err);
+	} else if (may_stream && is_large_blob(object)) {
+		stream_begin(&hashes, rebuilder, object);
+		rc = codec_inflate_stream(&stored_size, codec,
+					  pack_bytes_from(pack, entry.data_offset), entry.size,
+					  stream_chunk, &hashes, err);
+		stream_end(&hashes, rebuilder, object);
+	} else {
+		rc = pack_entry_inflate(storage, &stored_size, codec, pack, &entry, err);
+		if (rc)
+			return rc;
+	}
+	object->stored_size = stored_size;
+	return rc ? error_wrap(err, rc, "%s at offset %" PRIu64, pack->path, stored->offset) : 0;
+}
+
+int rebuild_object(struct walk_object *object, struct buffer *storage, struct rebuilder *rebuilder,
+		   struct span base, bool may_stream, struct vcs_error *err)
+{
+	const struct stored_object *stored = &rebuilder->inventory->objects[object->number];
+	int rc;
+
+	object->type = (enum vcs_object_type)stored->type;
+	object->streamed = false;
+	object->stored_size = 0;
+	buffer_clear(storage);
+	buffer_clear(&object->notes);
+	if (stored->flags & STORED_LOOSE)
+		rc = read_loose(object, storage, rebuilder, may_stream, err);
+	else if (stored->unrooted)
+		rc = read_anywhere(object, storage, rebuilder, may_stream, err);
+	else
+		rc = read_packed(object, storage, rebuilder, base, may_stream, err);
+	object->body = buffer_span(storage);
+	if (!object->streamed)
+		object->size = storage->size;
+	return rc;
+}
+
+void rebuilder_release(struct rebuilder *rebuilder)
+{
+	buffer_release(&rebuilder->delta);
+	codec_release(&rebuilder->codec);
+	loose_release(&rebuilder->loose);
+	odb_reader_release(&rebuilder->odb);
+}
