@@ -8,7 +8,7 @@ from support.reference import Translation
 
 
 @needs_git(2, 45)
-@pytest.mark.parametrize("name", ["sha256-source", "odd-tags", "signed-ssh"])
+@pytest.mark.parametrize("name", ["sha256", "odd-tags", "signed-ssh"])
 def test_agrees_with_git(case, name):
     objects, old = read_objects(case(name)), object_format(case(name))
     new = "sha256" if old == "sha1" else "sha1"
@@ -19,9 +19,10 @@ def test_agrees_with_git(case, name):
     if (probe := git("-C", "dual", "rev-parse", status=None)).status:
         pytest.skip(probe.err.strip())
 
+    store = ("-C", "dual", "hash-object", "--literally", "-w", "--stdin", "-t")
     for oid in names:  # in the order of dependency
         kind, body = objects[oid]
-        assert git("-C", "dual", "hash-object", "-w", "-t", kind, "--stdin", stdin=body).text == oid
+        assert git(*store, kind, stdin=body).text == oid
 
     assert git("-C", "dual", "rev-parse", f"--output-object-format={new}", *names).lines == list(names.values())
 
