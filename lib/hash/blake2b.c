@@ -2,7 +2,7 @@
 
 #include <blake2.h>
 
-#include "lib/hash/algorithms.h"
+#include "lib/hash/hash.h"
 
 _Static_assert(sizeof(blake2b_state) <= HASH_STATE_SIZE, "the state must fit");
 

@@ -3,7 +3,6 @@
 #include "lib/hash/highwayhash.h"
 
 #include "lib/byteorder.h"
-#include "lib/hash/algorithms.h"
 #include "lib/hash/blocks.h"
 #include "lib/hash/cpu.h"
 #include "lib/hash/simd/kernels.h"

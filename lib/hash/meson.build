@@ -1,14 +1,28 @@
+# The registry, in the order it is shown. NAME.c defines `const struct vcs_hash NAME_algorithm`.
+hash_algorithms = [
+  'sha1',
+  'sha256',
+  'blake2b',
+  'highwayhash',
+]
+
 core_dependencies += [dependency('libcrypto'), dependency('libb2')]
 core_sources += files(
   'batch.c',
-  'blake2b.c',
   'blocks.c',
   'cpu.c',
   'hash.c',
-  'highwayhash.c',
   'registry.c',
-  'sha1.c',
-  'sha256.c',
+)
+
+each_algorithm = []
+foreach name : hash_algorithms
+  core_sources += files(name + '.c')
+  each_algorithm += 'X(@0@)'.format(name)
+endforeach
+configure_file(
+  output: 'registered.h',
+  configuration: {'EACH_ALGORITHM(X)': ' '.join(each_algorithm)},
 )
 
 if host_machine.cpu_family() == 'x86_64'

@@ -1,4 +1,8 @@
-#include "lib/hash/algorithms.h"
+#include "lib/hash/hash.h"
+#include "lib/hash/registered.h" /* made from the list in meson.build */
+
+#define DECLARE_ALGORITHM(name) extern const struct vcs_hash name##_algorithm;
+EACH_ALGORITHM(DECLARE_ALGORITHM)
 
 #define ADDRESS_OF_ALGORITHM(name) &name##_algorithm,
 static const struct vcs_hash *const registry[] = { EACH_ALGORITHM(ADDRESS_OF_ALGORITHM) };

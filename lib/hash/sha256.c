@@ -2,7 +2,6 @@
 #define OPENSSL_API_COMPAT 10101
 #include <openssl/sha.h>
 
-#include "lib/hash/algorithms.h"
 #include "lib/hash/cpu.h"
 #include "lib/hash/sha.h"
 #include "lib/hash/simd/kernels.h"

@@ -2,7 +2,7 @@
 #define LIB_HASH_SIMD_KERNELS_H
 
 /*
- * Kernels name their instruction set in an attribute, so no file needs flags of its own. Each
+ * Kernels name their instruction set in a TARGET attribute, so no file needs flags of its own. Each
  * family is one inline function whose lane count is a constant in every caller.
  */
 
