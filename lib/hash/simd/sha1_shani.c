@@ -3,9 +3,12 @@
  * leaves the unit idle most of the time; the rounds of other messages fill the gaps.
  */
 
-#include "lib/hash/sha.h"
-#include "lib/hash/simd/shani.h"
+#include <immintrin.h>
 
+#include "lib/hash/simd/kernels.h"
+
+#define TARGET __attribute__((target("sha,sse4.1")))
+#define STEPS 20 /* of four rounds */
 #define MAX_LANES 4
 
 /* The instructions want A and E in the highest place. */
@@ -60,38 +63,13 @@ static TARGET ALWAYS_INLINE void four_rounds(struct chain *chain, __m128i words,
 		chain->abcd = _mm_sha1rnds4_epu32(chain->abcd, words, 3);
 }
 
-static TARGET ALWAYS_INLINE void compress_lanes(void *const chains[], const uint8_t *const blocks[],
-						size_t count, size_t lanes)
+static TARGET ALWAYS_INLINE struct chain feed_forward(struct chain chain, struct chain before)
 {
-	struct chain chain[MAX_LANES], before[MAX_LANES];
-	__m128i rings[MAX_LANES][4], newest[MAX_LANES] = { 0 };
-
-	UNROLLED
-	for (size_t i = 0; i < lanes; i++)
-		chain[i] = load_chain(chains[i]);
-	for (size_t at = 0; at < count * SHA_BLOCK_SIZE; at += SHA_BLOCK_SIZE) {
-		UNROLLED
-		for (size_t i = 0; i < lanes; i++)
-			before[i] = chain[i];
-		UNROLLED
-		for (size_t step = 0; step < 20; step++) {
-			UNROLLED
-			for (size_t i = 0; i < lanes; i++) {
-				newest[i] = next_words(rings[i], newest[i], blocks[i] + at, step);
-				remember(&rings[i][step % 4], newest[i], lanes);
-				four_rounds(&chain[i], newest[i], step);
-			}
-		}
-		UNROLLED
-		for (size_t i = 0; i < lanes; i++) {
-			chain[i].abcd = _mm_add_epi32(chain[i].abcd, before[i].abcd);
-			chain[i].e = _mm_sha1nexte_epu32(chain[i].e, before[i].e);
-		}
-	}
-	UNROLLED
-	for (size_t i = 0; i < lanes; i++)
-		store_chain(chains[i], chain[i]);
+	return (struct chain){ _mm_add_epi32(chain.abcd, before.abcd),
+			       _mm_sha1nexte_epu32(chain.e, before.e) };
 }
+
+#include "lib/hash/simd/shani_template.h"
 
 DEFINE_COMPRESS(sha1_compress_shani_x2, 2)
 DEFINE_COMPRESS(sha1_compress_shani_x3, 3)
