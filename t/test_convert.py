@@ -23,7 +23,7 @@ def test_round_trip_through_the_other_git_hash(case, name):
     assert table("there", old) == translation.names
     assert set(report["kept_verbatim"]) == translation.irreversible
     assert report["padded"] == report["left_out"] == []
-    assert fsck_findings("there") - {"exit 0"} <= fsck_findings(source, translation.names)
+    assert fsck_findings("there") - {"exit 0"} <= fsck_findings(source, translation.all_names)
 
     convert(old, "there", "back")
 
@@ -107,7 +107,7 @@ def test_result_borrows_nothing(private_case):
 
 
 def test_git_clones_commits_and_collects_and_old_ids_still_resolve(case, tmp_path):
-    source = case("plain")
+    source = case("ref-delta")
     names = expected(source, "sha256").names
     convert("sha256", source, "new")
 

@@ -58,7 +58,7 @@ def test_padding_converts_and_needs_no_flag_on_the_way_back(case, name):
     assert_translated(source, "there", translation)
     assert {entry["id"] for entry in report["padded"]} == set(translation.padded)
     assert shallow_boundary("there") == {translation.names[oid] for oid in shallow_boundary(source)}
-    assert fsck_findings("there") <= fsck_findings(source, translation.names)
+    assert fsck_findings("there") <= fsck_findings(source, translation.all_names)
     marked = [line for line in vcs("-C", "there", "map", "export").lines if line.endswith(" pad")]
     assert sorted(marked) == sorted(f"{old} {new} pad" for old, new in translation.padded.items())
 

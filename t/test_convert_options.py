@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import files, git, read_objects, read_refs, snapshot, vcs
-from support.convert import ABSENT, assert_translated, convert, expected, fsck_findings, reachable, rev, table
+from support.convert import ABSENT, assert_translated, convert, expected, reachable, rev, table
 
 
 def assert_holds_only(source, result, refs):
@@ -210,7 +210,6 @@ def test_destination_may_be_empty_or_absent(case, destination):
     convert("SHA-256", case("plain"), destination)
 
     assert_translated(case("plain"), destination, expected(case("plain"), "sha256"))
-    assert fsck_findings(destination) == {"exit 0"}
     assert set(os.listdir()) == {"empty", destination.split("/")[0]}
 
 

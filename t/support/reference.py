@@ -110,6 +110,7 @@ class Translation:
     """Translates `objects`, which are as read_objects() gives them. Absent ids that `given` lacks are padded.
 
     names          {old id: new id} of the stored objects
+    all_names      the same of every id that they mention
     objects        {new id: (type, bytes)}
     padded         {old id: new id}
     irreversible   the old ids of the objects that do not translate back to the same bytes
@@ -118,7 +119,7 @@ class Translation:
     def __init__(self, objects, old, new, given=None):
         self.names, self.objects, self.padded, self.irreversible = {}, {}, {}, set()
         digits = 2 * id_size(new)
-        forward = {
+        self.all_names = forward = {
             "00" * id_size(old): "0" * digits,
             object_id(old, "tree", b""): object_id(new, "tree", b""),
             **(given or {}),
