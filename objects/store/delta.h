@@ -8,6 +8,9 @@
 /* The longest chain that is followed. Git writes at most 4,095, and fast-import 8,191. */
 #define DELTA_MAX_DEPTH 10000
 
+/* Two sizes of up to ten bytes each. */
+#define DELTA_MAX_HEADER_SIZE 20
+
 struct delta_op {
 	const uint8_t *literal; /* bytes to insert, or NULL to copy from the base at @offset */
 	uint32_t offset;
@@ -21,6 +24,12 @@ bool cursor_take_delta_op(struct delta_op *out, struct span *in);
 /* Replaces @out with the result. A size that lies is refused before anything is allocated. */
 MUST_CHECK int delta_apply(struct buffer *out, struct span base, struct span delta,
 			   struct vcs_error *err);
+
+/* The same in two steps, for a caller that has the memory: @size is only what @delta claims. */
+MUST_CHECK int delta_result_size(size_t *size, struct span base, struct span delta,
+				 struct vcs_error *err);
+MUST_CHECK int delta_apply_into(uint8_t *out, struct span base, struct span delta,
+				struct vcs_error *err);
 
 /* These append to a delta, splitting what is too long for one instruction. */
 void delta_put_header(struct buffer *delta, uint64_t base_size, uint64_t result_size);
@@ -38,6 +47,8 @@ MUST_CHECK int delta_index_build(struct delta_index *index, struct span base,
 /* Replaces @out with a delta that gives @target; leaves it empty if that takes over @max_size. */
 MUST_CHECK int delta_create(struct buffer *out, const struct delta_index *index, struct span target,
 			    size_t max_size, struct vcs_error *err);
+/* The bytes that it holds, without the base. */
+size_t delta_index_memory(const struct delta_index *index);
 void delta_index_release(struct delta_index *index);
 
 #endif

@@ -4,6 +4,7 @@
 /* One object in a file of its own. Errors name the file. */
 
 #include "lib/compress.h"
+#include "lib/file.h"
 #include "objects/format/object.h"
 
 /* Zero-initialise. */
@@ -12,6 +13,14 @@ struct loose_object {
 	uint64_t size;
 	struct loose_state *state;
 };
+
+/* "@objects_dir/ab/cdef..." */
+MUST_CHECK int loose_path(struct path *out, const char *objects_dir, const struct vcs_oid *id,
+			  const struct vcs_hash *hash, struct vcs_error *err);
+/* Visits, in id order, the objects whose ids start with @first_byte. */
+MUST_CHECK int loose_each_in(const char *objects_dir, uint8_t first_byte,
+			     const struct vcs_hash *hash, oid_visitor *visit, void *context,
+			     struct vcs_error *err);
 
 /* Opens the file and reads its header; @object may be one that is open already. */
 MUST_CHECK int loose_open(struct loose_object *object, struct codec *codec, const char *objects_dir,

@@ -12,10 +12,14 @@
 struct pack_writer {
 	uint32_t count; /* entries begun */
 	uint64_t size;	/* of the pack so far */
+	bool skip_sync; /* set it before opening */
 	struct pack_writer_state *state;
 };
 
-/* With PACK_COUNT_UNKNOWN, finishing has to read the pack again to compute its checksum. */
+/*
+ * Creates @pack_dir if need be. With PACK_COUNT_UNKNOWN, finishing has to read the pack again to
+ * compute its checksum.
+ */
 MUST_CHECK int pack_writer_open(struct pack_writer *writer, const char *pack_dir,
 				const struct vcs_hash *hash, uint32_t count, struct vcs_error *err);
 
