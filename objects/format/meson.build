@@ -6,6 +6,9 @@ core_sources += files(
   'oid.c',
   'oid_set.c',
   'oid_sort.c',
+  'refname.c',
   'signature.c',
   'translate.c',
 )
+
+subdir('syntax')

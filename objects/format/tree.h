@@ -60,4 +60,21 @@ static inline enum vcs_object_type tree_mode_type(uint32_t mode)
 	}
 }
 
+/* The byte at @index of the name as it sorts: a directory's ends in a slash. */
+static inline int tree_entry_sort_byte(const struct tree_entry *entry, size_t index)
+{
+	if (index < entry->name.size)
+		return entry->name.data[index];
+	return tree_mode_type(entry->mode) == VCS_OBJECT_TREE ? '/' : 0;
+}
+
+/* The order of entries in a tree. */
+static inline int tree_entry_compare(const struct tree_entry *a, const struct tree_entry *b)
+{
+	size_t shared = MIN_OF(a->name.size, b->name.size);
+	int order = memcmp(a->name.data, b->name.data, shared);
+
+	return order ? order : tree_entry_sort_byte(a, shared) - tree_entry_sort_byte(b, shared);
+}
+
 #endif
