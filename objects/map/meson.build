@@ -1,0 +1,13 @@
+core_sources += files(
+  'builder.c',
+  'derive.c',
+  'encode.c',
+  'file.c',
+  'merge.c',
+  'set.c',
+  'table.c',
+  'text_line.c',
+  'text_read.c',
+  'text_write.c',
+  'writer.c',
+)

@@ -21,6 +21,11 @@ struct map_pair {
 	uint8_t flags;
 };
 
+static inline const struct vcs_oid *map_pair_id(const struct map_pair *pair, enum map_side side)
+{
+	return side == MAP_OWN ? &pair->own : &pair->other;
+}
+
 /* Both are mapped and only read, so lookups may run concurrently. */
 struct map_set;
 struct map_table;
@@ -47,7 +52,7 @@ size_t map_table_find_prefix(struct map_pair *out, size_t limit, const struct ma
 bool map_table_original(struct span *out, const struct map_table *table, const struct vcs_oid *own);
 
 typedef int map_pair_visitor(void *context, const struct map_pair *pair, struct vcs_error *err);
-/* Each distinct pair, by rising id on @side. */
+/* Each distinct pair, by rising id on @side. Files that contradict each other are an error. */
 MUST_CHECK int map_table_each(const struct map_table *table, enum map_side side,
 			      map_pair_visitor *visit, void *context, struct vcs_error *err);
 

@@ -14,20 +14,25 @@ struct map_batch {
 	const struct vcs_hash *other_hash;
 	const struct vcs_oid *own;
 	const struct vcs_oid *other;
-	const uint8_t *flags;
+	const uint8_t *flags; /* NULL if every pair is computed */
 	const uint32_t *picks;
 	size_t count;
-	const struct map_original *originals;
+	const struct map_original *originals; /* ignored for pairs that are not picked */
 	size_t original_count;
 };
 
 /*
  * Adds @batch to its table as one new, synced file; an empty batch creates an empty table.
- * Several processes may do so at once. Repeated pairs are stored once; two pairs of the batch
- * that share only one id are VCS_ECONFLICT, and the message names both.
+ * Several processes may do so at once. Repeated pairs are stored once; two pairs that share
+ * only one id, in the batch or in the table, are VCS_ECONFLICT, and the message names both.
+ * Small files are merged afterwards, as far as that succeeds.
  */
 MUST_CHECK int map_write(const char *common_dir, const struct map_batch *batch, unsigned threads,
 			 struct vcs_error *err);
+
+/* Leaves each table as one file. Readers and writers may run meanwhile. */
+MUST_CHECK int map_merge_all(const char *common_dir, const struct vcs_hash *own,
+			     struct vcs_error *err);
 
 /* Collects a batch pair by pair, and owns it. Set the hashes in @batch and zero the rest. */
 struct map_builder {

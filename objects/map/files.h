@@ -1,0 +1,39 @@
+#ifndef OBJECTS_MAP_FILES_H
+#define OBJECTS_MAP_FILES_H
+
+/* A table as the files that it consists of. For objects/map/ alone. */
+
+#include "lib/file.h"
+#include "objects/map/file.h"
+
+/* Set the hashes and zero the rest. */
+struct map_table {
+	const struct vcs_hash *hashes[MAP_SIDES];
+	struct map_file *files; /* largest first */
+	size_t file_count;
+};
+
+/* Where the table for @other lives. */
+MUST_CHECK int map_table_dir(struct path *out, const char *common_dir, const struct vcs_hash *other,
+			     struct vcs_error *err);
+/* Opens the files in @dir, if any, whatever merges run meanwhile. */
+MUST_CHECK int map_table_load(struct map_table *table, const char *dir, struct vcs_error *err);
+void map_table_release(struct map_table *table);
+
+typedef int map_entry_visitor(void *context, const struct map_file *file, uint32_t position,
+			      struct vcs_error *err);
+/* Every entry of every file by rising id on @side, so a repeated pair comes several times. */
+MUST_CHECK int map_table_each_entry(const struct map_table *table, enum map_side side,
+				    map_entry_visitor *visit, void *context, struct vcs_error *err);
+
+/* Describes two pairs that share only one id, and returns VCS_ECONFLICT. */
+int map_conflict(const struct vcs_hash *const hashes[MAP_SIDES], const struct map_pair *a,
+		 const struct map_pair *b, struct vcs_error *err);
+
+/*
+ * Merges files until each is at least twice as large as all the smaller ones together. A failure
+ * leaves the table as good as it was; map_merge_all() reports the cause.
+ */
+void map_merge_small(const char *dir, const struct vcs_hash *const hashes[MAP_SIDES]);
+
+#endif

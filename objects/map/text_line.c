@@ -1,0 +1,88 @@
+#include "objects/map/text_line.h"
+
+#define BYTE_ORDER_MARK 0xfeff
+#define NO_BREAK_SPACE 0xa0
+
+/* Nothing that carries meaning lies outside ASCII. */
+static void narrow(struct buffer *text, bool big_endian)
+{
+	size_t count = text->size / 2;
+
+	for (size_t i = 0; i < count; i++) {
+		unsigned unit = load_be16(text->data + 2 * i);
+
+		if (!big_endian)
+			unit = __builtin_bswap16((uint16_t)unit);
+		if (unit == BYTE_ORDER_MARK || unit == NO_BREAK_SPACE)
+			unit = ' ';
+		text->data[i] = unit < 0x80 ? (uint8_t)unit : '?';
+	}
+	text->size = count;
+}
+
+void text_normalise(struct buffer *text)
+{
+	/* In UTF-8: the byte-order mark, the no-break space and the zero-width space. */
+	static const char *const blanks[] = { "\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b" };
+
+	if (text->size >= 2 && text->size % 2 == 0) {
+		if (load_be16(text->data) == BYTE_ORDER_MARK || (!text->data[0] && text->data[1]))
+			narrow(text, true);
+		else if (span_starts_with(buffer_span(text), "\xff\xfe") ||
+			 (text->data[0] && !text->data[1]))
+			narrow(text, false);
+	}
+	for (size_t at = 0; at < text->size; at++)
+		for (size_t i = 0; text->data[at] >= 0x80 && i < ARRAY_SIZE(blanks); i++)
+			if (span_starts_with(span_of(text->data + at, text->size - at), blanks[i]))
+				memset(text->data + at, ' ', strlen(blanks[i]));
+}
+
+static bool ends_line(uint8_t byte)
+{
+	return byte == '\n' || byte == '\r';
+}
+
+static bool separates(uint8_t byte)
+{
+	return byte == ' ' || byte == '\t' || byte == ',' || byte == ';' || byte == '|' ||
+	       byte == '"' || byte == '\'';
+}
+
+static struct span take_field(struct span *in)
+{
+	struct span field = { 0 };
+	size_t size = 0;
+
+	while (size < in->size && !separates(in->data[size]) && !ends_line(in->data[size]) &&
+	       in->data[size] != '#')
+		size++;
+	cursor_take(&field, in, size);
+	return field;
+}
+
+bool cursor_take_text_line(struct text_line *line, struct span *in)
+{
+	bool ignoring = false;
+
+	if (!in->size)
+		return false;
+	*line = (struct text_line){ .number = line->number + 1 };
+	while (in->size && !ends_line(in->data[0])) {
+		struct span field = take_field(in);
+
+		if (field.size) {
+			if (!ignoring && line->count < TEXT_MAX_FIELDS)
+				line->fields[line->count++] = field;
+		} else if (!cursor_skip_prefix(in, "#")) {
+			cursor_skip(in, 1);
+		} else if (line->count) {
+			ignoring = true;
+		} else {
+			line->comment = true;
+		}
+	}
+	if (!cursor_skip_prefix(in, "\r\n"))
+		cursor_skip(in, 1);
+	return true;
+}

@@ -1,0 +1,22 @@
+#ifndef OBJECTS_MAP_TEXT_LINE_H
+#define OBJECTS_MAP_TEXT_LINE_H
+
+/* Lines of fields, however an editor, a shell or a spreadsheet has saved them. */
+
+#include "lib/buffer.h"
+
+#define TEXT_MAX_FIELDS 6
+
+struct text_line {
+	size_t number; /* from 1 */
+	bool comment;  /* it starts with "#"; the fields are those after it */
+	size_t count;  /* of fields, which stops at TEXT_MAX_FIELDS */
+	struct span fields[TEXT_MAX_FIELDS];
+};
+
+/* Narrows UTF-16 to bytes, and turns byte-order marks and unusual spaces into blanks. */
+void text_normalise(struct buffer *text);
+/* Start with a zeroed @line. Quotes, separators and a comment at the end are dropped. */
+bool cursor_take_text_line(struct text_line *line, struct span *in);
+
+#endif

@@ -1,0 +1,263 @@
+#include <inttypes.h>
+#include <strings.h>
+
+#include "lib/file.h"
+#include "objects/map/text.h"
+#include "objects/map/text_line.h"
+
+/* A run of this many hexadecimal digits marks a line as data, however damaged, not as a title. */
+#define ID_LIKE_DIGITS 7
+
+struct reader {
+	const struct vcs_hash *own;
+	const struct vcs_hash *other;
+	const struct vcs_hash *old_hash;   /* as the latest "# vcs-map" line has it */
+	const struct vcs_hash *first_hash; /* of the first column, where anything has told */
+	bool in_pairs;			   /* past the place for titles and column headings */
+	size_t first_title;		   /* its line, as long as nothing shows this to be a map */
+	map_pair_visitor *visit;
+	void *context;
+};
+
+static bool field_is(struct span field, const char *word)
+{
+	return field.size == strlen(word) &&
+	       !strncasecmp((const char *)field.data, word, field.size);
+}
+
+static const struct vcs_hash *field_hash(struct span field)
+{
+	char name[64] = { 0 };
+	const struct vcs_hash *hash;
+
+	if (field.size >= sizeof(name))
+		return NULL;
+	memcpy(name, field.data, field.size);
+	hash = hash_by_name(name);
+	return hash && hash->flags & HASH_OBJECT_FORMAT ? hash : NULL;
+}
+
+static bool is_signature(const struct text_line *line)
+{
+	/* A comment that merely starts with the word has no version after it. */
+	return line->comment && line->count >= 2 && field_is(line->fields[0], MAP_TEXT_TAG) &&
+	       line->fields[1].data[0] >= '0' && line->fields[1].data[0] <= '9';
+}
+
+static int parse_signature(const struct vcs_hash **old_hash, const struct vcs_hash **new_hash,
+			   const struct text_line *line, struct vcs_error *err)
+{
+	struct span digits = line->fields[1];
+	uint64_t version = 0;
+	bool numeric = cursor_take_decimal(&version, &digits) && !digits.size;
+
+	if (numeric && version > MAP_TEXT_VERSION)
+		return error_set(err, VCS_EUNSUPPORTED,
+				 "this is " MAP_TEXT_TAG " version %" PRIu64
+				 ", but this vcs reads only version %d; upgrade vcs",
+				 version, MAP_TEXT_VERSION);
+	if (!numeric || !version || line->count != 4)
+		return error_set(err, VCS_EINVALID,
+				 "expected \"# " MAP_TEXT_TAG " %d OLDALG NEWALG\"",
+				 MAP_TEXT_VERSION);
+	*old_hash = field_hash(line->fields[2]);
+	*new_hash = field_hash(line->fields[3]);
+	if (!*old_hash || !*new_hash)
+		return error_set(err, VCS_EINVALID,
+				 "the %s algorithm is no object format; `vcs hashes` lists them",
+				 *old_hash ? "second" : "first");
+	if (*old_hash == *new_hash)
+		return error_set(err, VCS_EINVALID, "both algorithms are %s", (*old_hash)->name);
+	return 0;
+}
+
+static int set_columns(struct reader *reader, const struct vcs_hash *first,
+		       const struct vcs_hash *second, struct vcs_error *err)
+{
+	if ((first != reader->own || second != reader->other) &&
+	    (first != reader->other || second != reader->own))
+		return error_set(err, VCS_EINVALID,
+				 "this map pairs %s with %s, but one of %s with %s is needed",
+				 first->name, second->name, reader->other->name, reader->own->name);
+	reader->first_hash = first;
+	reader->first_title = 0;
+	return 0;
+}
+
+/* Each one counts, so that exports may be joined with cat. */
+static int read_signature(struct reader *reader, const struct text_line *line,
+			  struct vcs_error *err)
+{
+	const struct vcs_hash *new_hash = NULL;
+	int rc = parse_signature(&reader->old_hash, &new_hash, line, err);
+
+	reader->in_pairs = false;
+	return rc ? rc : set_columns(reader, reader->old_hash, new_hash, err);
+}
+
+static bool holds_an_id(const struct text_line *line)
+{
+	for (size_t i = 0; i < line->count; i++) {
+		size_t run = 0;
+
+		for (size_t at = 0; at < line->fields[i].size; at++) {
+			run = hex_digit_value(line->fields[i].data[at]) < 0 ? 0 : run + 1;
+			if (run == ID_LIKE_DIGITS)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* The hash that a column heading such as "SHA-1" or "new_id" stands for, or NULL. */
+static const struct vcs_hash *heading_hash(const struct reader *reader, struct span field)
+{
+	struct span start = span_of(field.data, MIN_OF(field.size, strlen("old")));
+
+	if (reader->old_hash && field_is(start, "old"))
+		return reader->old_hash;
+	if (reader->old_hash && field_is(start, "new"))
+		return reader->old_hash == reader->own ? reader->other : reader->own;
+	return field_hash(field);
+}
+
+/* Headings move with their columns in a spreadsheet, so they outrank the first line. */
+static int read_title(struct reader *reader, const struct text_line *line, struct vcs_error *err)
+{
+	const struct vcs_hash *first = NULL;
+
+	if (!reader->first_title && !reader->first_hash)
+		reader->first_title = line->number;
+	for (size_t i = 0; i < line->count; i++) {
+		const struct vcs_hash *hash = heading_hash(reader, line->fields[i]);
+
+		if (first && hash && hash != first)
+			return set_columns(reader, first, hash, err);
+		if (!i)
+			first = hash;
+	}
+	return 0;
+}
+
+static int find_own_column(size_t *out, const struct reader *reader, const struct text_line *line,
+			   struct vcs_error *err)
+{
+	if (reader->own->digest_size != reader->other->digest_size)
+		*out = line->fields[0].size == 2 * reader->own->digest_size ? 0 : 1;
+	else if (reader->first_hash)
+		*out = reader->first_hash == reader->own ? 0 : 1;
+	else
+		return error_set(
+			err, VCS_EINVALID,
+			"%s and %s ids look alike; if the %s ids come first, start the file "
+			"with \"# " MAP_TEXT_TAG " %d %s %s\"",
+			reader->other->name, reader->own->name, reader->other->name,
+			MAP_TEXT_VERSION, reader->other->name, reader->own->name);
+	return 0;
+}
+
+static int parse_pair(struct map_pair *out, const struct reader *reader,
+		      const struct text_line *line, struct vcs_error *err)
+{
+	size_t own_column = 0;
+	int rc = find_own_column(&own_column, reader, line, err);
+
+	if (rc)
+		return rc;
+	if (!oid_parse(&out->own, line->fields[own_column], reader->own) ||
+	    !oid_parse(&out->other, line->fields[1 - own_column], reader->other))
+		return error_set(err, VCS_EINVALID,
+				 "expected a %s id of %zu hexadecimal digits and a %s id of %zu",
+				 reader->other->name, 2 * reader->other->digest_size,
+				 reader->own->name, 2 * reader->own->digest_size);
+	if (line->count > 3 || (line->count == 3 && !field_is(line->fields[2], MAP_TEXT_PADDED)))
+		return error_set(err, VCS_EINVALID,
+				 "only \"" MAP_TEXT_PADDED
+				 "\" or a comment may follow the two ids");
+	if (oid_is_zero(&out->own) != oid_is_zero(&out->other))
+		return error_set(err, VCS_EINVALID,
+				 "the all-zero id names no object; remove this line");
+	out->flags = MAP_ABSENT | (line->count == 3 ? MAP_PADDED : 0);
+	return 0;
+}
+
+static int read_line(struct reader *reader, const struct text_line *line, struct vcs_error *err)
+{
+	struct map_pair pair;
+	int rc;
+
+	if (is_signature(line))
+		return read_signature(reader, line, err);
+	if (line->comment || !line->count)
+		return 0;
+	if (!reader->in_pairs && !holds_an_id(line))
+		return read_title(reader, line, err);
+	reader->in_pairs = true;
+	reader->first_title = 0;
+	rc = parse_pair(&pair, reader, line, err);
+	return rc || oid_is_zero(&pair.own) ? rc : reader->visit(reader->context, &pair, err);
+}
+
+static int blame(const struct map_text *text, size_t line, int rc, struct vcs_error *err)
+{
+	const char *name = strcmp(text->path, "-") != 0 ? text->path : "standard input";
+
+	return rc ? error_wrap(err, rc, "%s, line %zu", name, line) : 0;
+}
+
+int map_text_each(const struct map_text *text, const struct vcs_hash *own,
+		  const struct vcs_hash *other, map_pair_visitor *visit, void *context,
+		  struct vcs_error *err)
+{
+	struct reader reader = { .own = own, .other = other, .visit = visit, .context = context };
+	struct span in = buffer_span(&text->contents);
+	struct text_line line = { 0 };
+	int rc = 0;
+
+	while (!rc && cursor_take_text_line(&line, &in))
+		rc = read_line(&reader, &line, err);
+	if (!rc && reader.first_title) {
+		line.number = reader.first_title;
+		rc = error_set(err, VCS_EINVALID,
+			       "expected pairs of ids, as `vcs map export` prints them");
+	}
+	return blame(text, line.number, rc, err);
+}
+
+int map_text_load(struct map_text *text, const char *path, struct vcs_error *err)
+{
+	struct text_line line = { 0 };
+	struct span in;
+	int rc = file_read_input(&text->contents, path, err);
+
+	text->path = path;
+	text->old_hash = text->new_hash = NULL;
+	if (rc)
+		return rc;
+	text_normalise(&text->contents);
+	in = buffer_span(&text->contents);
+	while (cursor_take_text_line(&line, &in) && (line.comment || !holds_an_id(&line)))
+		if (is_signature(&line))
+			return blame(text, line.number,
+				     parse_signature(&text->old_hash, &text->new_hash, &line, err),
+				     err);
+	return 0;
+}
+
+void map_text_release(struct map_text *text)
+{
+	buffer_release(&text->contents);
+	*text = (struct map_text){ 0 };
+}
+
+int map_text_read(const char *path, const struct vcs_hash *own, const struct vcs_hash *other,
+		  map_pair_visitor *visit, void *context, struct vcs_error *err)
+{
+	struct map_text text = { 0 };
+	int rc = map_text_load(&text, path, err);
+
+	if (!rc)
+		rc = map_text_each(&text, own, other, visit, context, err);
+	map_text_release(&text);
+	return rc;
+}

@@ -1,0 +1,56 @@
+#include "lib/text.h"
+#include "objects/map/text.h"
+
+#define CHUNK_SIZE (64 * KIB)
+
+struct text_writer {
+	const struct vcs_hash *old_hash;
+	const struct vcs_hash *new_hash;
+	struct buffer chunk;
+	chunk_sink *sink;
+	void *context;
+};
+
+static int flush(struct text_writer *writer, struct vcs_error *err)
+{
+	int rc = buffer_check(&writer->chunk, err);
+
+	if (!rc)
+		rc = writer->sink(writer->context, buffer_span(&writer->chunk), err);
+	buffer_clear(&writer->chunk);
+	return rc;
+}
+
+static int write_pair(void *context, const struct map_pair *pair, struct vcs_error *err)
+{
+	struct text_writer *writer = context;
+	int rc = writer->chunk.size >= CHUNK_SIZE ? flush(writer, err) : 0;
+
+	buffer_append_string(&writer->chunk, oid_hex(&pair->other, writer->old_hash).text);
+	buffer_append_byte(&writer->chunk, ' ');
+	buffer_append_string(&writer->chunk, oid_hex(&pair->own, writer->new_hash).text);
+	buffer_append_string(&writer->chunk,
+			     pair->flags & MAP_PADDED ? " " MAP_TEXT_PADDED "\n" : "\n");
+	return rc;
+}
+
+int map_text_write(const struct map_table *table, chunk_sink *sink, void *context,
+		   struct vcs_error *err)
+{
+	struct text_writer writer = {
+		.old_hash = map_table_hash(table, MAP_OTHER),
+		.new_hash = map_table_hash(table, MAP_OWN),
+		.sink = sink,
+		.context = context,
+	};
+	int rc = map_table_check(table, err);
+
+	buffer_printf(&writer.chunk, "# " MAP_TEXT_TAG " %d %s %s\n", MAP_TEXT_VERSION,
+		      writer.old_hash->name, writer.new_hash->name);
+	if (!rc)
+		rc = map_table_each(table, MAP_OTHER, write_pair, &writer, err);
+	if (!rc)
+		rc = flush(&writer, err);
+	buffer_release(&writer.chunk);
+	return rc;
+}
