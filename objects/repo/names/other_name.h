@@ -5,6 +5,10 @@
 
 #include "objects/repo/repo.h"
 
+/* The table for @hash, which the repository owns; VCS_ENOTFOUND says how to get one. */
+MUST_CHECK int other_names_table(const struct map_table **out, struct vcs_repo *repo,
+				 const struct vcs_hash *hash, struct vcs_error *err);
+
 /* For one thread. It remembers what it derives, so keep it for as many calls as there are. */
 struct other_names;
 

@@ -12,9 +12,10 @@
 /* Set the first field and zero the rest. One thread may reuse it for many revisions. */
 struct revision_parser {
 	struct vcs_repo *repo;
-	/* Opened on first use, and the caller's to read objects with too. */
 	struct odb_reader reader;
 	struct buffer body;
+	struct oid_set shallow;
+	bool shallow_is_read;
 };
 
 /*
