@@ -3,6 +3,7 @@
 
 /* A repository's objects: loose and packed, its own and those of its alternates. */
 
+#include "lib/text.h"
 #include "objects/store/pack.h"
 
 /* Threads may share it. */
@@ -17,21 +18,28 @@ const struct vcs_hash *odb_hash(const struct odb *odb);
 /* Store 0 is the repository's own objects directory; the others are its alternates. */
 size_t odb_store_count(const struct odb *odb);
 const char *odb_store_path(const struct odb *odb, size_t store);
+/* The alternates that are listed but are no directory. As in git, the rest still works. */
+const struct string_list *odb_missing_alternates(const struct odb *odb);
 
 struct odb_pack {
 	const struct pack *pack; /* lives as long as the odb */
 	size_t store;
 	bool promisor; /* it came from the remote of a partial clone */
+	bool cruft;    /* unreachable objects that git keeps until each expires */
 };
 
 /*
  * Looks at the pack directories afresh; *@out, for free(), goes by store, then newest first.
- * A pack that does not open is an error, unless @on_damage is given to be told of it.
+ * A pack that does not open is an error, unless @on_damage is given to be told of it; that must
+ * not use the odb. An index without its pack is ignored, as in git.
  */
 typedef int odb_damage_visitor(void *context, const struct vcs_error *damage,
 			       struct vcs_error *err);
 MUST_CHECK int odb_list_packs(struct odb_pack **out, size_t *count, struct odb *odb,
 			      odb_damage_visitor *on_damage, void *context, struct vcs_error *err);
+/* Appends the path of each pack that has no index, and whose objects are therefore unseen. */
+MUST_CHECK int odb_list_unindexed_packs(struct string_list *out, struct odb *odb, size_t store,
+					struct vcs_error *err);
 /* In id order. */
 MUST_CHECK int odb_each_loose(struct odb *odb, size_t store, oid_visitor *visit, void *context,
 			      struct vcs_error *err);
@@ -57,13 +65,17 @@ struct object_info {
 /*
  * These look at the directories again before giving VCS_ENOTFOUND, so a repack meanwhile does
  * no harm, and they know the empty tree. They do not check the object against its name.
+ * An unreadable copy gives way to another; with an unreadable pack about, a miss is that error.
  */
 MUST_CHECK int odb_read_info(struct object_info *out, struct odb_reader *reader,
 			     const struct vcs_oid *id, struct vcs_error *err);
 /* Replaces @out with the body. */
 MUST_CHECK int odb_read(struct buffer *out, enum vcs_object_type *type, struct odb_reader *reader,
 			const struct vcs_oid *id, struct vcs_error *err);
-/* Passes the body to @sink, in bounded memory unless it is stored as a delta. */
+/*
+ * Passes the body to @sink, in bounded memory unless it is stored as a delta.
+ * @sink must not use @reader.
+ */
 MUST_CHECK int odb_stream(struct odb_reader *reader, const struct vcs_oid *id, chunk_sink *sink,
 			  void *context, struct vcs_error *err);
 void odb_reader_release(struct odb_reader *reader);

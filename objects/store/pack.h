@@ -69,7 +69,7 @@ bool pack_find(uint32_t *position, const struct pack *pack, const struct vcs_oid
 struct span pack_bytes_from(const struct pack *pack, uint64_t offset);
 MUST_CHECK int pack_entry_parse(struct pack_entry *out, const struct pack *pack, uint64_t offset,
 				struct vcs_error *err);
-/* Replaces @out with the entry's inflated bytes; *@stored_size is its zlib stream's length. */
+/* Replaces @out with the inflated bytes; @stored_size, if given, gets the zlib stream's length. */
 MUST_CHECK int pack_entry_inflate(struct buffer *out, size_t *stored_size, struct codec *codec,
 				  const struct pack *pack, const struct pack_entry *entry,
 				  struct vcs_error *err);

@@ -1,0 +1,117 @@
+#include "objects/store/alternates.h"
+
+#include "lib/file.h"
+
+struct collector {
+	struct string_list *stores;
+	struct string_list *missing;
+	struct path own; /* the first store, resolved */
+	struct buffer file;
+	struct buffer entry;
+};
+
+/* What follows a backslash: a letter as in C, or three octal digits. */
+static bool take_escape(uint8_t *out, struct span *in)
+{
+	static const char letters[] = "abfnrtv\\\"", values[] = "\a\b\f\n\r\t\v\\\"";
+	const char *letter;
+	uint8_t digit;
+
+	if (!cursor_take_byte(&digit, in) || !digit)
+		return false;
+	letter = strchr(letters, digit);
+	*out = letter ? (uint8_t)values[letter - letters] : digit - '0';
+	if (letter || *out > 3)
+		return letter;
+	for (int i = 0; i < 2; i++) {
+		if (!cursor_take_byte(&digit, in) || digit < '0' || digit > '7')
+			return false;
+		*out = (uint8_t)(*out << 3 | (digit - '0'));
+	}
+	return true;
+}
+
+static bool unquote(struct buffer *out, struct span in)
+{
+	uint8_t byte;
+
+	if (!cursor_skip_prefix(&in, "\""))
+		return false;
+	while (cursor_take_byte(&byte, &in)) {
+		if (byte == '"')
+			return !in.size;
+		if (byte == '\\' && !take_escape(&byte, &in))
+			return false;
+		buffer_append_byte(out, byte);
+	}
+	return false;
+}
+
+static int add_entry(struct collector *collector, const char *base_dir, struct span line,
+		     struct vcs_error *err)
+{
+	struct buffer *entry = &collector->entry;
+	struct path joined, resolved;
+	int rc;
+
+	buffer_clear(entry);
+	/* As in git, broken quoting makes the quote part of the name. */
+	if (!unquote(entry, line)) {
+		buffer_clear(entry);
+		buffer_append_span(entry, line);
+	}
+	rc = buffer_check(entry, err);
+	if (!rc)
+		rc = path_join(&joined, base_dir, buffer_string(entry), err);
+	if (rc)
+		return rc;
+	if (!path_is_directory(joined.text))
+		return string_list_add(collector->missing, joined.text, err);
+	rc = path_resolve(&resolved, joined.text, err);
+	if (rc || !strcmp(resolved.text, collector->own.text) ||
+	    string_list_contains(collector->stores, resolved.text))
+		return rc;
+	return string_list_add(collector->stores, resolved.text, err);
+}
+
+static int add_alternates_of(struct collector *collector, const char *store, struct vcs_error *err)
+{
+	struct span in, line;
+	struct path path;
+	int rc = path_join(&path, store, "info/alternates", err);
+
+	if (!rc)
+		rc = file_read(&collector->file, path.text, err);
+	if (rc)
+		return rc == VCS_ENOTFOUND ? 0 : rc;
+	if (!collector->own.text[0])
+		rc = path_resolve(&collector->own, store, err);
+	in = buffer_span(&collector->file);
+	while (!rc && cursor_take_line(&line, &in)) {
+		if (line.size && line.data[line.size - 1] == '\r')
+			line.size--;
+		if (line.size && line.data[0] != '#')
+			rc = add_entry(collector, store, line, err);
+	}
+	return rc ? error_wrap(err, rc, "%s", path.text) : 0;
+}
+
+int alternates_collect(struct string_list *stores, struct string_list *missing,
+		       const char *objects_dir, struct vcs_error *err)
+{
+	struct collector collector = { .stores = stores, .missing = missing };
+	int rc = string_list_add(stores, objects_dir, err);
+
+	for (size_t next = 0, depth = 0; !rc && next < stores->count; depth++) {
+		if (depth > ALTERNATES_MAX_DEPTH)
+			rc = error_set(
+				err, VCS_ELIMIT,
+				"%s/info/alternates: alternates nest over %d deep at %s; list the deeper ones here directly",
+				objects_dir, ALTERNATES_MAX_DEPTH, stores->items[next]);
+		for (size_t level_end = stores->count; !rc && next < level_end; next++)
+			rc = add_alternates_of(&collector, stores->items[next], err);
+	}
+	buffer_release(&collector.file);
+	buffer_release(&collector.entry);
+	return rc;
+}
