@@ -1,7 +1,11 @@
 #include "objects/map/text_line.h"
 
+#include "lib/text.h"
+
 #define BYTE_ORDER_MARK 0xfeff
 #define NO_BREAK_SPACE 0xa0
+/* A run of this many hexadecimal digits marks a line as data, however damaged, not as a title. */
+#define ID_LIKE_DIGITS 7
 
 /* Nothing that carries meaning lies outside ASCII. */
 static void narrow(struct buffer *text, bool big_endian)
@@ -61,6 +65,15 @@ static struct span take_field(struct span *in)
 	return field;
 }
 
+static bool looks_like_id(struct span field)
+{
+	size_t run = 0;
+
+	for (size_t at = 0; at < field.size && run < ID_LIKE_DIGITS; at++)
+		run = hex_digit_value(field.data[at]) < 0 ? 0 : run + 1;
+	return run == ID_LIKE_DIGITS;
+}
+
 bool cursor_take_text_line(struct text_line *line, struct span *in)
 {
 	bool ignoring = false;
@@ -72,6 +85,7 @@ bool cursor_take_text_line(struct text_line *line, struct span *in)
 		struct span field = take_field(in);
 
 		if (field.size) {
+			line->holds_id |= !ignoring && looks_like_id(field);
 			if (!ignoring && line->count < TEXT_MAX_FIELDS)
 				line->fields[line->count++] = field;
 		} else if (!cursor_skip_prefix(in, "#")) {

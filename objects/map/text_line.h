@@ -10,6 +10,7 @@
 struct text_line {
 	size_t number; /* from 1 */
 	bool comment;  /* it starts with "#"; the fields are those after it */
+	bool holds_id; /* some field, even one past the limit, looks like all or part of an id */
 	size_t count;  /* of fields, which stops at TEXT_MAX_FIELDS */
 	struct span fields[TEXT_MAX_FIELDS];
 };

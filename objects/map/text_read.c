@@ -5,16 +5,12 @@
 #include "objects/map/text.h"
 #include "objects/map/text_line.h"
 
-/* A run of this many hexadecimal digits marks a line as data, however damaged, not as a title. */
-#define ID_LIKE_DIGITS 7
-
 struct reader {
 	const struct vcs_hash *own;
 	const struct vcs_hash *other;
 	const struct vcs_hash *old_hash;   /* as the latest "# vcs-map" line has it */
 	const struct vcs_hash *first_hash; /* of the first column, where anything has told */
 	bool in_pairs;			   /* past the place for titles and column headings */
-	size_t first_title;		   /* its line, as long as nothing shows this to be a map */
 	map_pair_visitor *visit;
 	void *context;
 };
@@ -80,7 +76,6 @@ static int set_columns(struct reader *reader, const struct vcs_hash *first,
 				 "this map pairs %s with %s, but one of %s with %s is needed",
 				 first->name, second->name, reader->other->name, reader->own->name);
 	reader->first_hash = first;
-	reader->first_title = 0;
 	return 0;
 }
 
@@ -93,20 +88,6 @@ static int read_signature(struct reader *reader, const struct text_line *line,
 
 	reader->in_pairs = false;
 	return rc ? rc : set_columns(reader, reader->old_hash, new_hash, err);
-}
-
-static bool holds_an_id(const struct text_line *line)
-{
-	for (size_t i = 0; i < line->count; i++) {
-		size_t run = 0;
-
-		for (size_t at = 0; at < line->fields[i].size; at++) {
-			run = hex_digit_value(line->fields[i].data[at]) < 0 ? 0 : run + 1;
-			if (run == ID_LIKE_DIGITS)
-				return true;
-		}
-	}
-	return false;
 }
 
 /* The hash that a column heading such as "SHA-1" or "new_id" stands for, or NULL. */
@@ -126,8 +107,6 @@ static int read_title(struct reader *reader, const struct text_line *line, struc
 {
 	const struct vcs_hash *first = NULL;
 
-	if (!reader->first_title && !reader->first_hash)
-		reader->first_title = line->number;
 	for (size_t i = 0; i < line->count; i++) {
 		const struct vcs_hash *hash = heading_hash(reader, line->fields[i]);
 
@@ -190,19 +169,21 @@ static int read_line(struct reader *reader, const struct text_line *line, struct
 		return read_signature(reader, line, err);
 	if (line->comment || !line->count)
 		return 0;
-	if (!reader->in_pairs && !holds_an_id(line))
+	if (!reader->in_pairs && !line->holds_id)
 		return read_title(reader, line, err);
 	reader->in_pairs = true;
-	reader->first_title = 0;
 	rc = parse_pair(&pair, reader, line, err);
 	return rc || oid_is_zero(&pair.own) ? rc : reader->visit(reader->context, &pair, err);
 }
 
+static const char *name_of(const struct map_text *text)
+{
+	return strcmp(text->path, "-") != 0 ? text->path : "standard input";
+}
+
 static int blame(const struct map_text *text, size_t line, int rc, struct vcs_error *err)
 {
-	const char *name = strcmp(text->path, "-") != 0 ? text->path : "standard input";
-
-	return rc ? error_wrap(err, rc, "%s, line %zu", name, line) : 0;
+	return rc ? error_wrap(err, rc, "%s, line %zu", name_of(text), line) : 0;
 }
 
 int map_text_each(const struct map_text *text, const struct vcs_hash *own,
@@ -216,11 +197,12 @@ int map_text_each(const struct map_text *text, const struct vcs_hash *own,
 
 	while (!rc && cursor_take_text_line(&line, &in))
 		rc = read_line(&reader, &line, err);
-	if (!rc && reader.first_title) {
-		line.number = reader.first_title;
-		rc = error_set(err, VCS_EINVALID,
-			       "expected pairs of ids, as `vcs map export` prints them");
-	}
+	/* An empty file is what a failed export leaves; an empty table still has a first line. */
+	if (!rc && !reader.first_hash && !reader.in_pairs)
+		return error_set(
+			err, VCS_EINVALID,
+			"%s holds no pairs of ids; it should be what `vcs map export` prints",
+			name_of(text));
 	return blame(text, line.number, rc, err);
 }
 
@@ -236,7 +218,7 @@ int map_text_load(struct map_text *text, const char *path, struct vcs_error *err
 		return rc;
 	text_normalise(&text->contents);
 	in = buffer_span(&text->contents);
-	while (cursor_take_text_line(&line, &in) && (line.comment || !holds_an_id(&line)))
+	while (cursor_take_text_line(&line, &in) && (line.comment || !line.holds_id))
 		if (is_signature(&line))
 			return blame(text, line.number,
 				     parse_signature(&text->old_hash, &text->new_hash, &line, err),

@@ -111,7 +111,9 @@ static void names_the_line_that_it_refuses(void **state UNUSED)
 		{ "sha1", PAIR " " SHA1, "line 1: only \"pad\"" },
 		{ "sha1", PAIR " pad pad", "line 1: only \"pad\"" },
 		{ "sha1", ZERO40 " " SHA256, "line 1: the all-zero id" },
-		{ "sha1", "\n<html>\nNot found\n", "line 2: expected pairs of ids" },
+		{ "sha1", "\n<html>\nNot found\n", " holds no pairs" },
+		{ "sha1", "", " holds no pairs" },
+		{ "sha1", "one two three four five six " SHA256 "\n" PAIR, "line 1: expected" },
 		{ "sha1", "# vcs-map 2 anything", "line 1: this is vcs-map version 2" },
 		{ "sha1", "# vcs-map 1 sha1", "line 1: expected \"# vcs-map 1 OLDALG" },
 		{ "sha1", "# vcs-map 1 sha1 crc", "line 1: the second algorithm" },
@@ -125,11 +127,11 @@ static void names_the_line_that_it_refuses(void **state UNUSED)
 		struct vcs_error err;
 
 		put_file("ids", cases[i].text);
-		assert_int_not_equal(map_text_read("ids", hash_sha256(),
+		assert_int_not_equal(map_text_read("./ids", hash_sha256(),
 						   hash_by_name(cases[i].other), collect, &builder,
 						   &err),
 				     0);
-		assert_mentions(&err, "ids, line ");
+		assert_mentions(&err, "./ids");
 		assert_mentions(&err, cases[i].message);
 		map_builder_release(&builder);
 	}
