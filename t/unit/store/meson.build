@@ -1,0 +1,33 @@
+store_support = static_library(
+  'store-support',
+  'support.c',
+  '../lib/harness.c',
+  dependencies: [core_dep, cmocka],
+)
+store_tests = {
+  'alternates': [],
+  'compress': [],
+  'delta': [],
+  'loose': [],
+  'odb': [],
+  'pack': [],
+  'sort': [],
+  'write': [],
+}
+store_oracle = dependency('libgit2', required: get_option('tests'))
+if store_oracle.found()
+  store_tests += {'oracle': [store_oracle]}
+endif
+
+foreach name, extra : store_tests
+  test(
+    'store-' + name,
+    executable(
+      'store-' + name,
+      'test_' + name + '.c',
+      link_with: store_support,
+      dependencies: [core_dep, cmocka, extra],
+    ),
+    suite: name in ['odb', 'sort'] ? ['store', 'threaded'] : ['store'],
+  )
+endforeach
