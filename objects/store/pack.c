@@ -65,6 +65,7 @@ static int check_pair(const struct pack *pack, uint32_t count, struct vcs_error 
 int pack_open(struct pack *pack, const char *index_path, const struct vcs_hash *hash,
 	      struct vcs_error *err)
 {
+	struct buffer path = { 0 };
 	uint32_t count;
 	int rc;
 
@@ -72,8 +73,9 @@ int pack_open(struct pack *pack, const char *index_path, const struct vcs_hash *
 	if (!string_ends_with(index_path, ".idx"))
 		return error_set(err, VCS_EINVALID, "%s: the name of an index ends in .idx",
 				 index_path);
-	pack->path =
-		string_format("%.*spack", (int)(strlen(index_path) - strlen("idx")), index_path);
+	buffer_append(&path, index_path, strlen(index_path) - strlen("idx"));
+	buffer_append_string(&path, "pack");
+	pack->path = buffer_detach(&path);
 	pack->index_path = strdup(index_path);
 	rc = pack->index_path ? map_data(&count, pack, err) : error_no_memory(err);
 	if (!rc)
