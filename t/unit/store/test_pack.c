@@ -223,7 +223,7 @@ static void test_distances_have_the_documented_bytes(UNUSED void **state)
 	};
 	struct span in = BYTES("\xff\xff\xff\xff\xff\xff\xff\xff\xff\x7f");
 	uint8_t bytes[VARINT_MAX_SIZE];
-	uint64_t value;
+	uint64_t value = 0;
 
 	assert_false(cursor_take_offset_varint(&value, &in));
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
