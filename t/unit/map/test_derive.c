@@ -149,7 +149,8 @@ static void assert_body(struct store *store, struct vcs_oid id, struct span expe
 	enum vcs_object_type type;
 
 	assert_ok(derive_body(&body, &type, &store->deriver, &id, NULL));
-	assert_true(span_equal(buffer_span(&body), expected));
+	assert_int_equal(body.size, expected.size);
+	assert_memory_equal(body.data, expected.data, expected.size);
 	buffer_release(&body);
 }
 
