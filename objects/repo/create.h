@@ -9,7 +9,10 @@ struct repo_layout {
 	const char *branch; /* that HEAD names, without "refs/heads/" */
 };
 
-/* Makes @git_dir, which may exist, an empty repository; all of it is synced. */
+/*
+ * Makes @git_dir, which may exist, an empty repository; all of it is synced. A repository that is
+ * already there keeps its HEAD, contents and settings; under another hash it is VCS_ECONFLICT.
+ */
 MUST_CHECK int repo_create(const char *git_dir, const struct repo_layout *layout,
 			   struct vcs_error *err);
 

@@ -3,6 +3,7 @@
 
 #include "objects/format/oid_set.h"
 #include "objects/map/table.h"
+#include "objects/repo/config/config.h"
 #include "objects/store/odb.h"
 
 enum ref_format {
@@ -14,15 +15,26 @@ enum ref_format {
 struct vcs_repo {
 	char *git_dir;
 	char *common_dir;
-	char *work_tree; /* NULL if bare */
+	char *work_tree; /* NULL if bare, or if discovery began inside the git directory */
+	/* The current directory within the work tree, as "" or "a/b/"; NULL if outside or unasked. */
+	char *prefix;
+	bool bare;
+	/* git's safe.directory rule allows running the programs that its config and hooks name. */
+	bool trusted;
 	const struct vcs_hash *hash;
+	const struct vcs_hash *compat_hash; /* extensions.compatObjectFormat, or NULL */
 	enum ref_format ref_format;
 	bool partial_clone; /* by its config; promisor packs are another sign */
+	bool precious_objects; /* none may be deleted */
 	struct config *config;
 	struct odb *odb;
+	struct map_set *maps; /* see repo_maps() */
 };
 
-/* Opens the repository at @path itself: a git directory, a work tree or a ".git" file. */
+/*
+ * Opens the repository at @path itself, or else at "@path.git": a git directory, a work tree or a
+ * ".git" file. GIT_DIR and its like have no say. VCS_ENOTFOUND if there is none.
+ */
 MUST_CHECK int repo_open(struct vcs_repo **out, const char *path, struct vcs_error *err);
 /* Finds the repository around the current directory as git does, honouring GIT_DIR. */
 MUST_CHECK int repo_discover(struct vcs_repo **out, struct vcs_error *err);

@@ -36,8 +36,10 @@ struct config {
 struct config_repo {
 	const char *git_dir;
 	const char *common_dir;
-	const char *branch;   /* without "refs/heads/"; NULL if HEAD names none */
 	bool worktree_config; /* extensions.worktreeConfig */
+	/* The full name, for free(), of the ref that HEAD leads to, or NULL. Seldom called. */
+	char *(*head_name)(const void *context);
+	const void *context;
 };
 
 /* Reads every scope, with includes. @repo is NULL outside a repository. */

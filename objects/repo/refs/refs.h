@@ -27,14 +27,28 @@ void ref_list_sort(struct ref_list *list);
 struct ref *ref_list_find(const struct ref_list *list, const char *name);
 void ref_list_release(struct ref_list *list);
 
-/* Reads one ref, such as "HEAD" or "refs/heads/main", without following it. */
+/*
+ * Reads one ref, such as "HEAD" or "refs/heads/main", without following it. Any text is safe as
+ * @name: one that no ref can have gives VCS_ENOTFOUND.
+ */
 MUST_CHECK int refs_read(struct ref *out, const struct vcs_repo *repo, const char *name,
 			 struct vcs_error *err);
 /* Follows symbolic refs; VCS_ENOTFOUND for an unborn branch. */
 MUST_CHECK int refs_resolve(struct vcs_oid *out, const struct vcs_repo *repo, const char *name,
 			    struct vcs_error *err);
-/* Everything under "refs/", sorted by name. A ref that cannot be read is an error. */
+/* The name, for free(), at which the symbolic refs from @name end; that ref may be unborn. */
+MUST_CHECK int refs_resolve_name(char **out, const struct vcs_repo *repo, const char *name,
+				 struct vcs_error *err);
+/* Replaces @out with all under "refs/", sorted by name. A ref that cannot be read is an error. */
 MUST_CHECK int refs_list(struct ref_list *out, const struct vcs_repo *repo, struct vcs_error *err);
+
+/* @name is the ref, or else the file or directory of refs, that is at fault. */
+typedef int ref_damage_visitor(void *context, const char *name, const struct vcs_error *damage,
+			       struct vcs_error *err);
+/* As refs_list(), but tells @on_damage of each fault, leaves that ref out and goes on. */
+MUST_CHECK int refs_list_lenient(struct ref_list *out, const struct vcs_repo *repo,
+				 ref_damage_visitor *on_damage, void *context,
+				 struct vcs_error *err);
 
 /*
  * Stores the sorted @refs, which may hold "HEAD" and symbolic refs, in a repository that has

@@ -1,0 +1,8 @@
+core_sources += files(
+  'config.c',
+  'edit.c',
+  'include.c',
+  'load.c',
+  'parse.c',
+  'value.c',
+)

@@ -1,0 +1,124 @@
+/* What the text of a value means. */
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "objects/repo/ascii.h"
+#include "objects/repo/config/internal.h"
+
+static bool parse_int(int64_t *out, const char *text)
+{
+	static const char units[] = "kmg";
+	int64_t factor = 1, product;
+	intmax_t number;
+	char *end;
+
+	errno = 0;
+	number = strtoimax(text, &end, 0);
+	if (errno || end == text)
+		return false;
+	if (*end) {
+		const char *unit = strchr(units, ascii_to_lower(*end));
+
+		if (!unit || end[1])
+			return false;
+		factor <<= 10 * (unit - units + 1);
+	}
+	if (__builtin_mul_overflow(number, factor, &product))
+		return false;
+	*out = product;
+	return true;
+}
+
+static int parse_bool(bool *out, const char *text, struct vcs_error *err)
+{
+	int64_t number;
+
+	if (!text || !strcasecmp(text, "true") || !strcasecmp(text, "yes") ||
+	    !strcasecmp(text, "on"))
+		*out = true;
+	else if (!*text || !strcasecmp(text, "false") || !strcasecmp(text, "no") ||
+		 !strcasecmp(text, "off"))
+		*out = false;
+	else if (parse_int(&number, text))
+		*out = number != 0;
+	else
+		return error_set(err, VCS_EINVALID, "'%s' is neither true nor false", text);
+	return 0;
+}
+
+int config_expand_home(struct path *out, const char *path, struct vcs_error *err)
+{
+	const char *rest = path + strcspn(path, "/");
+	const char *home = getenv("HOME");
+	struct passwd account, *found = NULL;
+	char strings[4 * KIB];
+
+	if (path[0] != '~')
+		return path_format(out, err, "%s", path);
+	if (rest > path + 1) {
+		int rc = path_format(out, err, "%.*s", (int)(rest - path - 1), path + 1);
+
+		if (rc)
+			return rc;
+		getpwnam_r(out->text, &account, strings, sizeof(strings), &found);
+		home = found ? found->pw_dir : NULL;
+	}
+	if (!home)
+		return error_set(err, VCS_EINVALID, "the home directory in '%s' is unknown", path);
+	return path_format(out, err, "%s%s", home, rest);
+}
+
+int config_entry_blame(const struct config_entry *entry, int code, struct vcs_error *err)
+{
+	if (code && entry->line)
+		error_prepend(err, "%s, line %zu: %s", entry->origin, entry->line, entry->key);
+	else if (code)
+		error_prepend(err, "%s: %s", entry->origin, entry->key);
+	return code;
+}
+
+int config_entry_string(const char **out, const struct config_entry *entry, struct vcs_error *err)
+{
+	if (!entry->value) {
+		error_write(err, VCS_EINVALID, "it needs a value");
+		return error_nonzero(config_entry_blame(entry, VCS_EINVALID, err));
+	}
+	*out = entry->value;
+	return 0;
+}
+
+int config_entry_bool(bool *out, const struct config_entry *entry, struct vcs_error *err)
+{
+	return config_entry_blame(entry, parse_bool(out, entry->value, err), err);
+}
+
+int config_entry_int(int64_t *out, const struct config_entry *entry, struct vcs_error *err)
+{
+	const char *text;
+	int rc = config_entry_string(&text, entry, err);
+
+	if (rc || parse_int(out, text))
+		return rc;
+	rc = error_set(err, VCS_EINVALID, "'%s' is not a whole number that fits in 64 bits", text);
+	return config_entry_blame(entry, rc, err);
+}
+
+int config_entry_path(struct path *out, const struct config_entry *entry, struct vcs_error *err)
+{
+	const char *text;
+	int rc = config_entry_string(&text, entry, err);
+
+	return rc ? rc : config_entry_blame(entry, config_expand_home(out, text, err), err);
+}
+
+int config_env_bool(bool *out, const char *name, struct vcs_error *err)
+{
+	const char *text = getenv(name);
+	int rc = text ? parse_bool(out, text, err) : 0;
+
+	return rc ? error_wrap(err, rc, "%s", name) : 0;
+}

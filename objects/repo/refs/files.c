@@ -1,0 +1,95 @@
+/*
+ * The "files" format: loose refs over packed ones. `git pack-refs` writes the packed file before
+ * it removes a loose one, so reading in the opposite order never misses a ref.
+ */
+
+#include "objects/repo/refs/loose.h"
+#include "objects/repo/refs/name.h"
+#include "objects/repo/refs/packed.h"
+
+static int loose_path(struct path *out, const struct vcs_repo *repo, const char *name,
+		      struct vcs_error *err)
+{
+	const char *ref;
+	struct span dir;
+
+	if (refname_split_worktree(&dir, &ref, name))
+		return path_format(out, err, "%s/%.*s%s", repo->common_dir, SPAN_ARG(dir), ref);
+	return path_join(out, refname_is_per_worktree(name) ? repo->git_dir : repo->common_dir,
+			 name, err);
+}
+
+static int files_read(struct ref *out, const struct vcs_repo *repo, const char *name,
+		      struct vcs_error *err)
+{
+	struct path path;
+	/* A name that is too long for a path can still be packed. */
+	int rc = loose_path(&path, repo, name, err) ?
+			 VCS_ENOTFOUND :
+			 loose_ref_read(out, path.text, repo->hash, err);
+
+	if (rc == VCS_ENOTFOUND && string_starts_with(name, "refs/"))
+		rc = packed_ref_read(out, repo, name, err);
+	return rc;
+}
+
+/* Moves the refs of two sorted lists to @out. */
+static int merge(struct ref_list *out, struct ref_list *loose, struct ref_list *packed,
+		 struct vcs_error *err)
+{
+	size_t l = 0, p = 0;
+	int rc = ARRAY_RESERVE(out->refs, out->capacity, loose->count + packed->count, err);
+
+	while (!rc && (l < loose->count || p < packed->count)) {
+		int order = l < loose->count ? -1 : 1;
+		struct ref *next;
+
+		if (l < loose->count && p < packed->count)
+			order = strcmp(loose->refs[l].name, packed->refs[p].name);
+		next = order <= 0 ? &loose->refs[l++] : &packed->refs[p++];
+		p += !order;
+		if (next->target || !oid_is_zero(&next->id))
+			rc = ref_list_adopt(out, next, err);
+	}
+	return rc;
+}
+
+static int files_list(struct ref_list *out, const struct ref_listing *listing,
+		      struct vcs_error *err)
+{
+	struct ref_list loose = { 0 }, packed = { 0 };
+	int rc = loose_refs_list(&loose, listing, err);
+
+	if (!rc)
+		rc = packed_refs_list(&packed, listing, err);
+	if (!rc) {
+		ref_list_sort(&loose);
+		rc = merge(out, &loose, &packed, err);
+	}
+	ref_list_release(&loose);
+	ref_list_release(&packed);
+	return rc;
+}
+
+static int files_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
+			       struct vcs_error *err)
+{
+	int rc = packed_refs_write(repo, refs, err);
+
+	for (size_t i = 0; !rc && i < refs->count; i++) {
+		struct path path;
+
+		if (ref_is_packable(&refs->refs[i]))
+			continue;
+		rc = loose_path(&path, repo, refs->refs[i].name, err);
+		if (!rc)
+			rc = loose_ref_write(path.text, &refs->refs[i], repo->hash, err);
+	}
+	return rc;
+}
+
+const struct ref_backend files_backend = {
+	.read = files_read,
+	.list = files_list,
+	.write_initial = files_write_initial,
+};

@@ -1,0 +1,8 @@
+core_sources += files(
+  'files.c',
+  'list.c',
+  'loose.c',
+  'name.c',
+  'packed.c',
+  'refs.c',
+)

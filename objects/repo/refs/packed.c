@@ -1,0 +1,278 @@
+#include "objects/repo/refs/packed.h"
+
+#include "lib/newfile.h"
+#include "objects/repo/refs/name.h"
+
+#define FILE_NAME "packed-refs"
+#define HEADER "# pack-refs with:"
+
+struct packed_file {
+	struct path path;
+	const struct vcs_hash *hash;
+	struct span mapping;
+	struct span records; /* "ID NAME" lines, each perhaps followed by a "^PEELED" line */
+	bool sorted;	     /* so its header says */
+};
+
+struct record {
+	struct span name;
+	struct vcs_oid id;
+	struct vcs_oid peeled;
+};
+
+/* A file that is not there has no records. Release it with file_unmap(). */
+static int open_file(struct packed_file *file, const struct vcs_repo *repo, struct vcs_error *err)
+{
+	struct span traits, trait;
+	int rc = path_join(&file->path, repo->common_dir, FILE_NAME, err);
+
+	file->hash = repo->hash;
+	file->mapping = span_of("", 0);
+	file->sorted = false;
+	if (!rc)
+		rc = file_map(&file->mapping, file->path.text, err);
+	file->records = file->mapping;
+	if (span_starts_with(file->records, HEADER) &&
+	    cursor_take_until(&traits, &file->records, '\n')) {
+		while (!file->sorted && cursor_take_until(&trait, &traits, ' '))
+			file->sorted = span_is(trait, "sorted");
+		file->sorted |= span_is(traits, "sorted");
+	}
+	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
+/* Consumes at least a line, also if the record is malformed. */
+static bool take_record(struct record *out, struct span *in, const struct vcs_hash *hash)
+{
+	struct span line;
+	bool valid;
+
+	*out = (struct record){ 0 };
+	if (!cursor_take_until(&line, in, '\n')) {
+		cursor_skip(in, in->size);
+		return false;
+	}
+	valid = cursor_take_oid(&out->id, &line, hash) && cursor_skip_prefix(&line, " ");
+	if (valid)
+		out->name = line;
+	if (cursor_skip_prefix(in, "^"))
+		valid &= cursor_take_line(&line, in) && oid_parse(&out->peeled, line, hash);
+	return valid;
+}
+
+static int malformed(size_t line, const struct packed_file *file, struct vcs_error *err)
+{
+	return error_set(err, VCS_ECORRUPT,
+			 "%s, line %zu: expected a %s id and a ref name on a whole line; "
+			 "mend the line or restore the file",
+			 file->path.text, line, file->hash->name);
+}
+
+/* Counts lines only when a message needs them, and never the same ones twice. */
+struct line_counter {
+	struct span rest;
+	size_t passed;
+};
+
+static size_t line_at(struct line_counter *counter, const uint8_t *line_start)
+{
+	struct span line;
+
+	while (counter->rest.data < line_start && cursor_take_line(&line, &counter->rest))
+		counter->passed++;
+	return counter->passed + 1;
+}
+
+static int check_record(const struct record *record, const struct packed_file *file,
+			struct vcs_error *err)
+{
+	const char *fault = NULL;
+
+	if (!span_starts_with(record->name, "refs/") || !refname_is_valid(record->name))
+		fault = "has a name that git does not allow";
+	else if (oid_is_zero(&record->id))
+		fault = "has the null id";
+	if (!fault)
+		return 0;
+	return error_set(err, VCS_ECORRUPT, "%s: the ref '%.*s' %s; mend or remove its line",
+			 file->path.text, SPAN_ARG(record->name), fault);
+}
+
+/* The offset of the record that covers the middle of @records. */
+static size_t middle_record(struct span records)
+{
+	size_t at = records.size / 2;
+
+	while (at && (records.data[at - 1] != '\n' || records.data[at] == '^'))
+		at--;
+	return at;
+}
+
+static int compare_names(struct span a, struct span b)
+{
+	int order = memcmp(a.data, b.data, MIN_OF(a.size, b.size));
+
+	return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+/* Halves a sorted file, and goes through any other from the front. */
+static int find_record(struct record *out, const struct packed_file *file, struct span name,
+		       struct vcs_error *err)
+{
+	struct span candidates = file->records;
+
+	while (candidates.size) {
+		struct span before, after = candidates;
+		int order;
+
+		cursor_take(&before, &after, file->sorted ? middle_record(candidates) : 0);
+		if (!take_record(out, &after, file->hash)) {
+			struct line_counter lines = { file->mapping, 0 };
+
+			return malformed(line_at(&lines, candidates.data + before.size), file, err);
+		}
+		order = compare_names(name, out->name);
+		if (!order)
+			return check_record(out, file, err);
+		candidates = file->sorted && order < 0 ? before : after;
+	}
+	return error_set(err, VCS_ENOTFOUND, "%s lacks %.*s", file->path.text, SPAN_ARG(name));
+}
+
+int packed_ref_read(struct ref *out, const struct vcs_repo *repo, const char *name,
+		    struct vcs_error *err)
+{
+	struct packed_file file;
+	struct record record;
+	int rc = open_file(&file, repo, err);
+
+	if (!rc)
+		rc = find_record(&record, &file, span_of_string(name), err);
+	if (!rc) {
+		out->id = record.id;
+		out->peeled = record.peeled;
+	}
+	file_unmap(&file.mapping);
+	return rc;
+}
+
+static int list_records(struct ref_list *out, const struct packed_file *file,
+			const struct ref_listing *listing, struct vcs_error *err)
+{
+	struct line_counter lines = { file->mapping, 0 };
+	struct span in = file->records;
+	int rc = 0;
+
+	while (!rc && in.size) {
+		const uint8_t *start = in.data;
+		struct vcs_error damage;
+		struct record record;
+		struct ref ref = { 0 };
+		int fault = take_record(&record, &in, file->hash) ?
+				    check_record(&record, file, &damage) :
+				    malformed(line_at(&lines, start), file, &damage);
+
+		ref.name = record.name.size ? string_from_span(record.name) : strdup(FILE_NAME);
+		ref.id = record.id;
+		ref.peeled = record.peeled;
+		if (fault && ref.name)
+			rc = ref_listing_report(listing, ref.name, &damage, err);
+		else
+			rc = ref_list_adopt(out, &ref, err);
+		ref_release(&ref);
+	}
+	return rc;
+}
+
+/* Of a sorted list. Nobody can tell which of two ids for one name is meant. */
+static int drop_repeats(struct ref_list *refs, const struct packed_file *file,
+			const struct ref_listing *listing, struct vcs_error *err)
+{
+	size_t kept = 0;
+	int rc = 0;
+
+	for (size_t i = 0; i < refs->count; i++) {
+		struct ref *ref = &refs->refs[i];
+		struct vcs_error damage;
+
+		if (!kept || strcmp(ref->name, refs->refs[kept - 1].name) != 0) {
+			refs->refs[kept++] = *ref;
+			continue;
+		}
+		if (!rc && !oid_equal(&ref->id, &refs->refs[kept - 1].id)) {
+			error_write(&damage, VCS_ECORRUPT,
+				    "%s: the ref %s has two ids; remove the wrong line",
+				    file->path.text, ref->name);
+			rc = ref_listing_report(listing, ref->name, &damage, err);
+		}
+		ref_release(ref);
+	}
+	refs->count = kept;
+	return rc;
+}
+
+static int put_in_order(struct ref_list *refs, const struct packed_file *file,
+			const struct ref_listing *listing, struct vcs_error *err)
+{
+	struct vcs_error damage;
+	int rc;
+
+	ref_list_sort(refs);
+	rc = drop_repeats(refs, file, listing, err);
+	/* A false claim misleads lookups, but the list is whole, so it is only worth a mention. */
+	if (rc || !file->sorted || !listing->on_damage)
+		return rc;
+	error_write(&damage, VCS_ECORRUPT,
+		    "%s: the refs are out of order; remove \"sorted\" from the first line",
+		    file->path.text);
+	return ref_listing_report(listing, FILE_NAME, &damage, err);
+}
+
+int packed_refs_list(struct ref_list *out, const struct ref_listing *listing, struct vcs_error *err)
+{
+	struct packed_file file;
+	struct vcs_error damage;
+	int rc = open_file(&file, listing->repo, &damage);
+
+	if (rc)
+		return ref_listing_report(listing, FILE_NAME, &damage, err);
+	rc = list_records(out, &file, listing, err);
+	if (!rc && !ref_list_is_sorted(out))
+		rc = put_in_order(out, &file, listing, err);
+	file_unmap(&file.mapping);
+	return rc;
+}
+
+bool ref_is_packable(const struct ref *ref)
+{
+	return !ref->target && !refname_is_per_worktree(ref->name);
+}
+
+static void append_record(struct buffer *text, const struct ref *ref, const struct vcs_hash *hash)
+{
+	buffer_append_string(text, oid_hex(&ref->id, hash).text);
+	buffer_append_byte(text, ' ');
+	buffer_append_string(text, ref->name);
+	buffer_append_byte(text, '\n');
+	if (!oid_is_zero(&ref->peeled))
+		buffer_printf(text, "^%s\n", oid_hex(&ref->peeled, hash).text);
+}
+
+int packed_refs_write(const struct vcs_repo *repo, const struct ref_list *refs,
+		      struct vcs_error *err)
+{
+	struct buffer text = { 0 };
+	struct path path;
+	int rc = path_join(&path, repo->common_dir, FILE_NAME, err);
+
+	buffer_append_string(&text, HEADER " peeled fully-peeled sorted \n");
+	for (size_t i = 0; i < refs->count; i++)
+		if (ref_is_packable(&refs->refs[i]))
+			append_record(&text, &refs->refs[i], repo->hash);
+	if (!rc)
+		rc = buffer_check(&text, err);
+	if (!rc)
+		rc = file_replace(path.text, buffer_span(&text), err);
+	buffer_release(&text);
+	return rc;
+}

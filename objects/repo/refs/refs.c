@@ -1,0 +1,150 @@
+#include "objects/repo/refs/refs.h"
+
+#include <stdlib.h>
+
+#include "objects/repo/refs/backend.h"
+#include "objects/repo/refs/name.h"
+
+/* As in git: a chain may hold this many refs, the one with the id included. */
+#define MAX_SYMREF_CHAIN 5
+
+static int find_backend(const struct ref_backend **out, const struct vcs_repo *repo,
+			struct vcs_error *err)
+{
+	if (repo->ref_format == REF_FORMAT_REFTABLE)
+		return error_set(err, VCS_EUNSUPPORTED,
+				 "%s: refs in the reftable format are not supported; "
+				 "`git refs migrate --ref-format=files` changes the format",
+				 repo->common_dir);
+	*out = &files_backend;
+	return 0;
+}
+
+/* Other files of the git directory, such as "config", are no refs. */
+static bool can_name_ref(const char *name)
+{
+	const char *ref;
+	struct span dir;
+
+	return refname_is_storable(name) || (refname_is_valid(span_of_string(name)) &&
+					     refname_split_worktree(&dir, &ref, name));
+}
+
+int refs_read(struct ref *out, const struct vcs_repo *repo, const char *name, struct vcs_error *err)
+{
+	const struct ref_backend *backend;
+	int rc = find_backend(&backend, repo, err);
+
+	*out = (struct ref){ 0 };
+	if (!rc)
+		rc = can_name_ref(name) ? backend->read(out, repo, name, err) : VCS_ENOTFOUND;
+	if (!rc) {
+		out->name = strdup(name);
+		rc = out->name ? 0 : error_no_memory(err);
+	}
+	if (rc == VCS_ENOTFOUND)
+		error_write(err, rc, "there is no ref %s", name);
+	if (rc)
+		ref_release(out);
+	return rc;
+}
+
+/* *@link is the last symbolic ref on the way, if any; @last is what that one names. */
+static int follow(struct ref *last, struct ref *link, const struct vcs_repo *repo, const char *name,
+		  struct vcs_error *err)
+{
+	for (unsigned length = 0; length < MAX_SYMREF_CHAIN; length++) {
+		struct ref next;
+		int rc = refs_read(&next, repo, link->target ? link->target : name, err);
+
+		if (rc || !next.target) {
+			*last = next;
+			return rc;
+		}
+		ref_release(link);
+		*link = next;
+	}
+	return error_set(err, VCS_ELIMIT,
+			 "%s: symbolic refs form a loop, or a chain of more than %d", name,
+			 MAX_SYMREF_CHAIN);
+}
+
+int refs_resolve(struct vcs_oid *out, const struct vcs_repo *repo, const char *name,
+		 struct vcs_error *err)
+{
+	struct ref last = { 0 }, link = { 0 };
+	int rc = follow(&last, &link, repo, name, err);
+
+	if (rc == VCS_ENOTFOUND && link.target)
+		error_write(err, rc, "%s points to %s, which does not exist yet", name, link.target);
+	*out = last.id;
+	ref_release(&last);
+	ref_release(&link);
+	return rc;
+}
+
+int refs_resolve_name(char **out, const struct vcs_repo *repo, const char *name,
+		      struct vcs_error *err)
+{
+	struct ref last = { 0 }, link = { 0 };
+	int rc = follow(&last, &link, repo, name, err);
+
+	*out = NULL;
+	if (!rc || (rc == VCS_ENOTFOUND && link.target)) {
+		*out = strdup(link.target ? link.target : name);
+		rc = *out ? 0 : error_no_memory(err);
+	}
+	ref_release(&last);
+	ref_release(&link);
+	return rc;
+}
+
+int ref_listing_report(const struct ref_listing *listing, const char *name,
+		       const struct vcs_error *damage, struct vcs_error *err)
+{
+	if (listing->on_damage && damage->code != VCS_ENOMEM)
+		return listing->on_damage(listing->context, name, damage, err);
+	return error_set(err, damage->code, "%s", damage->message);
+}
+
+int refs_list_lenient(struct ref_list *out, const struct vcs_repo *repo,
+		      ref_damage_visitor *on_damage, void *context, struct vcs_error *err)
+{
+	const struct ref_listing listing = { repo, on_damage, context };
+	const struct ref_backend *backend;
+	int rc = find_backend(&backend, repo, err);
+
+	ref_list_release(out);
+	if (!rc)
+		rc = backend->list(out, &listing, err);
+	if (rc)
+		ref_list_release(out);
+	return rc;
+}
+
+int refs_list(struct ref_list *out, const struct vcs_repo *repo, struct vcs_error *err)
+{
+	return refs_list_lenient(out, repo, NULL, NULL, err);
+}
+
+static int check_storable(const struct ref *ref, struct vcs_error *err)
+{
+	if (!refname_is_storable(ref->name))
+		return error_set(err, VCS_EINVALID, "'%s' is not a valid ref name", ref->name);
+	if (ref->target ? !refname_is_valid(span_of_string(ref->target)) : oid_is_zero(&ref->id))
+		return error_set(err, VCS_EINVALID, "the ref %s would name nothing", ref->name);
+	return 0;
+}
+
+int refs_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
+		       struct vcs_error *err)
+{
+	const struct ref_backend *backend;
+	int rc = find_backend(&backend, repo, err);
+
+	if (!rc && !ref_list_is_sorted(refs))
+		rc = error_set(err, VCS_EINVALID, "the refs to store are unsorted or repeat a name");
+	for (size_t i = 0; !rc && i < refs->count; i++)
+		rc = check_storable(&refs->refs[i], err);
+	return rc ? rc : backend->write_initial(repo, refs, err);
+}

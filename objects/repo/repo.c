@@ -1,0 +1,175 @@
+#include "objects/repo/repo.h"
+
+#include <stdlib.h>
+
+#include "objects/repo/format.h"
+#include "objects/repo/locate.h"
+#include "objects/repo/refs/refs.h"
+#include "objects/repo/trust.h"
+
+/* A work tree that is gone, such as that of a removed submodule, keeps its unresolved path. */
+static int set_work_tree(struct vcs_repo *repo, const char *base, const char *path,
+			 struct vcs_error *err)
+{
+	struct path joined, real;
+	int rc = path_join(&joined, base, path, err);
+
+	if (rc)
+		return rc;
+	repo->work_tree = strdup(path_resolve(&real, joined.text, NULL) ? joined.text : real.text);
+	return repo->work_tree ? 0 : error_no_memory(err);
+}
+
+static int choose_work_tree(struct vcs_repo *repo, const struct repo_location *at,
+			    const struct repo_format *format, struct vcs_error *err)
+{
+	const char *named = at->current_dir.text[0] ? getenv("GIT_WORK_TREE") : NULL;
+
+	if (named && !*named)
+		return error_set(err, VCS_EINVALID, "GIT_WORK_TREE is empty; unset it");
+	if (named)
+		return set_work_tree(repo, at->current_dir.text, named, err);
+	if (format->bare)
+		return 0;
+	if (format->work_tree.text[0])
+		return set_work_tree(repo, repo->git_dir, format->work_tree.text, err);
+	if (!at->work_tree.text[0])
+		return 0;
+	repo->work_tree = strdup(at->work_tree.text);
+	return repo->work_tree ? 0 : error_no_memory(err);
+}
+
+static int set_prefix(struct vcs_repo *repo, const char *current_dir, struct vcs_error *err)
+{
+	const char *below =
+		repo->work_tree && *current_dir ? path_within(current_dir, repo->work_tree) : NULL;
+
+	if (!below)
+		return 0;
+	repo->prefix = string_format("%s%s", below, *below ? "/" : "");
+	return repo->prefix ? 0 : error_no_memory(err);
+}
+
+static char *head_name(const void *repo)
+{
+	char *name;
+
+	return refs_resolve_name(&name, repo, "HEAD", NULL) ? NULL : name;
+}
+
+static int find_promisor_remote(struct vcs_repo *repo, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && !repo->partial_clone && i < repo->config->count; i++) {
+		const struct config_entry *entry = &repo->config->entries[i];
+
+		if (string_starts_with(entry->key, "remote.") &&
+		    string_ends_with(entry->key, ".promisor"))
+			rc = config_entry_bool(&repo->partial_clone, entry, err);
+	}
+	return rc;
+}
+
+static int load_config(struct vcs_repo *repo, const struct repo_format *format,
+		       struct vcs_error *err)
+{
+	const struct config_repo source = {
+		.git_dir = repo->git_dir,
+		.common_dir = repo->common_dir,
+		.worktree_config = format->worktree_config,
+		.head_name = head_name,
+		.context = repo,
+	};
+	int rc = config_load(&repo->config, &source, err);
+
+	repo->bare = !repo->work_tree;
+	if (!rc && repo->bare)
+		rc = config_get_bool(&repo->bare, repo->config, "core.bare", err);
+	return rc ? rc : find_promisor_remote(repo, err);
+}
+
+static int set_up(struct vcs_repo *repo, const struct repo_location *at, struct vcs_error *err)
+{
+	struct repo_format format;
+	struct path objects;
+	int rc = repo_format_read(&format, at->git_dir.text, at->common_dir.text, err);
+
+	if (rc)
+		return rc;
+	repo->hash = format.hash;
+	repo->compat_hash = format.compat_hash;
+	repo->ref_format = format.ref_format;
+	repo->partial_clone = format.partial_clone;
+	repo->precious_objects = format.precious_objects;
+	repo->git_dir = strdup(at->git_dir.text);
+	repo->common_dir = strdup(at->common_dir.text);
+	if (!repo->git_dir || !repo->common_dir)
+		return error_no_memory(err);
+
+	rc = choose_work_tree(repo, at, &format, err);
+	if (!rc)
+		rc = set_prefix(repo, at->current_dir.text, err);
+	if (!rc)
+		rc = load_config(repo, &format, err);
+	if (!rc) {
+		repo->trusted = repo_is_trusted(at, repo->config);
+		rc = path_join(&objects, repo->common_dir, "objects", err);
+	}
+	return rc ? rc : odb_open(&repo->odb, objects.text, repo->hash, err);
+}
+
+static int open_location(struct vcs_repo **out, const struct repo_location *at,
+			 struct vcs_error *err)
+{
+	struct vcs_repo *repo = calloc(1, sizeof(*repo));
+	int rc = repo ? set_up(repo, at, err) : error_no_memory(err);
+
+	if (rc)
+		repo_free(repo);
+	else
+		*out = repo;
+	return rc;
+}
+
+int repo_open(struct vcs_repo **out, const char *path, struct vcs_error *err)
+{
+	struct repo_location at;
+	int rc = repo_locate_at(&at, path, err);
+
+	*out = NULL;
+	return rc ? rc : open_location(out, &at, err);
+}
+
+int repo_discover(struct vcs_repo **out, struct vcs_error *err)
+{
+	struct repo_location at;
+	int rc = repo_locate_around(&at, err);
+
+	*out = NULL;
+	return rc ? rc : open_location(out, &at, err);
+}
+
+void repo_free(struct vcs_repo *repo)
+{
+	if (!repo)
+		return;
+	if (repo->maps)
+		map_set_free(repo->maps);
+	if (repo->odb)
+		odb_free(repo->odb);
+	config_free(repo->config);
+	free(repo->git_dir);
+	free(repo->common_dir);
+	free(repo->work_tree);
+	free(repo->prefix);
+	free(repo);
+}
+
+int repo_maps(const struct map_set **out, struct vcs_repo *repo, struct vcs_error *err)
+{
+	int rc = repo->maps ? 0 : map_set_open(&repo->maps, repo->common_dir, repo->hash, err);
+
+	*out = repo->maps;
+	return rc;
+}

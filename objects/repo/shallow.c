@@ -1,0 +1,67 @@
+#include "objects/repo/shallow.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/newfile.h"
+
+static int parse_ids(struct oid_set *out, struct span in, const char *path,
+		     const struct vcs_hash *hash, struct vcs_error *err)
+{
+	struct span line;
+	int rc = 0;
+
+	for (size_t number = 1; !rc && cursor_take_line(&line, &in); number++) {
+		struct vcs_oid id;
+
+		if (!cursor_take_oid(&id, &line, hash) || (line.size && !span_is(line, "\r")))
+			return error_set(err, VCS_ECORRUPT, "%s, line %zu: expected one %s id", path,
+					 number, hash->name);
+		rc = oid_set_add(NULL, NULL, out, &id, err);
+	}
+	return rc;
+}
+
+int shallow_read(struct oid_set *out, const struct vcs_repo *repo, struct vcs_error *err)
+{
+	struct buffer text = { 0 };
+	struct path path;
+	int rc = path_join(&path, repo->common_dir, "shallow", err);
+
+	if (!rc)
+		rc = file_read(&text, path.text, err);
+	if (!rc)
+		rc = parse_ids(out, buffer_span(&text), path.text, repo->hash, err);
+	buffer_release(&text);
+	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
+static int remove_file(const char *path, struct vcs_error *err)
+{
+	if (!unlink(path))
+		return dir_sync_parent(path, err);
+	return errno == ENOENT ? 0 : error_from_errno(err, "cannot remove %s", path);
+}
+
+int shallow_write(const struct vcs_repo *repo, const struct oid_list *commits,
+		  struct vcs_error *err)
+{
+	struct newfile lock = { 0 };
+	struct path path;
+	int rc = path_join(&path, repo->common_dir, "shallow", err);
+
+	if (!rc)
+		rc = newfile_lock(&lock, path.text, err);
+	for (size_t i = 0; !rc && i < commits->count; i++) {
+		struct oid_hex line = oid_hex(&commits->ids[i], repo->hash);
+		size_t size = strlen(line.text);
+
+		line.text[size] = '\n';
+		rc = newfile_write(&lock, line.text, size + 1, err);
+	}
+	if (!rc)
+		rc = commits->count ? newfile_commit(&lock, NULL, err) : remove_file(path.text, err);
+	newfile_release(&lock);
+	return rc;
+}

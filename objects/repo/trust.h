@@ -1,0 +1,10 @@
+#ifndef OBJECTS_REPO_TRUST_H
+#define OBJECTS_REPO_TRUST_H
+
+#include "objects/repo/config/config.h"
+#include "objects/repo/locate.h"
+
+/* git's rule: the user owns the repository, names it in GIT_DIR or lists it in safe.directory. */
+bool repo_is_trusted(const struct repo_location *at, const struct config *config);
+
+#endif
