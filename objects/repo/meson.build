@@ -1,0 +1,14 @@
+core_sources += files(
+  'create.c',
+  'format.c',
+  'locate.c',
+  'repo.c',
+  'shallow.c',
+  'trust.c',
+  'wildmatch.c',
+)
+
+subdir('config')
+subdir('refs')
+subdir('names')
+subdir('fsck')

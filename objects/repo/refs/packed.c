@@ -122,7 +122,7 @@ static int find_record(struct record *out, const struct packed_file *file, struc
 	struct span candidates = file->records;
 
 	while (candidates.size) {
-		struct span before, after = candidates;
+		struct span before = { 0 }, after = candidates;
 		int order;
 
 		cursor_take(&before, &after, file->sorted ? middle_record(candidates) : 0);
