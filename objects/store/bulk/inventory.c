@@ -199,6 +199,16 @@ uint32_t inventory_find(const struct inventory *inventory, const struct vcs_oid 
 	}
 }
 
+void inventory_prefetch(const struct inventory *inventory, const struct vcs_oid *ids, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		size_t at = oid_bucket(&inventory->key, &ids[i]) & inventory->slot_mask;
+		uint32_t held = atomic_load_explicit(&inventory->slots[at], memory_order_relaxed);
+
+		__builtin_prefetch(inventory->ids + held - (held > 0));
+	}
+}
+
 static void index_object(struct inventory *inventory, uint32_t n)
 {
 	const struct vcs_oid *id = &inventory->ids[n];

@@ -70,5 +70,7 @@ void inventory_release(struct inventory *inventory);
 
 /* The first number that has @id, or NO_OBJECT. Delta bases are always first numbers. */
 uint32_t inventory_find(const struct inventory *inventory, const struct vcs_oid *id);
+/* Lets the cache misses of finding all these ids overlap. */
+void inventory_prefetch(const struct inventory *inventory, const struct vcs_oid *ids, size_t count);
 
 #endif

@@ -336,6 +336,8 @@ static uint64_t mark_needed(struct run *run)
 			run->marks[n] |= MARK_WANTED;
 		if (!run->marks[n])
 			continue;
+		if (walk->meter && run->marks[n] & MARK_WANTED)
+			walk->meter->total++;
 		weight += object->weight + OBJECT_WEIGHT;
 		if (object->base != NO_OBJECT && !(run->marks[object->base] & MARK_BASE)) {
 			run->marks[object->base] |= MARK_BASE;

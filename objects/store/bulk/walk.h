@@ -26,9 +26,9 @@ struct walk_object {
 struct walk {
 	const struct inventory *inventory;
 	unsigned threads;
-	size_t memory; /* for all workers' batches and bases; 0 for the default */
-	struct meter *meter;
-	bool skip_check;		   /* do not hash objects to compare them with their ids */
+	size_t memory;	     /* for all workers' batches and bases; 0 for the default */
+	struct meter *meter; /* the walk adds its objects to the total */
+	bool skip_check;     /* do not hash objects to compare them with their ids */
 	const struct vcs_hash *other_hash; /* also name blobs under this one */
 	void *context;
 

@@ -1,0 +1,241 @@
+#include "cli/convert_report.h"
+
+#include <stdio.h>
+
+#include "cli/support/human.h"
+#include "cli/support/json.h"
+#include "cli/support/message.h"
+#include "cli/support/quote.h"
+
+/* Longer lists are cut in the summary; JSON has them whole. */
+#define SHOWN_ITEMS 10
+
+static const char *const status_names[] = {
+	[CONVERT_DONE] = "converted",
+	[CONVERT_DRY_RUN] = "dry-run",
+	[CONVERT_ALREADY_DONE] = "already-converted",
+	[CONVERT_CHOICE_NEEDED] = "choice-needed",
+};
+
+static const char *kind_name(enum link_kind kind)
+{
+	if (kind == LINK_GITLINK)
+		return "gitlink";
+	if (kind == LINK_PARENT)
+		return "shallow-parent";
+	return kind == LINK_MERGETAG ? "mergetag" : "stray-header";
+}
+
+static void json_absent(struct json *json, const char *key, const struct report_items *list,
+			const struct vcs_hash *hash)
+{
+	json_begin_array(json, key);
+	for (size_t i = 0; i < list->count; i++) {
+		json_begin_object(json, NULL);
+		json_string(json, "id", oid_hex(&list->items[i].id, hash).text);
+		json_string(json, "kind", kind_name(list->items[i].kind));
+		json_string(json, "path", list->items[i].text);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void json_strings(struct json *json, const char *key, const struct string_list *list)
+{
+	json_begin_array(json, key);
+	for (size_t i = 0; i < list->count; i++)
+		json_string(json, NULL, list->items[i]);
+	json_end_array(json);
+}
+
+static void json_object_lists(struct json *json, const struct convert_report *report)
+{
+	json_absent(json, "padded", &report->padded, report->from);
+	json_absent(json, "unnamed", &report->unnamed, report->from);
+	json_begin_array(json, "left_out");
+	for (size_t i = 0; i < report->left_out.count; i++) {
+		json_begin_object(json, NULL);
+		json_string(json, "id", oid_hex(&report->left_out.items[i].id, report->from).text);
+		json_string(json, "reason", report->left_out.items[i].text);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	json_begin_array(json, "kept_verbatim");
+	for (size_t i = 0; i < report->kept_verbatim.count; i++)
+		json_string(json, NULL,
+			    oid_hex(&report->kept_verbatim.items[i].id, report->from).text);
+	json_end_array(json);
+	json_begin_object(json, "unknown_headers");
+	for (size_t i = 0; i < report->unknown_header_count; i++)
+		json_uint(json, report->unknown_headers[i].name, report->unknown_headers[i].count);
+	json_end_object(json);
+}
+
+void conversion_print_json(const struct conversion *conversion)
+{
+	const struct convert_report *report = &conversion->report;
+	struct json json = { 0 };
+
+	json_begin_object(&json, NULL);
+	json_string(&json, "status", status_names[report->status]);
+	json_string(&json, "source", conversion->source);
+	json_string(&json, "destination", conversion->destination);
+	json_string(&json, "from", report->from->name);
+	json_string(&json, "to", report->to->name);
+	json_begin_object(&json, "objects");
+	json_uint(&json, "total", convert_report_object_total(report));
+	json_uint(&json, "commits", report->objects[VCS_OBJECT_COMMIT]);
+	json_uint(&json, "trees", report->objects[VCS_OBJECT_TREE]);
+	json_uint(&json, "blobs", report->objects[VCS_OBJECT_BLOB]);
+	json_uint(&json, "tags", report->objects[VCS_OBJECT_TAG]);
+	json_end_object(&json);
+	json_uint(&json, "refs", report->refs);
+	json_uint(&json, "pack_bytes", report->pack_bytes);
+	json_double(&json, "seconds", conversion->seconds);
+	json_object_lists(&json, report);
+	json_strings(&json, "left_behind", &report->left_behind);
+	json_strings(&json, "warnings", &report->warnings);
+	json_end_object(&json);
+}
+
+static void append_count(struct buffer *text, uint64_t count, const char *noun)
+{
+	buffer_printf(text, "%s %s%s", human_count(count).text, noun, plural(count));
+}
+
+static void append_omission(struct buffer *text, size_t count, size_t shown)
+{
+	if (count > shown)
+		buffer_printf(text, "\n  and %s more, which --json lists",
+			      human_count(count - shown).text);
+}
+
+static void append_absent(struct buffer *text, const struct report_items *list, size_t shown,
+			  const struct vcs_hash *hash)
+{
+	for (size_t i = 0; i < MIN_OF(list->count, shown); i++) {
+		const struct report_item *item = &list->items[i];
+
+		buffer_printf(text, "\n  %s %s", oid_hex(&item->id, hash).text,
+			      kind_name(item->kind));
+		if (item->text) {
+			buffer_append_byte(text, ' ');
+			quote_path(text, span_of_string(item->text), false);
+		}
+	}
+	append_omission(text, list->count, shown);
+}
+
+static void append_totals(struct buffer *text, const struct conversion *conversion)
+{
+	const struct convert_report *report = &conversion->report;
+
+	buffer_append_string(text,
+			     report->status == CONVERT_DRY_RUN ? "Would convert " : "Converted ");
+	append_count(text, convert_report_object_total(report), "object");
+	buffer_append_string(text, " and ");
+	append_count(text, report->refs, "ref");
+	buffer_printf(text, " from %s to %s", report->from->name, report->to->name);
+	if (report->status == CONVERT_DONE)
+		buffer_printf(text, " in %.2f s", conversion->seconds);
+	for (int type = VCS_OBJECT_COMMIT; type <= VCS_OBJECT_TAG; type++) {
+		buffer_append_string(text, type == VCS_OBJECT_COMMIT ? ".\n  " : ", ");
+		append_count(text, report->objects[type],
+			     object_type_name((enum vcs_object_type)type));
+	}
+	if (report->pack_bytes)
+		buffer_printf(text, "; packed, %s", human_size(report->pack_bytes).text);
+}
+
+static void append_oddities(struct buffer *text, const struct convert_report *report)
+{
+	if (report->unknown_header_count)
+		buffer_append_string(text,
+				     "\nCommit headers that git does not know, kept as they are:");
+	for (size_t i = 0; i < MIN_OF(report->unknown_header_count, SHOWN_ITEMS); i++)
+		buffer_printf(text, "\n  %s (%s)", report->unknown_headers[i].name,
+			      human_count(report->unknown_headers[i].count).text);
+	append_omission(text, report->unknown_header_count, SHOWN_ITEMS);
+	if (report->kept_verbatim.count)
+		buffer_append_string(
+			text,
+			"\nThe table keeps the old bytes of these, which translating back would not give:");
+	for (size_t i = 0; i < MIN_OF(report->kept_verbatim.count, SHOWN_ITEMS); i++)
+		buffer_printf(text, "\n  %s",
+			      oid_hex(&report->kept_verbatim.items[i].id, report->from).text);
+	append_omission(text, report->kept_verbatim.count, SHOWN_ITEMS);
+	for (size_t i = 0; i < report->left_behind.count; i++)
+		buffer_printf(text, "%s%s", i ? "; " : "\nA bare copy leaves behind: ",
+			      report->left_behind.items[i]);
+}
+
+void conversion_print_summary(const struct conversion *conversion)
+{
+	const struct convert_report *report = &conversion->report;
+	struct buffer text = { 0 }, inert = { 0 };
+
+	if (report->status == CONVERT_ALREADY_DONE) {
+		buffer_printf(&text, "%s is already the %s conversion of %s; nothing to do.",
+			      conversion->destination, report->to->name, conversion->source);
+	} else {
+		append_totals(&text, conversion);
+		append_oddities(&text, report);
+	}
+	if (report->status == CONVERT_DONE)
+		buffer_printf(
+			&text,
+			"\nThe new repository is %s. Old ids work there: vcs rev-parse OLD_ID",
+			conversion->destination);
+	for (struct span rest = buffer_span(&text), line; cursor_take_line(&line, &rest);) {
+		buffer_clear(&inert);
+		quote_inert(&inert, line);
+		puts(buffer_string(&inert));
+	}
+	buffer_release(&text);
+	buffer_release(&inert);
+}
+
+void conversion_print_warnings(const struct conversion *conversion)
+{
+	const struct convert_report *report = &conversion->report;
+	struct buffer list = { 0 };
+
+	for (size_t i = 0; i < report->warnings.count; i++)
+		message_warning("%s", report->warnings.items[i]);
+	append_absent(&list, &report->padded, SHOWN_ITEMS, report->from);
+	if (report->padded.count)
+		message_warning(
+			"padded the ids of %s absent commit%s:%s\n"
+			"Padding changes every later id. To get the same ids, convert clones with\n"
+			"--map=FILE, where FILE is this repository's `vcs map export`.",
+			human_count(report->padded.count).text, plural(report->padded.count),
+			buffer_string(&list));
+	buffer_clear(&list);
+	for (size_t i = 0; i < MIN_OF(report->left_out.count, SHOWN_ITEMS); i++)
+		buffer_printf(&list, "\n  %s", report->left_out.items[i].text);
+	append_omission(&list, report->left_out.count, SHOWN_ITEMS);
+	if (report->left_out.count)
+		message_warning(
+			"left out %s object%s that no ref reaches and that cannot be converted:%s",
+			human_count(report->left_out.count).text, plural(report->left_out.count),
+			buffer_string(&list));
+	buffer_release(&list);
+}
+
+void conversion_print_choice(const struct conversion *conversion)
+{
+	const struct convert_report *report = &conversion->report;
+	struct buffer list = { 0 };
+
+	append_absent(&list, &report->unnamed, SIZE_MAX, report->from);
+	message_error(
+		"the history names %s absent commit%s whose %s id is not known:%s\n"
+		"Nothing was written. The remedies, best first:\n"
+		"  --submodule=REPO       compute gitlinks from the submodule's repository\n"
+		"  --map=FILE             take them from a converted repository's `vcs map export`\n"
+		"  git fetch --unshallow  complete a shallow clone, then convert again\n"
+		"  --missing=pad          keep the old ids, padded; this changes every later id",
+		human_count(report->unnamed.count).text, plural(report->unnamed.count),
+		report->to->name, buffer_string(&list));
+	buffer_release(&list);
+}

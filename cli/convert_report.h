@@ -1,0 +1,23 @@
+#ifndef CLI_CONVERT_REPORT_H
+#define CLI_CONVERT_REPORT_H
+
+/* Tells what a conversion did. */
+
+#include "objects/convert/report.h"
+
+struct conversion {
+	const char *source;
+	const char *destination;
+	double seconds;
+	struct convert_report report;
+};
+
+void conversion_print_json(const struct conversion *conversion);
+/* The closing summary, on standard output. */
+void conversion_print_summary(const struct conversion *conversion);
+/* What the user must not miss, on standard error. */
+void conversion_print_warnings(const struct conversion *conversion);
+/* The absent commits that have no name, and the remedies. */
+void conversion_print_choice(const struct conversion *conversion);
+
+#endif

@@ -1,0 +1,235 @@
+#include "objects/convert/copy.h"
+
+#include <stdlib.h>
+
+#include "objects/convert/left_behind.h"
+#include "objects/convert/pipeline/pipeline.h"
+#include "objects/convert/ref_choice.h"
+#include "objects/convert/staging.h"
+#include "objects/repo/create.h"
+#include "objects/repo/shallow.h"
+
+struct copy {
+	const struct convert_options *options;
+	struct convert_report *report;
+	struct vcs_repo *source;
+	struct ref_list refs;
+	struct oid_set shallow;
+	struct given_names given;
+	struct pipeline_root *roots;
+	struct pipeline *pipeline;
+	struct staging staging;
+};
+
+static bool ref_is_carried(const struct ref *old, const struct ref *new,
+			   const struct map_table *table)
+{
+	struct map_pair pair;
+
+	if (!new || old->target || new->target)
+		return new && old->target &&new->target && !strcmp(old->target, new->target);
+	return map_table_find(&pair, table, MAP_OTHER, &old->id) && oid_equal(&pair.own, &new->id);
+}
+
+/* Whether @target is what this very conversion would make. */
+static int compare_with_result(bool *same, const struct copy *copy, struct vcs_repo *target,
+			       struct vcs_error *err)
+{
+	const struct convert_options all = { 0 };
+	struct convert_report unused = { 0 };
+	const struct map_table *table;
+	struct ref_list refs = { 0 };
+	const struct map_set *maps;
+	int rc = repo_maps(&maps, target, err);
+
+	table = rc ? NULL : map_set_find(maps, copy->source->hash);
+	if (!table || target->hash != copy->options->hash)
+		return rc;
+	rc = refs_choose(&refs, &unused, target, &all, err);
+	*same = !rc && refs.count == copy->refs.count;
+	for (size_t i = 0; *same && i < refs.count; i++) {
+		const struct ref *old = &copy->refs.refs[i];
+
+		*same = ref_is_carried(old, ref_list_find(&refs, old->name), table);
+	}
+	ref_list_release(&refs);
+	return rc;
+}
+
+static int accept_if_finished(struct copy *copy, const char *destination, struct vcs_error *err)
+{
+	struct vcs_repo *target = NULL;
+	bool same = false;
+	int rc = repo_open(&target, destination, err);
+
+	if (!rc)
+		rc = compare_with_result(&same, copy, target, err);
+	repo_free(target);
+	if (same)
+		copy->report->status = CONVERT_ALREADY_DONE;
+	if (same || rc == VCS_ENOMEM)
+		return rc;
+	return error_set(
+		err, VCS_EEXISTS,
+		"%s exists and is not empty; choose another destination, or bring an earlier conversion level with `vcs convert --update`",
+		destination);
+}
+
+static int check_apart(const struct copy *copy, const char *destination, struct vcs_error *err)
+{
+	const char *path = copy->staging.destination.text, *common_dir = copy->source->common_dir;
+
+	if (string_starts_with(path, common_dir) && path[strlen(common_dir)] == '/')
+		return error_set(
+			err, VCS_EINVALID,
+			"%s is inside the source repository %s; choose a destination outside it",
+			destination, common_dir);
+	return 0;
+}
+
+static const char *scratch_dir(const struct copy *copy)
+{
+	const char *temporary = getenv("TMPDIR");
+
+	if (!copy->options->dry_run)
+		return copy->staging.existing.text;
+	return temporary && *temporary ? temporary : "/tmp";
+}
+
+static int convert_objects(struct copy *copy, struct vcs_error *err)
+{
+	struct pipeline_input input = {
+		.source = copy->source,
+		.options = copy->options,
+		.reachable_only = refs_are_filtered(copy->options),
+		.shallow = &copy->shallow,
+		.given = &copy->given,
+		.scratch_dir = scratch_dir(copy),
+	};
+	int rc = shallow_read(&copy->shallow, copy->source, err);
+
+	if (!rc)
+		rc = given_names_load(&copy->given, copy->source, copy->options, err);
+	if (rc)
+		return rc;
+	input.roots = copy->roots = array_new(copy->refs.count, sizeof(*copy->roots));
+	if (!copy->roots)
+		return error_no_memory(err);
+	for (size_t i = 0; i < copy->refs.count; i++) {
+		const struct ref *ref = &copy->refs.refs[i];
+
+		if (!ref->target)
+			copy->roots[input.root_count++] =
+				(struct pipeline_root){ ref->id, ref->name };
+	}
+	return pipeline_run(&copy->pipeline, copy->report, &input, err);
+}
+
+static int write_shallow(const struct copy *copy, const struct vcs_repo *target,
+			 struct vcs_error *err)
+{
+	struct oid_list commits = { 0 };
+	struct vcs_oid id;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < copy->shallow.list.count; i++)
+		if (pipeline_new_id(&id, copy->pipeline, &copy->shallow.list.ids[i]))
+			rc = oid_list_add(&commits, &id, err);
+	if (!rc && commits.count)
+		rc = shallow_write(target, &commits, err);
+	free(commits.ids);
+	return rc;
+}
+
+static int write_refs(struct copy *copy, const struct vcs_repo *target, struct vcs_error *err)
+{
+	for (size_t i = 0; i < copy->refs.count; i++) {
+		struct ref *ref = &copy->refs.refs[i];
+		struct vcs_oid old_id = ref->id;
+
+		if (!ref->target && pipeline_new_id(&ref->id, copy->pipeline, &old_id))
+			ref->peeled = pipeline_new_peeled(copy->pipeline, &old_id);
+	}
+	return refs_write_initial(target, &copy->refs, err);
+}
+
+static int write_repository(struct copy *copy, struct vcs_error *err)
+{
+	const struct repo_layout layout = { .hash = copy->options->hash,
+					    .bare = true,
+					    .branch = "main" };
+	const char *dir = copy->staging.dir.text;
+	struct vcs_repo *target = NULL;
+	struct path pack_dir;
+	int rc = staging_open(&copy->staging, err);
+
+	if (!rc)
+		rc = repo_create(dir, &layout, err);
+	if (!rc)
+		rc = path_join(&pack_dir, dir, "objects/pack", err);
+	if (!rc)
+		rc = pipeline_write_pack(&copy->report->pack_bytes, copy->pipeline, pack_dir.text,
+					 err);
+	if (!rc)
+		rc = pipeline_write_tables(copy->pipeline, dir, err);
+	if (!rc)
+		rc = repo_open(&target, dir, err);
+	if (!rc)
+		rc = write_shallow(copy, target, err);
+	if (!rc)
+		rc = write_refs(copy, target, err);
+	repo_free(target);
+	return rc ? rc : staging_publish(&copy->staging, err);
+}
+
+static int run(struct copy *copy, const char *source, const char *destination,
+	       struct vcs_error *err)
+{
+	const struct convert_options *options = copy->options;
+	bool vacant = false;
+	int rc = repo_open(&copy->source, source, err);
+
+	if (rc)
+		return rc;
+	copy->report->from = copy->source->hash;
+	if (copy->source->hash == options->hash)
+		return error_set(err, VCS_EINVALID,
+				 "%s already uses %s; `git clone --mirror` copies it", source,
+				 options->hash->name);
+	/* Refs are read before objects are listed, so that nothing they name can be too new. */
+	rc = refs_choose(&copy->refs, copy->report, copy->source, options, err);
+	if (!rc)
+		rc = staging_plan(&vacant, &copy->staging, destination, err);
+	if (!rc && !vacant)
+		return accept_if_finished(copy, destination, err);
+	if (!rc)
+		rc = check_apart(copy, destination, err);
+	if (!rc && !options->dry_run)
+		rc = staging_check_writable(&copy->staging, err);
+	if (!rc)
+		rc = report_left_behind(copy->report, copy->source, err);
+	if (!rc)
+		rc = report_unseen_objects(copy->report, copy->source, err);
+	if (!rc)
+		rc = convert_objects(copy, err);
+	return rc || options->dry_run ? rc : write_repository(copy, err);
+}
+
+int convert_copy(struct convert_report *report, const char *source, const char *destination,
+		 const struct convert_options *options, struct vcs_error *err)
+{
+	struct copy copy = { .options = options, .report = report };
+	int rc;
+
+	report->status = options->dry_run ? CONVERT_DRY_RUN : CONVERT_DONE;
+	report->to = options->hash;
+	rc = run(&copy, source, destination, err);
+	staging_release(&copy.staging);
+	pipeline_free(copy.pipeline);
+	free(copy.roots);
+	given_names_release(&copy.given);
+	oid_set_release(&copy.shallow);
+	ref_list_release(&copy.refs);
+	repo_free(copy.source);
+	return rc;
+}

@@ -1,0 +1,74 @@
+#include "objects/convert/given.h"
+
+#include <stdlib.h>
+
+#include "objects/map/text.h"
+
+struct given_name {
+	struct vcs_oid id;
+	uint8_t flags;
+};
+
+bool given_names_find(struct map_pair *out, const struct given_names *given,
+		      const struct vcs_oid *old_id)
+{
+	uint32_t number = oid_set_find(&given->old_ids, old_id);
+
+	if (number == OID_SET_ABSENT)
+		return given->table && map_table_find(out, given->table, MAP_OWN, old_id);
+	*out = (struct map_pair){ *old_id, given->names[number].id, given->names[number].flags };
+	return true;
+}
+
+int given_names_add(struct given_names *given, const struct map_pair *pair, struct vcs_error *err)
+{
+	struct map_pair known;
+	uint32_t number;
+	int rc;
+
+	if (given_names_find(&known, given, &pair->own)) {
+		if (oid_equal(&known.other, &pair->other))
+			return 0;
+		return error_set(
+			err, VCS_ECONFLICT,
+			"%s is paired with %s, but is already recorded as %s; a recorded pair never changes",
+			oid_hex(&pair->own, given->from).text,
+			oid_hex(&pair->other, given->to).text,
+			oid_hex(&known.other, given->to).text);
+	}
+	rc = ARRAY_RESERVE(given->names, given->capacity, given->old_ids.list.count + 1, err);
+	if (!rc)
+		rc = oid_set_add(&number, NULL, &given->old_ids, &pair->own, err);
+	if (!rc)
+		given->names[number] = (struct given_name){ pair->other, pair->flags };
+	return rc;
+}
+
+static int add_from_file(void *context, const struct map_pair *pair, struct vcs_error *err)
+{
+	return given_names_add(context, pair, err);
+}
+
+int given_names_load(struct given_names *given, struct vcs_repo *source,
+		     const struct convert_options *options, struct vcs_error *err)
+{
+	const struct map_set *maps;
+	int rc = repo_maps(&maps, source, err);
+
+	if (rc)
+		return rc;
+	given->from = source->hash;
+	given->to = options->hash;
+	given->table = map_set_find(maps, given->to);
+	for (size_t i = 0; !rc && i < options->map_files.count; i++)
+		rc = map_text_read(options->map_files.items[i], given->from, given->to,
+				   add_from_file, given, err);
+	return rc;
+}
+
+void given_names_release(struct given_names *given)
+{
+	oid_set_release(&given->old_ids);
+	free(given->names);
+	*given = (struct given_names){ 0 };
+}

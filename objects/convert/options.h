@@ -1,0 +1,23 @@
+#ifndef OBJECTS_CONVERT_OPTIONS_H
+#define OBJECTS_CONVERT_OPTIONS_H
+
+#include "lib/hash/hash.h"
+#include "lib/parallel.h"
+#include "lib/text.h"
+
+#define CONVERT_DEFAULT_MEMORY (256 * MIB)
+
+/* Borrowed for the length of a conversion. Zero is the default for all but @hash. */
+struct convert_options {
+	const struct vcs_hash *hash;
+	bool pad_missing;	      /* name absent commits by padding their old ids */
+	struct string_list map_files; /* tables as text that name absent commits */
+	struct string_list refs;      /* globs that choose refs; none chooses all */
+	struct string_list excludes;
+	bool dry_run;
+	unsigned threads;
+	size_t memory; /* for caches; what is kept for each object comes on top */
+	const struct progress *progress;
+};
+
+#endif

@@ -1,0 +1,102 @@
+#include "objects/convert/pipeline/graph.h"
+
+#include <stdlib.h>
+
+uint32_t node_find(const struct pipeline *pipeline, const struct vcs_oid *id)
+{
+	uint32_t n = inventory_find(&pipeline->inventory, id);
+
+	if (n != NO_OBJECT)
+		return n;
+	n = oid_set_find(&pipeline->absent, id);
+	return n == OID_SET_ABSENT ? NO_OBJECT : pipeline->inventory.count + n;
+}
+
+int node_intern(uint32_t *out, struct pipeline *pipeline, const struct vcs_oid *id,
+		struct vcs_error *err)
+{
+	int rc;
+
+	*out = inventory_find(&pipeline->inventory, id);
+	if (*out != NO_OBJECT)
+		return 0;
+	pthread_mutex_lock(&pipeline->lock);
+	rc = oid_set_add(out, NULL, &pipeline->absent, id, err);
+	pthread_mutex_unlock(&pipeline->lock);
+	if (!rc && *out > UINT32_MAX / 2)
+		rc = error_set(err, VCS_ELIMIT, "too many absent objects");
+	*out += pipeline->inventory.count;
+	return rc;
+}
+
+int node_fail(struct pipeline *pipeline, uint32_t n, const struct vcs_error *cause,
+	      struct vcs_error *err)
+{
+	struct report_item failure = { .id = *node_id(pipeline, n) };
+	int rc;
+
+	if (pipeline->marks[n] & NODE_REACHED)
+		return error_set(err, error_nonzero(cause->code), "%s", cause->message);
+	pipeline->outcomes[n] = NODE_FAILED;
+	failure.text = strdup(cause->message);
+	if (!failure.text)
+		return error_no_memory(err);
+	pthread_mutex_lock(&pipeline->lock);
+	rc = report_items_add(&pipeline->failures, failure, err);
+	pthread_mutex_unlock(&pipeline->lock);
+	return rc;
+}
+
+int node_damaged(void *context, UNUSED unsigned worker, uint32_t n, const struct vcs_error *damage,
+		 struct vcs_error *err)
+{
+	return node_fail(*(struct pipeline **)context, n, damage, err);
+}
+
+int graph_open(struct pipeline *pipeline, struct vcs_error *err)
+{
+	pipeline->count = pipeline->inventory.count;
+	pipeline->marks = array_new(pipeline->count, sizeof(*pipeline->marks));
+	pipeline->outcomes = array_new(pipeline->count, sizeof(*pipeline->outcomes));
+	pipeline->bodies = array_new(pipeline->count, sizeof(*pipeline->bodies));
+	return pipeline->marks && pipeline->outcomes && pipeline->bodies ? 0 : error_no_memory(err);
+}
+
+static bool extend_with_zeros(uint8_t **array, size_t count, size_t extra)
+{
+	uint8_t *grown = realloc(*array, count + extra + 1);
+
+	if (grown) {
+		memset(grown + count, 0, extra);
+		*array = grown;
+	}
+	return grown != NULL;
+}
+
+int graph_seal(struct pipeline *pipeline, struct vcs_error *err)
+{
+	const struct oid_list *absent = &pipeline->absent.list;
+	struct inventory *inventory = &pipeline->inventory;
+	size_t count = inventory->count + absent->count;
+	struct vcs_oid empty = empty_tree_id(pipeline->from);
+	struct vcs_oid *ids = realloc(inventory->ids, (count + 1) * sizeof(*ids));
+	uint32_t n;
+
+	if (ids)
+		inventory->ids = ids;
+	pipeline->new_ids = array_new(count, sizeof(*pipeline->new_ids));
+	if (!ids || !pipeline->new_ids ||
+	    !extend_with_zeros(&pipeline->marks, inventory->count, absent->count) ||
+	    !extend_with_zeros(&pipeline->outcomes, inventory->count, absent->count))
+		return error_no_memory(err);
+	for (size_t i = 0; i < absent->count; i++)
+		ids[inventory->count + i] = absent->ids[i];
+	pipeline->count = (uint32_t)count;
+
+	n = node_find(pipeline, &empty);
+	if (n != NO_OBJECT && !node_is_stored(pipeline, n)) {
+		pipeline->new_ids[n] = empty_tree_id(pipeline->to);
+		pipeline->outcomes[n] = NODE_CONVERTED;
+	}
+	return 0;
+}

@@ -1,0 +1,20 @@
+#ifndef OBJECTS_CONVERT_PIPELINE_LAYOUT_H
+#define OBJECTS_CONVERT_PIPELINE_LAYOUT_H
+
+/* Decides the order of the new pack's entries, and what each is a delta of. */
+
+#include "objects/convert/pipeline/graph.h"
+
+/* Zero-initialise. */
+struct layout {
+	uint32_t count;
+	uint32_t *nodes;   /* by entry */
+	uint32_t *entries; /* by node */
+	uint32_t *bases;   /* by node: the one to try a delta against, or NO_OBJECT */
+};
+
+MUST_CHECK int layout_build(struct layout *layout, const struct pipeline *pipeline,
+			    struct vcs_error *err);
+void layout_release(struct layout *layout);
+
+#endif

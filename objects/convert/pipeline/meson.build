@@ -1,0 +1,18 @@
+core_sources += files(
+  'absent.c',
+  'account.c',
+  'body.c',
+  'emit.c',
+  'encode.c',
+  'graph.c',
+  'layout.c',
+  'levels.c',
+  'locate.c',
+  'naming.c',
+  'pipeline.c',
+  'reach.c',
+  'recipe.c',
+  'scan.c',
+  'tables.c',
+  'trace.c',
+)

@@ -1,0 +1,182 @@
+/* Computes the new ids: of blobs in any order, then of everything else level by level. */
+
+#include <stdlib.h>
+
+#include "objects/convert/pipeline/body.h"
+#include "objects/convert/pipeline/phases.h"
+
+/* A task's first tree is traced all the way to its root, so tasks should not be tiny. */
+#define NODES_PER_TASK 256
+
+static int settle(struct pipeline *pipeline, uint32_t n, const struct vcs_oid *new_id,
+		  struct vcs_error *err)
+{
+	struct map_pair recorded = { .other = pipeline->new_ids[n] };
+	bool given = pipeline->marks[n] & NODE_GIVEN;
+	struct vcs_error conflict;
+
+	if ((given || given_names_find(&recorded, pipeline->input.given, node_id(pipeline, n))) &&
+	    !oid_equal(&recorded.other, new_id)) {
+		error_write(
+			&conflict, VCS_ECONFLICT,
+			"%s %s translates to %s, but is recorded as %s; a recorded pair never changes",
+			object_type_name(node_type(pipeline, n)), node_hex(pipeline, n).text,
+			oid_hex(new_id, pipeline->to).text,
+			oid_hex(&recorded.other, pipeline->to).text);
+		return node_fail(pipeline, n, &conflict, err);
+	}
+	/* Other threads may be reading a given name. */
+	if (!given)
+		pipeline->new_ids[n] = *new_id;
+	pipeline->outcomes[n] = NODE_CONVERTED;
+	return 0;
+}
+
+static bool is_chosen_blob(void *context, uint32_t n)
+{
+	const struct pipeline *pipeline = *(struct pipeline **)context;
+
+	return pipeline->marks[n] & NODE_CHOSEN && node_type(pipeline, n) == VCS_OBJECT_BLOB;
+}
+
+static int settle_blobs(void *context, UNUSED unsigned worker, struct walk_object *const *blobs,
+			size_t count, struct vcs_error *err)
+{
+	struct pipeline *pipeline = *(struct pipeline **)context;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < count; i++) {
+		pipeline->bodies[blobs[i]->number].stored_size = blobs[i]->stored_size;
+		rc = settle(pipeline, blobs[i]->number, &blobs[i]->other_id, err);
+	}
+	return rc;
+}
+
+int name_blobs(struct pipeline *pipeline, struct vcs_error *err)
+{
+	struct meter meter = { .progress = pipeline->input.options->progress,
+			       .phase = "Hashing files" };
+	const struct walk walk = {
+		.inventory = &pipeline->inventory,
+		.threads = pipeline->threads,
+		.memory = pipeline->memory / 2,
+		.meter = &meter,
+		.other_hash = pipeline->to,
+		.context = &pipeline,
+		.wanted = is_chosen_blob,
+		.visit = settle_blobs,
+		.damaged = node_damaged,
+	};
+
+	return walk_run(&walk, err);
+}
+
+struct namer {
+	_Alignas(CACHE_LINE) struct body_maker maker;
+	uint32_t nodes[WALK_MAX_BATCH];
+	struct object_job jobs[WALK_MAX_BATCH];
+	struct vcs_oid ids[WALK_MAX_BATCH];
+	size_t count;
+	size_t bytes;
+};
+
+struct level_run {
+	struct pipeline *pipeline;
+	struct namer *namers;
+	struct meter meter;
+	const uint32_t *nodes;
+	size_t count;
+};
+
+static int flush(struct pipeline *pipeline, struct namer *namer, struct vcs_error *err)
+{
+	int rc = 0;
+
+	object_ids(pipeline->to, namer->jobs, namer->count);
+	for (size_t i = 0; !rc && i < namer->count; i++)
+		rc = settle(pipeline, namer->nodes[i], &namer->ids[i], err);
+	namer->count = namer->bytes = 0;
+	return rc;
+}
+
+static int keep_verbatim(struct pipeline *pipeline, uint32_t n, struct vcs_error *err)
+{
+	int rc;
+
+	pthread_mutex_lock(&pipeline->lock);
+	rc = numbers_add(&pipeline->verbatim, n, err);
+	pthread_mutex_unlock(&pipeline->lock);
+	return rc;
+}
+
+static int queue(struct pipeline *pipeline, struct namer *namer, uint32_t n, struct vcs_error *err)
+{
+	struct object_job *job = &namer->jobs[namer->count];
+	struct vcs_error failure;
+	bool reversible;
+	int rc;
+
+	*job = (struct object_job){ .type = node_type(pipeline, n),
+				    .id = &namer->ids[namer->count] };
+	rc = body_make(&job->body, &reversible, &namer->maker, n, &failure);
+	if (status_is_damage(rc)) {
+		error_prepend(&failure, "%s %s", object_type_name(job->type),
+			      node_hex(pipeline, n).text);
+		rc = node_fail(pipeline, n, &failure, err);
+		/* It may have taken room in the ring that the batch does not count. */
+		return rc ? rc : flush(pipeline, namer, err);
+	}
+	if (rc)
+		return error_set(err, rc, "%s", failure.message);
+	namer->nodes[namer->count++] = n;
+	namer->bytes += job->body.size;
+	return reversible ? 0 : keep_verbatim(pipeline, n, err);
+}
+
+static int name_task(void *context, unsigned worker, size_t task, struct vcs_error *err)
+{
+	struct level_run *run = context;
+	struct namer *namer = &run->namers[worker];
+	size_t first = task * NODES_PER_TASK, end = MIN_OF(first + NODES_PER_TASK, run->count);
+	int rc = 0;
+
+	for (size_t i = first; !rc && i < end; i++) {
+		if (namer->count == WALK_MAX_BATCH ||
+		    !body_fits(&namer->maker, run->nodes[i], namer->bytes))
+			rc = flush(run->pipeline, namer, err);
+		if (!rc)
+			rc = queue(run->pipeline, namer, run->nodes[i], err);
+	}
+	if (!rc)
+		rc = flush(run->pipeline, namer, err);
+	return rc ? rc : meter_advance(&run->meter, worker, end - first, err);
+}
+
+int name_levels(struct pipeline *pipeline, const struct levels *levels, struct vcs_error *err)
+{
+	struct level_run run = {
+		.pipeline = pipeline,
+		.namers = parallel_state_new(pipeline->threads, sizeof(*run.namers)),
+		.meter = { .progress = pipeline->input.options->progress,
+			   .phase = "Translating trees and commits",
+			   .total = levels->count ? levels->ends[levels->count - 1] : 0 },
+	};
+	int rc = 0;
+
+	if (!run.namers)
+		return error_no_memory(err);
+	for (unsigned i = 0; i < pipeline->threads; i++)
+		run.namers[i].maker.pipeline = pipeline;
+	for (uint32_t level = 0, start = 0; !rc && level < levels->count;
+	     start = levels->ends[level++]) {
+		run.nodes = levels->nodes + start;
+		run.count = levels->ends[level] - start;
+		rc = parallel_for(pipeline->threads,
+				  (run.count + NODES_PER_TASK - 1) / NODES_PER_TASK, name_task,
+				  &run, err);
+	}
+	for (unsigned i = 0; i < pipeline->threads; i++)
+		body_maker_release(&run.namers[i].maker);
+	free(run.namers);
+	return rc;
+}

@@ -1,0 +1,44 @@
+#ifndef OBJECTS_CONVERT_PIPELINE_PHASES_H
+#define OBJECTS_CONVERT_PIPELINE_PHASES_H
+
+/* The phases of pipeline_run(), in order. */
+
+#include "objects/convert/pipeline/graph.h"
+
+/* Reads and checks every tree, commit and tag, and keeps a recipe for each. */
+MUST_CHECK int scan_links(struct pipeline *pipeline, struct vcs_error *err);
+
+/*
+ * Marks what the roots reach, and what is to be converted. For a reached or mentioned node,
+ * @referrers gets one that links to it, or NO_OBJECT.
+ */
+MUST_CHECK int reach_from_roots(uint32_t *referrers, struct pipeline *pipeline,
+				struct vcs_error *err);
+
+/* Names the commits that reached objects mention but do not reach. */
+MUST_CHECK int name_absent(struct convert_report *report, struct pipeline *pipeline,
+			   const uint32_t *referrers, struct vcs_error *err);
+/* Gives @n its recorded name, or a padded one if that is allowed; false if there is neither. */
+bool give_name(struct pipeline *pipeline, uint32_t n);
+
+MUST_CHECK int name_blobs(struct pipeline *pipeline, struct vcs_error *err);
+
+/* Chosen trees, commits and tags, such that each links only to those of earlier levels. */
+struct levels {
+	uint32_t *nodes; /* level after level, each in the order of the delta forest */
+	uint32_t *ends;
+	uint32_t count;
+};
+
+MUST_CHECK int levels_build(struct levels *levels, struct pipeline *pipeline,
+			    struct vcs_error *err);
+MUST_CHECK int name_levels(struct pipeline *pipeline, const struct levels *levels,
+			   struct vcs_error *err);
+
+/* Fills in the report's counts and its lists of objects. */
+MUST_CHECK int account_for_objects(struct convert_report *report, const struct pipeline *pipeline,
+				   struct vcs_error *err);
+/* Finds two objects with one name, as writing the table would. */
+MUST_CHECK int check_names_differ(const struct pipeline *pipeline, struct vcs_error *err);
+
+#endif

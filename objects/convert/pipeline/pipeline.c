@@ -1,0 +1,142 @@
+#include <stdlib.h>
+
+#include "objects/convert/pipeline/phases.h"
+
+static int verify_index(void *context, UNUSED unsigned worker, size_t pack, struct vcs_error *err)
+{
+	const struct inventory *inventory = context;
+
+	return pack_verify_index(inventory->packs[pack].pack, err);
+}
+
+/* Objects prove themselves by their names, but the lists that they are found by must be sound. */
+static int take_inventory(struct pipeline *pipeline, struct vcs_error *err)
+{
+	const struct inventory_options options = { .threads = pipeline->threads };
+	struct inventory *inventory = &pipeline->inventory;
+	const struct map_table *table;
+	const struct map_set *maps;
+	int rc = repo_maps(&maps, pipeline->input.source, err);
+
+	for (size_t i = 0; !rc && (table = map_set_at(maps, i)); i++)
+		rc = map_table_check(table, err);
+	if (!rc)
+		rc = inventory_build(inventory, pipeline->input.source->odb, &options, err);
+	if (!rc)
+		rc = parallel_for(pipeline->threads, inventory->pack_count, verify_index, inventory,
+				  err);
+	return rc;
+}
+
+static int build_graph(struct pipeline *pipeline, struct vcs_error *err)
+{
+	int rc = graph_open(pipeline, err);
+	uint32_t root;
+
+	if (!rc)
+		rc = scan_links(pipeline, err);
+	for (size_t i = 0; !rc && i < pipeline->input.root_count; i++)
+		rc = node_intern(&root, pipeline, &pipeline->input.roots[i].id, err);
+	return rc ? rc : graph_seal(pipeline, err);
+}
+
+static int choose_objects(struct convert_report *report, struct pipeline *pipeline,
+			  struct vcs_error *err)
+{
+	uint32_t *referrers = array_new(pipeline->count, sizeof(*referrers));
+	int rc = referrers ? reach_from_roots(referrers, pipeline, err) : error_no_memory(err);
+
+	if (!rc)
+		rc = name_absent(report, pipeline, referrers, err);
+	free(referrers);
+	return rc;
+}
+
+static int name_objects(struct pipeline *pipeline, struct vcs_error *err)
+{
+	struct levels levels = { 0 };
+	int rc = name_blobs(pipeline, err);
+
+	if (!rc)
+		rc = levels_build(&levels, pipeline, err);
+	if (!rc)
+		rc = name_levels(pipeline, &levels, err);
+	free(levels.nodes);
+	free(levels.ends);
+	report_items_sort(&pipeline->failures);
+	return rc;
+}
+
+int pipeline_run(struct pipeline **out, struct convert_report *report,
+		 const struct pipeline_input *input, struct vcs_error *err)
+{
+	const struct convert_options *options = input->options;
+	struct pipeline *pipeline = malloc(sizeof(*pipeline));
+	int rc;
+
+	*out = NULL;
+	if (!pipeline)
+		return error_no_memory(err);
+	*pipeline = (struct pipeline){
+		.input = *input,
+		.from = input->source->hash,
+		.to = options->hash,
+		.threads = parallel_thread_count(options->threads),
+		.memory = options->memory ? options->memory : CONVERT_DEFAULT_MEMORY,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+	arena_init(&pipeline->recipes, pipeline->memory / 2, input->scratch_dir);
+	rc = take_inventory(pipeline, err);
+	if (!rc)
+		rc = build_graph(pipeline, err);
+	if (!rc)
+		rc = choose_objects(report, pipeline, err);
+	if (!rc)
+		rc = name_objects(pipeline, err);
+	if (!rc && options->dry_run)
+		rc = check_names_differ(pipeline, err);
+	if (!rc)
+		rc = account_for_objects(report, pipeline, err);
+	if (rc)
+		pipeline_free(pipeline);
+	else
+		*out = pipeline;
+	return rc;
+}
+
+void pipeline_free(struct pipeline *pipeline)
+{
+	if (!pipeline)
+		return;
+	inventory_release(&pipeline->inventory);
+	free(pipeline->marks);
+	free(pipeline->outcomes);
+	free(pipeline->new_ids);
+	free(pipeline->bodies);
+	arena_release(&pipeline->recipes);
+	pthread_mutex_destroy(&pipeline->lock);
+	oid_set_release(&pipeline->absent);
+	report_items_release(&pipeline->failures);
+	free(pipeline->verbatim.items);
+	free(pipeline);
+}
+
+bool pipeline_new_id(struct vcs_oid *out, const struct pipeline *pipeline,
+		     const struct vcs_oid *old_id)
+{
+	uint32_t n = node_find(pipeline, old_id);
+
+	if (n == NO_OBJECT || pipeline->outcomes[n] != NODE_CONVERTED)
+		return false;
+	*out = pipeline->new_ids[n];
+	return true;
+}
+
+struct vcs_oid pipeline_new_peeled(const struct pipeline *pipeline, const struct vcs_oid *old_id)
+{
+	uint32_t tag = node_find(pipeline, old_id), n = tag;
+
+	while (node_type(pipeline, n) == VCS_OBJECT_TAG && pipeline->bodies[n].recipe->link_count)
+		n = recipe_links(pipeline->bodies[n].recipe)->target;
+	return n == tag ? (struct vcs_oid){ { 0 } } : pipeline->new_ids[n];
+}

@@ -1,0 +1,23 @@
+#ifndef OBJECTS_CONVERT_REF_CHOICE_H
+#define OBJECTS_CONVERT_REF_CHOICE_H
+
+/* Which refs a conversion takes. */
+
+#include "objects/convert/options.h"
+#include "objects/convert/report.h"
+#include "objects/repo/refs/refs.h"
+
+static inline bool refs_are_filtered(const struct convert_options *options)
+{
+	return options->refs.count || options->excludes.count;
+}
+
+/* As in for-each-ref, a pattern is a glob or a leading folder; but '*' matches slashes too. */
+bool ref_is_chosen(const struct convert_options *options, const char *name);
+
+/* The chosen refs of @source, sorted, and a HEAD. */
+MUST_CHECK int refs_choose(struct ref_list *out, struct convert_report *report,
+			   const struct vcs_repo *source, const struct convert_options *options,
+			   struct vcs_error *err);
+
+#endif

@@ -1,0 +1,69 @@
+#include "objects/convert/report.h"
+
+#include <stdlib.h>
+
+int report_items_add(struct report_items *list, struct report_item item, struct vcs_error *err)
+{
+	int rc = ARRAY_RESERVE(list->items, list->capacity, list->count + 1, err);
+
+	if (rc)
+		free(item.text);
+	else
+		list->items[list->count++] = item;
+	return rc;
+}
+
+static int compare_items(const void *a, const void *b)
+{
+	const struct report_item *first = a, *second = b;
+
+	return oid_compare(&first->id, &second->id);
+}
+
+void report_items_sort(struct report_items *list)
+{
+	if (list->count)
+		qsort(list->items, list->count, sizeof(*list->items), compare_items);
+}
+
+void report_items_release(struct report_items *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->items[i].text);
+	free(list->items);
+	*list = (struct report_items){ 0 };
+}
+
+int report_warn(struct convert_report *report, struct vcs_error *err, const char *format, ...)
+{
+	struct buffer text = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	buffer_vprintf(&text, format, args);
+	va_end(args);
+	return string_list_adopt(&report->warnings, buffer_detach(&text), err);
+}
+
+uint64_t convert_report_object_total(const struct convert_report *report)
+{
+	uint64_t total = 0;
+
+	for (size_t type = 0; type < ARRAY_SIZE(report->objects); type++)
+		total += report->objects[type];
+	return total;
+}
+
+void convert_report_release(struct convert_report *report)
+{
+	report_items_release(&report->padded);
+	report_items_release(&report->unnamed);
+	report_items_release(&report->left_out);
+	report_items_release(&report->kept_verbatim);
+	for (size_t i = 0; i < report->unknown_header_count; i++)
+		free(report->unknown_headers[i].name);
+	free(report->unknown_headers);
+	string_list_release(&report->left_behind);
+	string_list_release(&report->warnings);
+	*report = (struct convert_report){ 0 };
+}

@@ -1,0 +1,63 @@
+#ifndef OBJECTS_CONVERT_REPORT_H
+#define OBJECTS_CONVERT_REPORT_H
+
+/* What a conversion did, for its caller to tell. Ids are those of the source. */
+
+#include "lib/text.h"
+#include "objects/format/links.h"
+
+enum convert_status {
+	CONVERT_DONE,
+	CONVERT_DRY_RUN,
+	CONVERT_ALREADY_DONE,
+	CONVERT_CHOICE_NEEDED, /* the call failed with VCS_ECHOICE; see .unnamed */
+};
+
+struct report_item {
+	struct vcs_oid id;
+	enum link_kind kind; /* how an absent object is referred to */
+	char *text;	     /* see the lists below; may be NULL */
+};
+
+struct report_items {
+	struct report_item *items;
+	size_t count;
+	size_t capacity;
+};
+
+struct header_count {
+	char *name;
+	uint64_t count;
+};
+
+/* Zero-initialise, and release whether the conversion worked or not. Lists are sorted. */
+struct convert_report {
+	enum convert_status status;
+	const struct vcs_hash *from;
+	const struct vcs_hash *to;
+	uint64_t objects[VCS_OBJECT_TAG + 1]; /* by type */
+	uint64_t refs;
+	uint64_t pack_bytes;
+
+	struct report_items padded;	   /* the text is a gitlink's path */
+	struct report_items unnamed;	   /* likewise */
+	struct report_items left_out;	   /* the text says why */
+	struct report_items kept_verbatim; /* their old bytes are in the table */
+	struct header_count *unknown_headers;
+	size_t unknown_header_count;
+	struct string_list left_behind;
+	struct string_list warnings;
+};
+
+/* Takes @item.text over, also on failure. */
+MUST_CHECK int report_items_add(struct report_items *list, struct report_item item,
+				struct vcs_error *err);
+void report_items_sort(struct report_items *list);
+void report_items_release(struct report_items *list);
+
+MUST_CHECK int report_warn(struct convert_report *report, struct vcs_error *err, const char *format,
+			   ...) PRINTF_LIKE(3, 4);
+uint64_t convert_report_object_total(const struct convert_report *report);
+void convert_report_release(struct convert_report *report);
+
+#endif
