@@ -1,11 +1,16 @@
 # The command `foo-bar` is foo_bar.c, which defines foo_bar_command; `foo bar` is foo/bar.c and
 # defines the same name. A folder of subcommands adds to both lists from its own meson.build.
 commands = [
+  'cat_file',
+  'hash_object',
   'hashes',
   'help',
+  'init',
+  'rev_parse',
 ]
-cli_sources = files('main.c')
+cli_sources = files('cat_file_batch.c', 'main.c')
 
+subdir('map')
 subdir('support')
 
 if import('fs').exists('convert.c')

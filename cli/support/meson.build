@@ -1,14 +1,17 @@
 cli_sources += files(
   'command.c',
   'human.c',
+  'input.c',
   'json.c',
   'message.c',
   'options.c',
   'output.c',
   'progress.c',
   'quote.c',
+  'ref_shorthand.c',
   'signals.c',
   'suggest.c',
   'usage.c',
   'values.c',
+  'view.c',
 )

@@ -49,20 +49,15 @@ struct option {
 };
 
 /* Options that read the same in every command. */
-#define JSON_OPTION(target)                                                                  \
-	{                                                                                    \
-		0, "json", OPTION_FLAG, .flag = (target), .help = "print the result as JSON" \
-	}
-#define QUIET_OPTION(target)                                                        \
-	{                                                                           \
-		'q', "quiet", OPTION_FLAG, .flag = (target),                        \
-					   .help = "print only warnings and errors" \
-	}
-#define THREADS_OPTION(target)                                                                    \
-	{                                                                                         \
-		0, "threads", OPTION_THREADS, .threads = (target),                                \
-					      .help = "use N threads (default: one for each CPU)" \
-	}
+/* clang-format off */
+#define JSON_OPTION(target) \
+	{ 0, "json", OPTION_FLAG, .flag = (target), .help = "print the result as JSON" }
+#define QUIET_OPTION(target) \
+	{ 'q', "quiet", OPTION_FLAG, .flag = (target), .help = "print only warnings and errors" }
+#define THREADS_OPTION(target) \
+	{ 0, "threads", OPTION_THREADS, .threads = (target), \
+	  .help = "use N threads (default: one for each CPU)" }
+/* clang-format on */
 
 struct arguments {
 	char **operands; /* ends with NULL */

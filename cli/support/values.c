@@ -6,6 +6,7 @@
 #include "cli/support/suggest.h"
 #include "lib/buffer.h"
 #include "lib/parallel.h"
+#include "objects/format/object.h"
 
 static int unknown_algorithm(const char *text, unsigned needed_flags, struct vcs_error *err)
 {
@@ -35,6 +36,15 @@ int parse_object_format(const struct vcs_hash **out, const char *text, struct vc
 		return usage_error(
 			err, "%s is for checksums only; 'vcs hashes' lists the object formats",
 			(*out)->name);
+	return 0;
+}
+
+int parse_object_type(enum vcs_object_type *out, const char *text, struct vcs_error *err)
+{
+	*out = object_type_parse(span_of_string(text));
+	if (*out == VCS_OBJECT_NONE)
+		return usage_error(err, "'%s' is not an object type: blob, tree, commit or tag",
+				   text);
 	return 0;
 }
 

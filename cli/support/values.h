@@ -4,11 +4,14 @@
 /* Parsers for what people type. Each fails with a usage error that says what it accepts. */
 
 #include "cli/support/message.h"
+#include "vcs/oid.h"
 
 MUST_CHECK int parse_algorithm(const struct vcs_hash **out, const char *text,
 			       struct vcs_error *err);
 MUST_CHECK int parse_object_format(const struct vcs_hash **out, const char *text,
 				   struct vcs_error *err);
+MUST_CHECK int parse_object_type(enum vcs_object_type *out, const char *text,
+				 struct vcs_error *err);
 
 MUST_CHECK int parse_number(uint64_t *out, const char *text, struct vcs_error *err);
 /* 0 stands for every CPU. */

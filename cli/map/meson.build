@@ -1,0 +1,2 @@
+commands += ['map/export']
+cli_sources += files('choose.c')
