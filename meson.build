@@ -29,7 +29,6 @@ includes = include_directories('.', 'include')
 # Each folder adds to these.
 core_sources = []
 core_dependencies = []
-core_kernels = []
 
 subdir('lib')
 subdir('objects')
@@ -39,7 +38,6 @@ core = static_library(
   core_sources,
   include_directories: includes,
   dependencies: core_dependencies,
-  link_whole: core_kernels,
   gnu_symbol_visibility: 'hidden',
 )
 core_dep = declare_dependency(

@@ -237,7 +237,9 @@ void hash_batch_with(const struct vcs_hash *algorithm, const struct hash_kernel 
 		     const struct hash_job *jobs, size_t count)
 {
 	kernel = kernel_for(kernel, count);
-	if (kernel->lanes > 1)
+	if (algorithm->batch)
+		algorithm->batch(algorithm, kernel, jobs, count);
+	else if (kernel->lanes > 1)
 		hash_in_lanes(algorithm, kernel, jobs, count);
 	else
 		hash_in_turn(algorithm, kernel, jobs, count);

@@ -30,6 +30,7 @@ void hash_init_with(struct hash_state *state, const struct vcs_hash *algorithm,
 {
 	state->algorithm = algorithm;
 	state->kernel = kernel;
+	state->digest_size = algorithm->digest_size;
 	algorithm->init(state);
 }
 

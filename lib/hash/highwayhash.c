@@ -1,11 +1,11 @@
 /* HighwayHash-256 as frozen in 2018, keyed with the bytes 0 to 31. */
 
 #include "lib/hash/highwayhash.h"
+#include "lib/hash/simd/kernels.h"
 
 #include "lib/byteorder.h"
 #include "lib/hash/blocks.h"
 #include "lib/hash/cpu.h"
-#include "lib/hash/simd/kernels.h"
 
 #define CLOSING_ROUNDS 10
 
@@ -140,12 +140,16 @@ static const struct block_hash block_hash = { HIGHWAY_PACKET_SIZE, start, pad, f
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "avx2-x3", 3, CPU_AVX2, 3, highwayhash_compress_avx2_x3, highwayhash_stir_avx2 },
-	{ "avx2-x2", 2, CPU_AVX2, 2, highwayhash_compress_avx2_x2, highwayhash_stir_avx2 },
-	{ "avx2", 1, CPU_AVX2, 1, highwayhash_compress_avx2, highwayhash_stir_avx2 },
-	{ "sse4.1", 1, CPU_SSE41, 1, highwayhash_compress_sse41, highwayhash_stir_sse41 },
+	{ "avx2-x3", 3, CPU_AVX2, 3, .compress = highwayhash_compress_avx2_x3,
+	  .stir = highwayhash_stir_avx2 },
+	{ "avx2-x2", 2, CPU_AVX2, 2, .compress = highwayhash_compress_avx2_x2,
+	  .stir = highwayhash_stir_avx2 },
+	{ "avx2", 1, CPU_AVX2, 1, .compress = highwayhash_compress_avx2,
+	  .stir = highwayhash_stir_avx2 },
+	{ "sse4.1", 1, CPU_SSE41, 1, .compress = highwayhash_compress_sse41,
+	  .stir = highwayhash_stir_sse41 },
 #endif
-	{ "portable", 1, 0, 1, compress_portable, stir_portable },
+	{ "portable", 1, 0, 1, .compress = compress_portable, .stir = stir_portable },
 };
 
 const struct vcs_hash highwayhash_algorithm = {

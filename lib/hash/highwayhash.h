@@ -4,6 +4,8 @@
 /* What HighwayHash's kernels share. */
 
 #include <stddef.h>
+
+#include "lib/hash/hash.h"
 #include <stdint.h>
 
 #define HIGHWAY_PACKET_SIZE ((size_t)32)
@@ -17,5 +19,11 @@ struct highway_chain {
 	uint64_t mul0[4];
 	uint64_t mul1[4];
 };
+
+/* The kernels in simd/. */
+hash_compress_fn highwayhash_compress_avx2, highwayhash_compress_avx2_x2,
+	highwayhash_compress_avx2_x3;
+hash_compress_fn highwayhash_compress_sse41;
+hash_stir_fn highwayhash_stir_avx2, highwayhash_stir_sse41;
 
 #endif

@@ -28,4 +28,8 @@ static inline void sha_finish(uint8_t *digest, void *chain, const struct vcs_has
 		store_be32(digest + 4 * i, words[i]);
 }
 
+/* The kernels in simd/. */
+hash_compress_fn sha1_compress_shani_x2, sha1_compress_shani_x3, sha1_compress_shani_x4;
+hash_compress_fn sha256_compress_shani_x2, sha256_compress_shani_x3;
+
 #endif

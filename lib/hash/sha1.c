@@ -4,7 +4,6 @@
 
 #include "lib/hash/cpu.h"
 #include "lib/hash/sha.h"
-#include "lib/hash/simd/kernels.h"
 
 static const uint32_t initial_chain[] = { 0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476,
 					  0xc3d2e1f0 };
@@ -43,11 +42,11 @@ static const struct block_hash block_hash = { SHA_BLOCK_SIZE, start, sha_pad, sh
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "sha-ni-x4", 4, CPU_SHA | CPU_SSE41, 4, sha1_compress_shani_x4, NULL },
-	{ "sha-ni-x3", 3, CPU_SHA | CPU_SSE41, 3, sha1_compress_shani_x3, NULL },
-	{ "sha-ni-x2", 2, CPU_SHA | CPU_SSE41, 2, sha1_compress_shani_x2, NULL },
+	{ "sha-ni-x4", 4, CPU_SHA | CPU_SSE41, 4, .compress = sha1_compress_shani_x4 },
+	{ "sha-ni-x3", 3, CPU_SHA | CPU_SSE41, 3, .compress = sha1_compress_shani_x3 },
+	{ "sha-ni-x2", 2, CPU_SHA | CPU_SSE41, 2, .compress = sha1_compress_shani_x2 },
 #endif
-	{ "openssl", 1, 0, 1, compress_openssl, NULL },
+	{ "openssl", 1, 0, 1, .compress = compress_openssl },
 };
 
 const struct vcs_hash sha1_algorithm = {

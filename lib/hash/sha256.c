@@ -4,7 +4,6 @@
 
 #include "lib/hash/cpu.h"
 #include "lib/hash/sha.h"
-#include "lib/hash/simd/kernels.h"
 
 static const uint32_t initial_chain[] = { 0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
 					  0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19 };
@@ -43,10 +42,10 @@ static const struct block_hash block_hash = { SHA_BLOCK_SIZE, start, sha_pad, sh
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "sha-ni-x3", 3, CPU_SHA | CPU_SSE41, 3, sha256_compress_shani_x3, NULL },
-	{ "sha-ni-x2", 2, CPU_SHA | CPU_SSE41, 2, sha256_compress_shani_x2, NULL },
+	{ "sha-ni-x3", 3, CPU_SHA | CPU_SSE41, 3, .compress = sha256_compress_shani_x3 },
+	{ "sha-ni-x2", 2, CPU_SHA | CPU_SSE41, 2, .compress = sha256_compress_shani_x2 },
 #endif
-	{ "openssl", 1, 0, 1, compress_openssl, NULL },
+	{ "openssl", 1, 0, 1, .compress = compress_openssl },
 };
 
 const struct vcs_hash sha256_algorithm = {

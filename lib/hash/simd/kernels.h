@@ -22,12 +22,4 @@
 		compress_lanes(chains, blocks, count, lanes);                               \
 	}
 
-hash_compress_fn sha1_compress_shani_x2, sha1_compress_shani_x3, sha1_compress_shani_x4;
-hash_compress_fn sha256_compress_shani_x2, sha256_compress_shani_x3;
-
-hash_compress_fn highwayhash_compress_avx2, highwayhash_compress_avx2_x2,
-	highwayhash_compress_avx2_x3;
-hash_compress_fn highwayhash_compress_sse41;
-hash_stir_fn highwayhash_stir_avx2, highwayhash_stir_sse41;
-
 #endif

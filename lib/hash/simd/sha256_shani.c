@@ -5,6 +5,7 @@
 
 #include <immintrin.h>
 
+#include "lib/hash/sha.h"
 #include "lib/hash/simd/kernels.h"
 
 #define TARGET __attribute__((target("sha,sse4.1")))

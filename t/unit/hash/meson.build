@@ -1,6 +1,14 @@
 hash_tests = {}
-foreach name : ['batch', 'kernels', 'registry', 'vectors']
-  exe = executable('hash-' + name, name + '.c', dependencies: [core_dep, cmocka])
+foreach name : ['batch', 'blake2', 'blake3', 'highwayhash', 'keccak', 'keyed', 'kernels', 'registry', 'vectors']
+  if not import('fs').exists(name + '.c')
+    continue
+  endif
+  exe = executable(
+    'hash-' + name,
+    name + '.c',
+    c_args: '-DVECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
+    dependencies: [core_dep, cmocka],
+  )
   test('hash-' + name, exe, suite: 'hash')
   hash_tests += {name: exe}
 endforeach
