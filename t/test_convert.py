@@ -23,7 +23,7 @@ def test_round_trip_through_the_other_git_hash(case, name):
     assert table("there", old) == translation.names
     assert set(report["kept_verbatim"]) == translation.irreversible
     assert report["padded"] == report["left_out"] == []
-    assert fsck_findings("there") - {"exit 0"} <= fsck_findings(source, translation.all_names)
+    assert fsck_findings("there") <= fsck_findings(source, translation.all_names)
 
     convert(old, "there", "back")
 

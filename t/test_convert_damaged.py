@@ -51,7 +51,7 @@ def test_unreachable_damage_is_left_out_with_its_dependants(case, name):
     assert all(entry["reason"] for entry in report["left_out"])
     assert_translated(sound, "there", translation)
     assert table("there") == translation.names
-    assert fsck_findings("there") == {"exit 0"}
+    assert not fsck_findings("there")
     convert("sha1", "there", "back")
     assert snapshot("back") == snapshot(sound)
 

@@ -56,5 +56,6 @@ def assert_translated(source, result, translation):
 def fsck_findings(repo, names=None):
     """The lines of `git fsck`, with ids replaced through `names`."""
     result = git("-C", repo, "--no-replace-objects", "fsck", "--strict", "--no-dangling", status=None)
-    lines = [*result.lines, *result.err.splitlines(), f"exit {result.status}"]
+    # The status itself differs between a fault in a loose object and the same fault in a pack.
+    lines = [*result.lines, *result.err.splitlines(), *(["failed"] if result.status else [])]
     return {re.sub(r"[0-9a-f]{40,64}", lambda match: (names or {}).get(match[0], match[0]), line) for line in lines}
