@@ -14,10 +14,8 @@ static const struct {
 	const char *name;
 	unsigned features;
 } names[] = {
-	{ "sse4.1", CPU_SSE41 },
-	{ "avx2", CPU_AVX2 },
-	{ "sha", CPU_SHA },
-	{ "all", ~0U },
+	{ "sse4.1", CPU_SSE41 }, { "avx2", CPU_AVX2 }, { "sha", CPU_SHA },
+	{ "neon", CPU_NEON },	 { "all", ~0U },
 };
 
 #ifdef __x86_64__
@@ -44,11 +42,16 @@ static unsigned detect(void)
 
 	if (!__get_cpuid_count(7, 0, &a, &b, &c, &d))
 		return features;
-	if (avx && (b & bit_AVX2))
+	if (avx && (b & bit_AVX2) && (b & bit_BMI) && (b & bit_BMI2))
 		features |= CPU_AVX2;
 	if (b & bit_SHA)
 		features |= CPU_SHA;
 	return features;
+}
+#elif defined(__aarch64__)
+static unsigned detect(void)
+{
+	return CPU_NEON; /* the ABI requires it */
 }
 #else
 static unsigned detect(void)

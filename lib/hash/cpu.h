@@ -5,8 +5,9 @@
 
 enum cpu_feature {
 	CPU_SSE41 = 1 << 0, /* with SSSE3 */
-	CPU_AVX2 = 1 << 1,
+	CPU_AVX2 = 1 << 1,  /* with BMI1 and BMI2 */
 	CPU_SHA = 1 << 2,
+	CPU_NEON = 1 << 3,
 };
 
 /*

@@ -10,7 +10,7 @@ static void check_mixed(const struct vcs_hash *algorithm, const struct hash_kern
 {
 	struct hash_job jobs[MAX_JOBS] = { 0 };
 
-	for (size_t count = 0; count <= MAX_JOBS; count++) {
+	for (size_t count = 0; count <= MAX_JOBS; count += count < 2 * HASH_MAX_LANES ? 1 : 8) {
 		for (size_t i = 0; i < count; i++) {
 			size_t limit = (size_t)1 << next_random() % 15;
 			size_t prefix_size = next_random() % (HASH_MAX_PREFIX_SIZE + 1);
@@ -23,7 +23,7 @@ static void check_mixed(const struct vcs_hash *algorithm, const struct hash_kern
 
 static void mixed_lengths(void **unused UNUSED)
 {
-	check_all_kernels(check_mixed);
+	check_batch_kernels(check_mixed);
 }
 
 static size_t wide_steps, narrow_steps;

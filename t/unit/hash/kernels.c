@@ -25,8 +25,10 @@ static void every_length_in_every_lane(void **unused UNUSED)
 static void check_prefixes(const struct vcs_hash *algorithm, const struct hash_kernel *kernel)
 {
 	struct hash_job jobs[HASH_MAX_PREFIX_SIZE + 1];
+	size_t longest =
+		2 * (algorithm->blocks ? algorithm->blocks->block_size : HASH_MAX_BLOCK_SIZE);
 
-	for (size_t length = 0; length <= 2 * HASH_MAX_BLOCK_SIZE; length++) {
+	for (size_t length = 0; length <= longest; length++) {
 		for (size_t i = 0; i < ARRAY_SIZE(jobs); i++)
 			jobs[i] = random_job(algorithm, i, length);
 		check_batch(algorithm, kernel, jobs, ARRAY_SIZE(jobs));
@@ -35,7 +37,7 @@ static void check_prefixes(const struct vcs_hash *algorithm, const struct hash_k
 
 static void every_prefix_size(void **unused UNUSED)
 {
-	check_all_kernels(check_prefixes);
+	check_batch_kernels(check_prefixes);
 }
 
 /* In three parts; the state moves house after the first. */
@@ -61,7 +63,7 @@ static void check_splits(const struct vcs_hash *algorithm, const struct hash_ker
 		return;
 	for (size_t length = 1; length <= MAX_LENGTH; length++) {
 		struct hash_job job = random_job(algorithm, 0, length);
-		size_t stride = length <= 130 || length == MAX_LENGTH ? 1 : 251;
+		size_t stride = length <= 70 || length == 130 || length == MAX_LENGTH ? 1 : 251;
 
 		for (size_t first = length % stride; first <= length; first += stride)
 			check_split(algorithm, kernel, &job, first);

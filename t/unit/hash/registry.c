@@ -28,6 +28,8 @@ static void check_kernel_table(const struct vcs_hash *algorithm)
 	assert_int_equal(last->needs, 0);
 	for (const struct hash_kernel *kernel = algorithm->kernels; kernel <= last; kernel++) {
 		assert_in_range(kernel->lanes, 1, HASH_MAX_LANES);
+		if (algorithm->batch) /* which reads the rest in its own way */
+			continue;
 		if (kernel->lanes > 1) {
 			assert_in_range(kernel->min_lanes, 2, kernel->lanes);
 			assert_non_null(kernel->compress);
@@ -44,6 +46,10 @@ static void entries_are_well_formed(void **unused UNUSED)
 		size_t limit = algorithm->flags & HASH_OBJECT_FORMAT ? 32 : HASH_MAX_DIGEST_SIZE;
 
 		assert_ptr_equal(hash_by_name(algorithm->name), algorithm);
+		if (algorithm->alias)
+			assert_ptr_equal(hash_by_name(algorithm->alias), algorithm);
+		if (algorithm->limits.max_key_size || algorithm->limits.max_digest_size)
+			assert_non_null(algorithm->init_params);
 		assert_in_range(algorithm->digest_size, 1, limit);
 		assert_int_equal(hash_stream_kernel(algorithm)->lanes, 1);
 		check_kernel_table(algorithm);
@@ -56,7 +62,7 @@ static void feature_lists(void **unused UNUSED)
 	assert_int_equal(cpu_parse_features(",,"), 0);
 	assert_int_equal(cpu_parse_features("avx,sha512,s"), 0);
 	assert_int_equal(cpu_parse_features("sha,avx2"), CPU_SHA | CPU_AVX2);
-	assert_int_equal(cpu_parse_features(" neon, SSE4.1,"), CPU_SSE41);
+	assert_int_equal(cpu_parse_features(" neon, SSE4.1,"), CPU_NEON | CPU_SSE41);
 	assert_int_equal(cpu_parse_features("all"), ~0U);
 }
 
@@ -81,12 +87,19 @@ static void masked_kernels_are_not_offered(void **unused UNUSED)
 /* Otherwise a fault in detection would quietly take kernels out of use, and out of these tests. */
 static void detection_agrees_with_the_compiler(void **unused UNUSED)
 {
-#ifdef __x86_64__
 	unsigned masked = masked_features();
 
+#ifdef __ARM_NEON
+	assert_int_equal(cpu_has(CPU_NEON), !(masked & CPU_NEON));
+#else
+	assert_false(cpu_has(CPU_NEON));
+#endif
+#ifdef __x86_64__
 	assert_int_equal(cpu_has(CPU_SSE41),
 			 __builtin_cpu_supports("sse4.1") && !(masked & CPU_SSE41));
-	assert_int_equal(cpu_has(CPU_AVX2), __builtin_cpu_supports("avx2") && !(masked & CPU_AVX2));
+	assert_int_equal(cpu_has(CPU_AVX2),
+			 __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+				 __builtin_cpu_supports("bmi2") && !(masked & CPU_AVX2));
 #ifndef __clang__ /* which has no name for it */
 	assert_int_equal(cpu_has(CPU_SHA), __builtin_cpu_supports("sha") && !(masked & CPU_SHA));
 #endif

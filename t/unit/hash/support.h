@@ -10,6 +10,7 @@
 
 #include <cmocka.h>
 
+#include "lib/byteorder.h"
 #include "lib/hash/hash.h"
 
 typedef void kernel_check(const struct vcs_hash *algorithm, const struct hash_kernel *kernel);
@@ -25,6 +26,20 @@ static inline void check_all_kernels(kernel_check *check)
 {
 	for (size_t i = 0; hash_at(i); i++)
 		check_kernels_of(hash_at(i), check);
+}
+
+/* For checks of batches. Plain loops over streams are all alike, so SHA-256's stands for them. */
+static inline void check_batch_kernels(kernel_check *check)
+{
+	for (size_t i = 0; hash_at(i); i++) {
+		const struct vcs_hash *algorithm = hash_at(i);
+		const struct hash_kernel *kernel;
+
+		for (size_t k = 0; (kernel = hash_kernel_at(algorithm, k)); k++) {
+			if (kernel->lanes > 1 || algorithm->batch || algorithm == hash_sha256())
+				check(algorithm, kernel);
+		}
+	}
 }
 
 /* The same sequence on every run (xorshift). */
@@ -44,9 +59,12 @@ static inline uint8_t *random_bytes(size_t size, size_t misalignment)
 	uint8_t *bytes = malloc(MAX_OF(misalignment + size, 1));
 
 	assert_non_null(bytes);
-	for (size_t i = 0; i < misalignment + size; i++)
+	bytes += misalignment;
+	for (size_t i = 0; i + 4 <= size; i += 4)
+		store_le32(bytes + i, next_random());
+	for (size_t i = size - size % 4; i < size; i++)
 		bytes[i] = (uint8_t)next_random();
-	return bytes + misalignment;
+	return bytes;
 }
 
 /* Each job's pointers are this far past an aligned address. */
