@@ -3,11 +3,13 @@ add_project_arguments('-DHAVE_LIBDEFLATE=@0@'.format(libdeflate.found().to_int()
 
 core_dependencies += [dependency('threads'), dependency('zlib'), libdeflate]
 core_sources += files(
+  'arena.c',
   'buffer.c',
   'compress.c',
   'error.c',
   'file.c',
   'newfile.c',
+  'ordered.c',
   'parallel.c',
   'sort.c',
   'text.c',

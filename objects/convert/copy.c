@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "objects/convert/job.h"
 #include "objects/convert/left_behind.h"
-#include "objects/convert/pipeline/pipeline.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/staging.h"
 #include "objects/repo/create.h"
@@ -14,10 +14,7 @@ struct copy {
 	struct convert_report *report;
 	struct vcs_repo *source;
 	struct ref_list refs;
-	struct oid_set shallow;
-	struct given_names given;
-	struct pipeline_root *roots;
-	struct pipeline *pipeline;
+	struct job job;
 	struct staging staging;
 };
 
@@ -87,54 +84,25 @@ static int check_apart(const struct copy *copy, const char *destination, struct 
 	return 0;
 }
 
-static const char *scratch_dir(const struct copy *copy)
-{
-	const char *temporary = getenv("TMPDIR");
-
-	if (!copy->options->dry_run)
-		return copy->staging.existing.text;
-	return temporary && *temporary ? temporary : "/tmp";
-}
-
 static int convert_objects(struct copy *copy, struct vcs_error *err)
 {
-	struct pipeline_input input = {
-		.source = copy->source,
-		.options = copy->options,
-		.reachable_only = refs_are_filtered(copy->options),
-		.shallow = &copy->shallow,
-		.given = &copy->given,
-		.scratch_dir = scratch_dir(copy),
-	};
-	int rc = shallow_read(&copy->shallow, copy->source, err);
+	struct job *job = &copy->job;
+	int rc = job_begin(job, copy->source, copy->options, err);
 
+	job->input.reachable_only = refs_are_filtered(copy->options);
+	if (!copy->options->dry_run)
+		job->input.scratch_dir = copy->staging.existing.text;
 	if (!rc)
-		rc = given_names_load(&copy->given, copy->source, copy->options, err);
-	if (rc)
-		return rc;
-	input.roots = copy->roots = array_new(copy->refs.count, sizeof(*copy->roots));
-	if (!copy->roots)
-		return error_no_memory(err);
-	for (size_t i = 0; i < copy->refs.count; i++) {
-		const struct ref *ref = &copy->refs.refs[i];
-
-		if (!ref->target)
-			copy->roots[input.root_count++] =
-				(struct pipeline_root){ ref->id, ref->name };
-	}
-	return pipeline_run(&copy->pipeline, copy->report, &input, err);
+		rc = job_add_refs(job, &copy->refs, err);
+	return rc ? rc : job_run(job, copy->report, err);
 }
 
 static int write_shallow(const struct copy *copy, const struct vcs_repo *target,
 			 struct vcs_error *err)
 {
 	struct oid_list commits = { 0 };
-	struct vcs_oid id;
-	int rc = 0;
+	int rc = job_new_shallow(&commits, &copy->job, err);
 
-	for (size_t i = 0; !rc && i < copy->shallow.list.count; i++)
-		if (pipeline_new_id(&id, copy->pipeline, &copy->shallow.list.ids[i]))
-			rc = oid_list_add(&commits, &id, err);
 	if (!rc && commits.count)
 		rc = shallow_write(target, &commits, err);
 	free(commits.ids);
@@ -147,8 +115,8 @@ static int write_refs(struct copy *copy, const struct vcs_repo *target, struct v
 		struct ref *ref = &copy->refs.refs[i];
 		struct vcs_oid old_id = ref->id;
 
-		if (!ref->target && pipeline_new_id(&ref->id, copy->pipeline, &old_id))
-			ref->peeled = pipeline_new_peeled(copy->pipeline, &old_id);
+		if (!ref->target && pipeline_new_id(&ref->id, copy->job.pipeline, &old_id))
+			ref->peeled = pipeline_new_peeled(copy->job.pipeline, &old_id);
 	}
 	return refs_write_initial(target, &copy->refs, err);
 }
@@ -160,18 +128,12 @@ static int write_repository(struct copy *copy, struct vcs_error *err)
 					    .branch = "main" };
 	const char *dir = copy->staging.dir.text;
 	struct vcs_repo *target = NULL;
-	struct path pack_dir;
 	int rc = staging_open(&copy->staging, err);
 
 	if (!rc)
 		rc = repo_create(dir, &layout, err);
 	if (!rc)
-		rc = path_join(&pack_dir, dir, "objects/pack", err);
-	if (!rc)
-		rc = pipeline_write_pack(&copy->report->pack_bytes, copy->pipeline, pack_dir.text,
-					 err);
-	if (!rc)
-		rc = pipeline_write_tables(copy->pipeline, dir, err);
+		rc = job_write_objects(&copy->job, copy->report, dir, err);
 	if (!rc)
 		rc = repo_open(&target, dir, err);
 	if (!rc)
@@ -225,10 +187,7 @@ int convert_copy(struct convert_report *report, const char *source, const char *
 	report->to = options->hash;
 	rc = run(&copy, source, destination, err);
 	staging_release(&copy.staging);
-	pipeline_free(copy.pipeline);
-	free(copy.roots);
-	given_names_release(&copy.given);
-	oid_set_release(&copy.shallow);
+	job_release(&copy.job);
 	ref_list_release(&copy.refs);
 	repo_free(copy.source);
 	return rc;

@@ -9,13 +9,26 @@ struct given_name {
 	uint8_t flags;
 };
 
+static bool find_in_tables(struct map_pair *out, const struct given_names *given,
+			   const struct vcs_oid *old_id)
+{
+	struct map_pair back;
+
+	if (given->table && map_table_find(out, given->table, MAP_OWN, old_id))
+		return !given->absent_only || out->flags & MAP_ABSENT;
+	if (!given->target_table || !map_table_find(&back, given->target_table, MAP_OTHER, old_id))
+		return false;
+	*out = (struct map_pair){ back.other, back.own, back.flags };
+	return true;
+}
+
 bool given_names_find(struct map_pair *out, const struct given_names *given,
 		      const struct vcs_oid *old_id)
 {
 	uint32_t number = oid_set_find(&given->old_ids, old_id);
 
 	if (number == OID_SET_ABSENT)
-		return given->table && map_table_find(out, given->table, MAP_OWN, old_id);
+		return find_in_tables(out, given, old_id);
 	*out = (struct map_pair){ *old_id, given->names[number].id, given->names[number].flags };
 	return true;
 }

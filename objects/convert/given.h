@@ -10,7 +10,9 @@
 struct given_names {
 	const struct vcs_hash *from;
 	const struct vcs_hash *to;
-	const struct map_table *table; /* may be NULL */
+	const struct map_table *table;	      /* the source's; may be NULL */
+	const struct map_table *target_table; /* that of a repository being updated; may be NULL */
+	bool absent_only; /* pass over the table's computed pairs, to compute them anew */
 	struct oid_set old_ids;
 	struct given_name *names; /* by number in @old_ids */
 	size_t capacity;

@@ -1,8 +1,7 @@
 core_sources += files(
-  '../../lib/arena.c',
-  '../../lib/ordered.c',
   'copy.c',
   'given.c',
+  'job.c',
   'left_behind.c',
   'ref_choice.c',
   'report.c',

@@ -10,11 +10,13 @@
 /* Borrowed for the length of a conversion. Zero is the default for all but @hash. */
 struct convert_options {
 	const struct vcs_hash *hash;
-	bool pad_missing;	      /* name absent commits by padding their old ids */
-	struct string_list map_files; /* tables as text that name absent commits */
-	struct string_list refs;      /* globs that choose refs; none chooses all */
+	bool pad_missing;	       /* name absent commits by padding their old ids */
+	struct string_list map_files;  /* tables as text that name absent commits */
+	struct string_list submodules; /* repositories that hold absent commits */
+	struct string_list refs;       /* globs that choose refs; none chooses all */
 	struct string_list excludes;
 	bool dry_run;
+	bool force; /* an update may overwrite refs that moved in the destination */
 	unsigned threads;
 	size_t memory; /* for caches; what is kept for each object comes on top */
 	const struct progress *progress;

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "objects/convert/pipeline/locate.h"
 #include "objects/convert/pipeline/phases.h"
 
@@ -19,11 +21,50 @@ bool give_name(struct pipeline *pipeline, uint32_t n)
 static int list_absent(struct report_items *list, struct locator *locator, uint32_t n,
 		       struct vcs_error *err)
 {
-	struct location where;
-	int rc = locate(&where, locator, n, err);
-	struct report_item item = { *node_id(locator->pipeline, n), where.kind, where.path };
+	const struct pipeline_root *root = locator->pipeline->input.roots;
+	struct location where = { .kind = LINK_GITLINK };
+	const struct vcs_oid *id = node_id(locator->pipeline, n);
+	int rc = 0;
 
-	return rc ? rc : report_items_add(list, item, err);
+	if (locator->referrers[n] != NO_OBJECT) {
+		rc = locate(&where, locator, n, err);
+	} else {
+		while (!oid_equal(&root->id, id))
+			root++;
+		where.path = strdup(root->label);
+		rc = where.path ? 0 : error_no_memory(err);
+	}
+	return rc ? rc :
+		    report_items_add(list, (struct report_item){ *id, where.kind, where.path },
+				     err);
+}
+
+static bool needs_name(const struct pipeline *pipeline, uint32_t n)
+{
+	return (pipeline->marks[n] & (NODE_MENTIONED | NODE_REACHED | NODE_EARLIER)) ==
+	       NODE_MENTIONED;
+}
+
+/* What only unreached objects name is asked for too: finding it saves them from being left out. */
+static int ask_for_names(const struct pipeline *pipeline, struct vcs_error *err)
+{
+	const struct pipeline_input *input = &pipeline->input;
+	struct oid_list unknown = { 0 };
+	struct map_pair recorded;
+	int rc = 0;
+
+	for (uint32_t n = 0; !rc && n < pipeline->count; n++) {
+		bool is_absent =
+			!node_is_stored(pipeline, n) && pipeline->outcomes[n] != NODE_CONVERTED;
+
+		if ((needs_name(pipeline, n) || (is_absent && !input->reachable_only)) &&
+		    !given_names_find(&recorded, input->given, node_id(pipeline, n)))
+			rc = oid_list_add(&unknown, node_id(pipeline, n), err);
+	}
+	if (!rc && unknown.count)
+		rc = input->find_names(input->context, input->given, &unknown, err);
+	free(unknown.ids);
+	return rc;
 }
 
 /*
@@ -35,10 +76,10 @@ int name_absent(struct convert_report *report, struct pipeline *pipeline, const 
 {
 	struct locator locator = { .pipeline = pipeline, .referrers = referrers };
 	struct map_pair recorded;
-	int rc = 0;
+	int rc = pipeline->input.find_names ? ask_for_names(pipeline, err) : 0;
 
 	for (uint32_t n = 0; !rc && n < pipeline->count; n++) {
-		if ((pipeline->marks[n] & (NODE_MENTIONED | NODE_REACHED)) != NODE_MENTIONED)
+		if (!needs_name(pipeline, n))
 			continue;
 		if (!give_name(pipeline, n))
 			rc = list_absent(&report->unnamed, &locator, n, err);

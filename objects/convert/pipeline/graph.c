@@ -2,6 +2,19 @@
 
 #include <stdlib.h>
 
+bool was_converted(struct vcs_oid *new_id, const struct pipeline *pipeline,
+		   const struct vcs_oid *old_id)
+{
+	const struct pipeline_input *input = &pipeline->input;
+	struct map_pair pair;
+
+	if (!input->converted || !given_names_find(&pair, input->given, old_id) ||
+	    odb_exists(input->converted, &pair.other, NULL))
+		return false;
+	*new_id = pair.other;
+	return true;
+}
+
 uint32_t node_find(const struct pipeline *pipeline, const struct vcs_oid *id)
 {
 	uint32_t n = inventory_find(&pipeline->inventory, id);
@@ -80,7 +93,6 @@ int graph_seal(struct pipeline *pipeline, struct vcs_error *err)
 	size_t count = inventory->count + absent->count;
 	struct vcs_oid empty = empty_tree_id(pipeline->from);
 	struct vcs_oid *ids = realloc(inventory->ids, (count + 1) * sizeof(*ids));
-	uint32_t n;
 
 	if (ids)
 		inventory->ids = ids;
@@ -93,9 +105,13 @@ int graph_seal(struct pipeline *pipeline, struct vcs_error *err)
 		ids[inventory->count + i] = absent->ids[i];
 	pipeline->count = (uint32_t)count;
 
-	n = node_find(pipeline, &empty);
-	if (n != NO_OBJECT && !node_is_stored(pipeline, n)) {
-		pipeline->new_ids[n] = empty_tree_id(pipeline->to);
+	for (uint32_t n = inventory->count; n < count; n++) {
+		if (was_converted(&pipeline->new_ids[n], pipeline, &ids[n]))
+			pipeline->marks[n] = NODE_EARLIER;
+		else if (oid_equal(&ids[n], &empty))
+			pipeline->new_ids[n] = empty_tree_id(pipeline->to);
+		else
+			continue;
 		pipeline->outcomes[n] = NODE_CONVERTED;
 	}
 	return 0;

@@ -17,6 +17,7 @@ enum node_mark {
 	NODE_MENTIONED = 1 << 2, /* by a weak link of a reached node */
 	NODE_GIVEN = 1 << 3,	 /* its new id was settled from outside */
 	NODE_PADDED = 1 << 4,
+	NODE_EARLIER = 1 << 5, /* converted by an earlier run */
 };
 
 enum node_outcome {
@@ -100,6 +101,10 @@ static inline struct oid_hex node_hex(const struct pipeline *pipeline, uint32_t 
 {
 	return oid_hex(node_id(pipeline, n), pipeline->from);
 }
+
+/* Whether an earlier run converted @old_id; see pipeline_input.converted. */
+bool was_converted(struct vcs_oid *new_id, const struct pipeline *pipeline,
+		   const struct vcs_oid *old_id);
 
 /* NO_OBJECT if nothing names @id. */
 uint32_t node_find(const struct pipeline *pipeline, const struct vcs_oid *id);

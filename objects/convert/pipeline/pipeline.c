@@ -10,9 +10,8 @@ static int verify_index(void *context, UNUSED unsigned worker, size_t pack, stru
 }
 
 /* Objects prove themselves by their names, but the lists that they are found by must be sound. */
-static int take_inventory(struct pipeline *pipeline, struct vcs_error *err)
+static int verify_lists(struct pipeline *pipeline, struct vcs_error *err)
 {
-	const struct inventory_options options = { .threads = pipeline->threads };
 	struct inventory *inventory = &pipeline->inventory;
 	const struct map_table *table;
 	const struct map_set *maps;
@@ -20,12 +19,18 @@ static int take_inventory(struct pipeline *pipeline, struct vcs_error *err)
 
 	for (size_t i = 0; !rc && (table = map_set_at(maps, i)); i++)
 		rc = map_table_check(table, err);
-	if (!rc)
-		rc = inventory_build(inventory, pipeline->input.source->odb, &options, err);
-	if (!rc)
-		rc = parallel_for(pipeline->threads, inventory->pack_count, verify_index, inventory,
-				  err);
-	return rc;
+	return rc ? rc :
+		    parallel_for(pipeline->threads, inventory->pack_count, verify_index, inventory,
+				 err);
+}
+
+static int take_inventory(struct pipeline *pipeline, struct vcs_error *err)
+{
+	const struct inventory_options options = { .threads = pipeline->threads,
+						   .only = pipeline->input.only };
+	int rc = inventory_build(&pipeline->inventory, pipeline->input.source->odb, &options, err);
+
+	return rc || options.only ? rc : verify_lists(pipeline, err);
 }
 
 static int build_graph(struct pipeline *pipeline, struct vcs_error *err)
@@ -126,8 +131,21 @@ bool pipeline_new_id(struct vcs_oid *out, const struct pipeline *pipeline,
 {
 	uint32_t n = node_find(pipeline, old_id);
 
-	if (n == NO_OBJECT || pipeline->outcomes[n] != NODE_CONVERTED)
+	if (n == NO_OBJECT)
+		return was_converted(out, pipeline, old_id);
+	if (pipeline->outcomes[n] != NODE_CONVERTED)
 		return false;
+	*out = pipeline->new_ids[n];
+	return true;
+}
+
+bool pipeline_new_name(struct vcs_oid *out, const struct pipeline *pipeline,
+		       const struct vcs_oid *old_id)
+{
+	uint32_t n = node_find(pipeline, old_id);
+
+	if (n == NO_OBJECT || !(pipeline->marks[n] & NODE_GIVEN))
+		return pipeline_new_id(out, pipeline, old_id);
 	*out = pipeline->new_ids[n];
 	return true;
 }

@@ -12,7 +12,12 @@
 struct pipeline_root {
 	struct vcs_oid id;
 	const char *label; /* what holds the id, for messages: "refs/heads/main" */
+	bool is_gitlink; /* of an index: it needs a name, but is not followed; @label is its path */
 };
+
+/* Adds to @given what names it can find for the @unknown commits. */
+typedef int name_finder(void *context, struct given_names *given, const struct oid_list *unknown,
+			struct vcs_error *err);
 
 /* All of it must outlive the pipeline. */
 struct pipeline_input {
@@ -20,10 +25,20 @@ struct pipeline_input {
 	const struct convert_options *options;
 	const struct pipeline_root *roots;
 	size_t root_count;
-	bool reachable_only; /* otherwise all of the source's own store is taken too */
+	bool reachable_only;	    /* otherwise all of the source's own store is taken too */
+	const struct oid_set *omit; /* not taken unless a root reaches them */
 	const struct oid_set *shallow;
 	struct given_names *given;
+	name_finder *find_names; /* may be NULL; asked before anything is padded */
+	void *context;
 	const char *scratch_dir; /* for what does not fit in memory */
+
+	/*
+	 * To convert only what is new: the objects to look at, and the store that already has
+	 * whatever else they link to, under its given name. Otherwise both are NULL.
+	 */
+	const struct oid_list *only;
+	struct odb *converted;
 };
 
 struct pipeline;
@@ -36,9 +51,15 @@ MUST_CHECK int pipeline_run(struct pipeline **out, struct convert_report *report
 			    const struct pipeline_input *input, struct vcs_error *err);
 void pipeline_free(struct pipeline *pipeline);
 
-/* False unless the object was converted. */
+/* False unless the object was converted, now or before. */
 bool pipeline_new_id(struct vcs_oid *out, const struct pipeline *pipeline,
 		     const struct vcs_oid *old_id);
+/* The same, but also true for an absent commit that was given a name. */
+bool pipeline_new_name(struct vcs_oid *out, const struct pipeline *pipeline,
+		       const struct vcs_oid *old_id);
+/* Each pair that the table would get, with the old id as @pair->own. */
+MUST_CHECK int pipeline_each_pair(const struct pipeline *pipeline, map_pair_visitor *visit,
+				  void *context, struct vcs_error *err);
 /* The new name of what a converted tag finally points at; zero for any other object. */
 struct vcs_oid pipeline_new_peeled(const struct pipeline *pipeline, const struct vcs_oid *old_id);
 

@@ -131,7 +131,9 @@ static int expand_copied(struct search *search, uint32_t n, struct vcs_error *er
 static void choose_own_store(struct pipeline *pipeline)
 {
 	for (uint32_t n = 0; n < pipeline->inventory.count; n++)
-		if (!(pipeline->inventory.objects[n].flags & (STORED_BORROWED | STORED_DUPLICATE)))
+		if (!(pipeline->inventory.objects[n].flags &
+		      (STORED_BORROWED | STORED_DUPLICATE)) &&
+		    !oid_set_contains(pipeline->input.omit, node_id(pipeline, n)))
 			pipeline->marks[n] |= NODE_CHOSEN;
 }
 
@@ -144,8 +146,11 @@ int reach_from_roots(uint32_t *referrers, struct pipeline *pipeline, struct vcs_
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < pipeline->input.root_count; i++) {
-		search.root = &pipeline->input.roots[i];
-		rc = reach(&search, node_find(pipeline, &search.root->id), err);
+		const struct pipeline_root *root = &pipeline->input.roots[i];
+		struct link link = { node_find(pipeline, &root->id), .weak = root->is_gitlink };
+
+		search.root = root;
+		rc = follow(&search, &link, &link + 1, err);
 	}
 	while (!rc && (unexpanded->count || with_base->count)) {
 		if (unexpanded->count)

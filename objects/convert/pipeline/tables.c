@@ -5,6 +5,8 @@
 
 static bool node_is_paired(const struct pipeline *pipeline, uint32_t n)
 {
+	if (pipeline->marks[n] & NODE_EARLIER)
+		return false;
 	return pipeline->marks[n] & NODE_GIVEN ||
 	       (pipeline->marks[n] & NODE_CHOSEN && pipeline->outcomes[n] == NODE_CONVERTED);
 }
@@ -14,6 +16,21 @@ static uint8_t pair_flags(const struct pipeline *pipeline, uint32_t n)
 	if (pipeline->outcomes[n] == NODE_CONVERTED)
 		return 0;
 	return MAP_ABSENT | (pipeline->marks[n] & NODE_PADDED ? MAP_PADDED : 0);
+}
+
+int pipeline_each_pair(const struct pipeline *pipeline, map_pair_visitor *visit, void *context,
+		       struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (uint32_t n = 0; !rc && n < pipeline->count; n++) {
+		struct map_pair pair = { *node_id(pipeline, n), pipeline->new_ids[n],
+					 pair_flags(pipeline, n) };
+
+		if (node_is_paired(pipeline, n))
+			rc = visit(context, &pair, err);
+	}
+	return rc;
 }
 
 /* @out->picks is for free(). */
@@ -115,21 +132,20 @@ static bool is_padded_pair(const struct map_pair *pair, const struct map_batch *
 	return oid_equal(&own, &pair->own) || oid_equal(&other, &pair->other);
 }
 
-static int carry_pair(void *context, const struct map_pair *old, struct vcs_error *err)
+static int carry_pair(struct carrier *carrier, uint32_t n, struct vcs_error *err)
 {
-	struct carrier *carrier = context;
-	uint32_t n = node_find(carrier->pipeline, &old->own);
-	struct map_pair pair = *old;
+	const struct pipeline *pipeline = carrier->pipeline;
 	struct span original;
+	struct map_pair pair;
 	bool has_original;
 
-	if (n == NO_OBJECT || !node_is_paired(carrier->pipeline, n))
+	if (!map_table_find(&pair, carrier->table, MAP_OWN, node_id(pipeline, n)))
 		return 0;
-	pair.own = carrier->pipeline->new_ids[n];
-	pair.flags = (old->flags | pair_flags(carrier->pipeline, n)) & MAP_ABSENT;
+	has_original = map_table_original(&original, carrier->table, &pair.own);
+	pair.own = pipeline->new_ids[n];
+	pair.flags = (pair.flags | pair_flags(pipeline, n)) & MAP_ABSENT;
 	if (pair.flags && is_padded_pair(&pair, &carrier->builder.batch))
 		pair.flags |= MAP_PADDED;
-	has_original = map_table_original(&original, carrier->table, &old->own);
 	return map_builder_add(&carrier->builder, &pair, has_original ? &original : NULL, err);
 }
 
@@ -137,11 +153,13 @@ static int carry_table(const struct pipeline *pipeline, const struct map_table *
 		       const char *common_dir, struct vcs_error *err)
 {
 	struct carrier carrier = { .pipeline = pipeline, .table = table };
-	int rc;
+	int rc = 0;
 
 	carrier.builder.batch.own_hash = pipeline->to;
 	carrier.builder.batch.other_hash = map_table_hash(table, MAP_OTHER);
-	rc = map_table_each(table, MAP_OWN, carry_pair, &carrier, err);
+	for (uint32_t n = 0; !rc && n < pipeline->count; n++)
+		if (node_is_paired(pipeline, n))
+			rc = carry_pair(&carrier, n, err);
 	if (!rc)
 		rc = map_write(common_dir, &carrier.builder.batch, pipeline->threads, err);
 	map_builder_release(&carrier.builder);

@@ -1,0 +1,84 @@
+#include "objects/convert/job.h"
+
+#include <stdlib.h>
+
+#include "lib/file.h"
+#include "objects/repo/shallow.h"
+
+int job_begin(struct job *job, struct vcs_repo *source, const struct convert_options *options,
+	      struct vcs_error *err)
+{
+	const char *temporary = getenv("TMPDIR");
+	int rc = shallow_read(&job->shallow, source, err);
+
+	job->input = (struct pipeline_input){
+		.source = source,
+		.options = options,
+		.omit = &job->omit,
+		.shallow = &job->shallow,
+		.given = &job->given,
+		.scratch_dir = temporary && *temporary ? temporary : "/tmp",
+	};
+	return rc ? rc : given_names_load(&job->given, source, options, err);
+}
+
+int job_add_root(struct job *job, struct pipeline_root root, struct vcs_error *err)
+{
+	int rc = ARRAY_RESERVE(job->roots, job->root_capacity, job->input.root_count + 1, err);
+
+	if (!rc)
+		job->roots[job->input.root_count++] = root;
+	return rc;
+}
+
+int job_add_refs(struct job *job, const struct ref_list *refs, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < refs->count; i++) {
+		const struct ref *ref = &refs->refs[i];
+
+		if (!ref->target)
+			rc = job_add_root(
+				job, (struct pipeline_root){ ref->id, .label = ref->name }, err);
+	}
+	return rc;
+}
+
+int job_run(struct job *job, struct convert_report *report, struct vcs_error *err)
+{
+	job->input.roots = job->roots;
+	return pipeline_run(&job->pipeline, report, &job->input, err);
+}
+
+int job_write_objects(struct job *job, struct convert_report *report, const char *common_dir,
+		      struct vcs_error *err)
+{
+	struct path pack_dir;
+	int rc = path_join(&pack_dir, common_dir, "objects/pack", err);
+
+	if (!rc)
+		rc = pipeline_write_pack(&report->pack_bytes, job->pipeline, pack_dir.text, err);
+	return rc ? rc : pipeline_write_tables(job->pipeline, common_dir, err);
+}
+
+int job_new_shallow(struct oid_list *out, const struct job *job, struct vcs_error *err)
+{
+	struct vcs_oid id;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < job->shallow.list.count; i++)
+		if (pipeline_new_id(&id, job->pipeline, &job->shallow.list.ids[i]))
+			rc = oid_list_add(out, &id, err);
+	return rc;
+}
+
+void job_release(struct job *job)
+{
+	pipeline_free(job->pipeline);
+	free(job->roots);
+	given_names_release(&job->given);
+	oid_set_release(&job->omit);
+	oid_set_release(&job->shallow);
+	*job = (struct job){ 0 };
+}

@@ -1,0 +1,39 @@
+#ifndef OBJECTS_CONVERT_JOB_H
+#define OBJECTS_CONVERT_JOB_H
+
+/* One run of the pipeline over one repository, with the input that every kind of run gathers. */
+
+#include "objects/convert/pipeline/pipeline.h"
+#include "objects/repo/refs/refs.h"
+
+/*
+ * Zero-initialise, then job_begin(), add roots, and job_run(). Between the first and the last the
+ * caller may set more of @input and @given, and add to @omit. It must not move.
+ */
+struct job {
+	struct pipeline_input input;
+	struct given_names given;
+	struct oid_set omit;
+	struct oid_set shallow;
+	struct pipeline *pipeline; /* once it has run */
+
+	struct pipeline_root *roots;
+	size_t root_capacity;
+};
+
+/* Reads the shallow boundary and the given names. Scratch files go to TMPDIR unless told else. */
+MUST_CHECK int job_begin(struct job *job, struct vcs_repo *source,
+			 const struct convert_options *options, struct vcs_error *err);
+/* Labels and names are borrowed until the job has run. */
+MUST_CHECK int job_add_root(struct job *job, struct pipeline_root root, struct vcs_error *err);
+MUST_CHECK int job_add_refs(struct job *job, const struct ref_list *refs, struct vcs_error *err);
+MUST_CHECK int job_run(struct job *job, struct convert_report *report, struct vcs_error *err);
+
+/* Adds the pack and then the tables to the repository in @common_dir. */
+MUST_CHECK int job_write_objects(struct job *job, struct convert_report *report,
+				 const char *common_dir, struct vcs_error *err);
+/* Appends the new names of the shallow boundary, as far as it was converted. */
+MUST_CHECK int job_new_shallow(struct oid_list *out, const struct job *job, struct vcs_error *err);
+void job_release(struct job *job);
+
+#endif
