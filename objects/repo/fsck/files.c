@@ -1,0 +1,53 @@
+/* The checksums of whole files: packs, their indexes, and translation tables. */
+
+#include "objects/repo/fsck/checker.h"
+
+struct file_checks {
+	struct checker *checker;
+	const struct map_set *maps;
+	size_t table_count;
+	struct meter meter;
+};
+
+/* The packs come first, as they take longest. */
+static int check_file(const struct file_checks *checks, size_t task, struct vcs_error *damage)
+{
+	const struct inventory *inventory = &checks->checker->inventory;
+
+	if (task < inventory->pack_count)
+		return pack_verify_data(inventory->packs[task].pack, damage);
+	task -= inventory->pack_count;
+	if (task < inventory->pack_count)
+		return pack_verify_index(inventory->packs[task].pack, damage);
+	return map_table_check(map_set_at(checks->maps, task - inventory->pack_count), damage);
+}
+
+static int file_task(void *context, unsigned worker, size_t task, struct vcs_error *err)
+{
+	struct file_checks *checks = context;
+	struct vcs_error damage;
+	int rc = 0;
+
+	if (check_file(checks, task, &damage))
+		rc = fsck_add_damage(checks->checker, &damage, err);
+	return rc ? rc : meter_advance(&checks->meter, worker, 1, err);
+}
+
+int fsck_check_files(struct checker *checker, struct vcs_error *err)
+{
+	struct file_checks checks = {
+		.checker = checker,
+		.meter = { .progress = checker->options->progress, .phase = "Checking files" },
+	};
+	struct vcs_error damage;
+	int rc = 0;
+
+	if (repo_maps(&checks.maps, checker->repo, &damage))
+		rc = fsck_add_damage(checker, &damage, err);
+	else
+		while (map_set_at(checks.maps, checks.table_count))
+			checks.table_count++;
+	checks.meter.total = 2 * checker->inventory.pack_count + checks.table_count;
+	return rc ? rc :
+		    parallel_for(checker->threads, checks.meter.total, file_task, &checks, err);
+}
