@@ -270,14 +270,15 @@ static void reversible_means_that_every_byte_comes_back(UNUSED void **state)
 
 	for (size_t round = 0; round < 50000; round++) {
 		enum vcs_object_type type = make_random_object(&body, &seed);
+		struct span source = span_of(buffer_string(&body), body.size);
 		bool reversible;
-		int rc = translate(&there, &reversible, true, type, buffer_span(&body));
+		int rc = translate(&there, &reversible, true, type, source);
 
 		if (rc == VCS_ECORRUPT)
 			continue;
 		assert_ok(rc);
 		assert_ok(translate(&back, NULL, false, type, buffer_span(&there)));
-		assert_int_equal(reversible, span_equal(buffer_span(&back), buffer_span(&body)));
+		assert_int_equal(reversible, span_equal(buffer_span(&back), source));
 		outcomes[reversible]++;
 	}
 	assert_true(outcomes[false] > 500 && outcomes[true] > 30000);
