@@ -116,9 +116,10 @@ static int populate(const char *git_dir, const struct repo_layout *layout, const
 		return rc;
 	has_head = path_exists(head_path.text);
 	if ((has_head || old.version >= 0) && old.hash != layout->hash)
-		return error_set(err, VCS_ECONFLICT,
-				 "%s is already a %s repository; `vcs convert --hash=%s` converts it",
-				 git_dir, old.hash->name, layout->hash->name);
+		return error_set(
+			err, VCS_ECONFLICT,
+			"%s is already a %s repository; `vcs convert --hash=%s` converts it",
+			git_dir, old.hash->name, layout->hash->name);
 
 	rc = dir_create(git_dir, err);
 	if (!rc)
@@ -141,7 +142,8 @@ int repo_create(const char *git_dir, const struct repo_layout *layout, struct vc
 	if (!head.target)
 		rc = error_no_memory(err);
 	else if (!refname_is_valid(span_of_string(head.target)))
-		rc = error_set(err, VCS_EINVALID, "'%s' is not a valid branch name", layout->branch);
+		rc = error_set(err, VCS_EINVALID, "'%s' is not a valid branch name",
+			       layout->branch);
 	else if (!(layout->hash->flags & HASH_OBJECT_FORMAT))
 		rc = error_set(err, VCS_EINVALID, "%s is a checksum and cannot name objects",
 			       layout->hash->name);

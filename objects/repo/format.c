@@ -13,9 +13,10 @@ struct extension {
 
 static int unsupported(const struct config_entry *entry, const char *what, struct vcs_error *err)
 {
-	error_write(err, VCS_EUNSUPPORTED,
-		    "this version of vcs does not know the %s, so it cannot use the repository safely",
-		    what);
+	error_write(
+		err, VCS_EUNSUPPORTED,
+		"this version of vcs does not know the %s, so it cannot use the repository safely",
+		what);
 	return config_entry_blame(entry, VCS_EUNSUPPORTED, err);
 }
 

@@ -41,9 +41,10 @@ static int read_pointer(struct path *out, const char *file, const char *prefix,
 	if (!rc)
 		rc = path_join(&joined, dir.text, text + strlen(prefix), err);
 	if (!rc && path_resolve(out, joined.text, NULL))
-		rc = error_set(err, VCS_ECORRUPT,
-			       "%s points to %s, which is not there; if it has moved, mend the file",
-			       file, joined.text);
+		rc = error_set(
+			err, VCS_ECORRUPT,
+			"%s points to %s, which is not there; if it has moved, mend the file", file,
+			joined.text);
 	return rc;
 }
 
@@ -246,10 +247,11 @@ static int search_upward(struct repo_location *at, const char *common_dir, struc
 			return error_set(err, VCS_ENOTFOUND,
 					 "not a git repository, nor inside one: %s", start);
 		if (!rc && !across && !on_same_file_system(dir.text, parent.text))
-			return error_set(err, VCS_ENOTFOUND,
-					 "not a git repository, nor inside one up to the mount "
-					 "point %s; GIT_DISCOVERY_ACROSS_FILESYSTEM=1 looks further",
-					 dir.text);
+			return error_set(
+				err, VCS_ENOTFOUND,
+				"not a git repository, nor inside one up to the mount "
+				"point %s; GIT_DISCOVERY_ACROSS_FILESYSTEM=1 looks further",
+				dir.text);
 		dir = parent;
 	}
 	return rc;

@@ -9,8 +9,8 @@
 struct repo_location {
 	struct path git_dir;
 	struct path common_dir;
-	struct path git_file;  /* the ".git" file that led here */
-	struct path work_tree; /* what it is unless the config or GIT_WORK_TREE says otherwise */
+	struct path git_file;	 /* the ".git" file that led here */
+	struct path work_tree;	 /* what it is unless the config or GIT_WORK_TREE says otherwise */
 	struct path current_dir; /* set by discovery alone */
 	bool named_by_environment;
 };

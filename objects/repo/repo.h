@@ -16,7 +16,8 @@ struct vcs_repo {
 	char *git_dir;
 	char *common_dir;
 	char *work_tree; /* NULL if bare, or if discovery began inside the git directory */
-	/* The current directory within the work tree, as "" or "a/b/"; NULL if outside or unasked. */
+	/* The current directory within the work tree, as "" or "a/b/"; NULL if outside or unasked.
+	 */
 	char *prefix;
 	bool bare;
 	/* git's safe.directory rule allows running the programs that its config and hooks name. */
@@ -24,7 +25,7 @@ struct vcs_repo {
 	const struct vcs_hash *hash;
 	const struct vcs_hash *compat_hash; /* extensions.compatObjectFormat, or NULL */
 	enum ref_format ref_format;
-	bool partial_clone; /* by its config; promisor packs are another sign */
+	bool partial_clone;    /* by its config; promisor packs are another sign */
 	bool precious_objects; /* none may be deleted */
 	struct config *config;
 	struct odb *odb;

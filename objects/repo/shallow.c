@@ -16,8 +16,8 @@ static int parse_ids(struct oid_set *out, struct span in, const char *path,
 		struct vcs_oid id;
 
 		if (!cursor_take_oid(&id, &line, hash) || (line.size && !span_is(line, "\r")))
-			return error_set(err, VCS_ECORRUPT, "%s, line %zu: expected one %s id", path,
-					 number, hash->name);
+			return error_set(err, VCS_ECORRUPT, "%s, line %zu: expected one %s id",
+					 path, number, hash->name);
 		rc = oid_set_add(NULL, NULL, out, &id, err);
 	}
 	return rc;
@@ -61,7 +61,8 @@ int shallow_write(const struct vcs_repo *repo, const struct oid_list *commits,
 		rc = newfile_write(&lock, line.text, size + 1, err);
 	}
 	if (!rc)
-		rc = commits->count ? newfile_commit(&lock, NULL, err) : remove_file(path.text, err);
+		rc = commits->count ? newfile_commit(&lock, NULL, err) :
+				      remove_file(path.text, err);
 	newfile_release(&lock);
 	return rc;
 }

@@ -29,12 +29,12 @@ static const struct {
 	const char *name;
 	const char *ranges;
 } classes[] = {
-	{ "alnum", "09AZaz" },	  { "alpha", "AZaz" },
-	{ "blank", "\t\t  " },	  { "cntrl", "\001\037\177\177" },
-	{ "digit", "09" },	  { "graph", "!~" },
-	{ "lower", "az" },	  { "print", " ~" },
-	{ "punct", "!/:@[`{~" },  { "space", "\t\n\r\r  " },
-	{ "upper", "AZ" },	  { "xdigit", "09AFaf" },
+	{ "alnum", "09AZaz" },	 { "alpha", "AZaz" },
+	{ "blank", "\t\t  " },	 { "cntrl", "\001\037\177\177" },
+	{ "digit", "09" },	 { "graph", "!~" },
+	{ "lower", "az" },	 { "print", " ~" },
+	{ "punct", "!/:@[`{~" }, { "space", "\t\n\r\r  " },
+	{ "upper", "AZ" },	 { "xdigit", "09AFaf" },
 };
 
 /* Tests one character against the members of a bracket expression. */
@@ -70,7 +70,7 @@ static int take_literal(const char **at)
 {
 	if (**at == '\\')
 		(*at)++;
-	return **at ? (uint8_t)*(*at)++ : 0;
+	return **at ? (uint8_t) * (*at)++ : 0;
 }
 
 /* False if the member is malformed. */

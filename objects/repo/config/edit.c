@@ -183,7 +183,8 @@ static void remove_entry(struct editor *editor, const struct config_item *item)
 	struct span text = editor->parser.text;
 	size_t begin = item->begin, end = skip_blanks(text, item->end);
 
-	while (begin > editor->done && (text.data[begin - 1] == ' ' || text.data[begin - 1] == '\t'))
+	while (begin > editor->done &&
+	       (text.data[begin - 1] == ' ' || text.data[begin - 1] == '\t'))
 		begin--;
 	if (begin && text.data[begin - 1] == '\n' && (end == text.size || text.data[end] == '\n'))
 		cut(editor, begin, MIN_OF(end + 1, text.size));

@@ -68,8 +68,7 @@ static bool spell_as_shell(struct path *out, const char *git_dir)
 	struct path real;
 
 	return logical && !path_resolve(&real, logical, NULL) &&
-	       string_starts_with(git_dir, real.text) &&
-	       strchr("/", git_dir[strlen(real.text)]) &&
+	       string_starts_with(git_dir, real.text) && strchr("/", git_dir[strlen(real.text)]) &&
 	       !path_format(out, NULL, "%s%s", logical, git_dir + strlen(real.text));
 }
 

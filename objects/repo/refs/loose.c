@@ -83,7 +83,8 @@ static int parse_ref_file(struct ref *out, const struct ref_file *file, const ch
 	if (take_target(&in)) {
 		if (file->size == sizeof(file->text) || !refname_is_valid(in))
 			return error_set(err, VCS_ECORRUPT,
-					 "%s: the symbolic ref's target is no valid ref name", path);
+					 "%s: the symbolic ref's target is no valid ref name",
+					 path);
 		out->target = string_from_span(in);
 		return out->target ? 0 : error_no_memory(err);
 	}

@@ -26,8 +26,8 @@ static bool can_name_ref(const char *name)
 	const char *ref;
 	struct span dir;
 
-	return refname_is_storable(name) || (refname_is_valid(span_of_string(name)) &&
-					     refname_split_worktree(&dir, &ref, name));
+	return refname_is_storable(name) ||
+	       (refname_is_valid(span_of_string(name)) && refname_split_worktree(&dir, &ref, name));
 }
 
 int refs_read(struct ref *out, const struct vcs_repo *repo, const char *name, struct vcs_error *err)
@@ -76,7 +76,8 @@ int refs_resolve(struct vcs_oid *out, const struct vcs_repo *repo, const char *n
 	int rc = follow(&last, &link, repo, name, err);
 
 	if (rc == VCS_ENOTFOUND && link.target)
-		error_write(err, rc, "%s points to %s, which does not exist yet", name, link.target);
+		error_write(err, rc, "%s points to %s, which does not exist yet", name,
+			    link.target);
 	*out = last.id;
 	ref_release(&last);
 	ref_release(&link);
@@ -143,7 +144,8 @@ int refs_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
 	int rc = find_backend(&backend, repo, err);
 
 	if (!rc && !ref_list_is_sorted(refs))
-		rc = error_set(err, VCS_EINVALID, "the refs to store are unsorted or repeat a name");
+		rc = error_set(err, VCS_EINVALID,
+			       "the refs to store are unsorted or repeat a name");
 	for (size_t i = 0; !rc && i < refs->count; i++)
 		rc = check_storable(&refs->refs[i], err);
 	return rc ? rc : backend->write_initial(repo, refs, err);
