@@ -276,11 +276,50 @@ int dir_sync_parent(const char *path, struct vcs_error *err)
 	return rc ? rc : dir_sync(parent.text, err);
 }
 
+const char *temporary_dir(void)
+{
+	const char *dir = getenv("TMPDIR");
+
+	return dir && *dir ? dir : "/tmp";
+}
+
+static int add_children(struct string_list *paths, const char *dir, struct vcs_error *err)
+{
+	struct string_list names = { 0 };
+	int rc = dir_list(&names, dir, err);
+
+	for (size_t i = 0; !rc && i < names.count; i++)
+		rc = string_list_adopt(paths, string_format("%s/%s", dir, names.items[i]), err);
+	string_list_release(&names);
+	return rc;
+}
+
+int path_tree_size(uint64_t *out, const char *path, struct vcs_error *err)
+{
+	struct string_list pending = { 0 };
+	int rc = string_list_add(&pending, path, err);
+
+	for (*out = 0; !rc && pending.count;) {
+		char *next = pending.items[--pending.count];
+		struct stat info;
+
+		if (lstat(next, &info))
+			rc = errno == ENOENT ? 0 : error_from_errno(err, "cannot read %s", next);
+		else if (S_ISDIR(info.st_mode))
+			rc = add_children(&pending, next, err);
+		else
+			*out += (uint64_t)info.st_size;
+		free(next);
+	}
+	string_list_release(&pending);
+	return rc;
+}
+
 /* Removes @path if it is a file or an empty directory; otherwise queues what it holds. */
 static int remove_or_expand(bool *removed, struct string_list *pending, const char *path,
 			    struct vcs_error *err)
 {
-	struct string_list names = { 0 };
+	size_t before = pending->count;
 	int rc;
 
 	*removed = !remove(path) || errno == ENOENT;
@@ -288,12 +327,9 @@ static int remove_or_expand(bool *removed, struct string_list *pending, const ch
 		return 0;
 	if (errno != ENOTEMPTY && errno != EEXIST)
 		return error_from_errno(err, "cannot remove %s", path);
-	rc = dir_list(&names, path, err);
-	if (!rc && !names.count)
+	rc = add_children(pending, path, err);
+	if (!rc && pending->count == before)
 		rc = error_set(err, VCS_EIO, "cannot remove %s: it is in use", path);
-	for (size_t i = 0; !rc && i < names.count; i++)
-		rc = string_list_adopt(pending, string_format("%s/%s", path, names.items[i]), err);
-	string_list_release(&names);
 	return rc;
 }
 

@@ -56,6 +56,10 @@ MUST_CHECK int dir_create(const char *path, struct vcs_error *err);
 MUST_CHECK int dir_sync(const char *path, struct vcs_error *err);
 /* Syncs the directory that holds @path, which makes a rename to @path last. */
 MUST_CHECK int dir_sync_parent(const char *path, struct vcs_error *err);
+/* TMPDIR, or the system's default. */
+const char *temporary_dir(void);
+/* The sizes of all files at or below @path; 0 if it is not there. Follows no symbolic link. */
+MUST_CHECK int path_tree_size(uint64_t *out, const char *path, struct vcs_error *err);
 /* Like `rm -rf`: follows no symbolic link, and succeeds if @path is not there. */
 int path_remove_tree(const char *path, struct vcs_error *err);
 

@@ -8,7 +8,6 @@
 int job_begin(struct job *job, struct vcs_repo *source, const struct convert_options *options,
 	      struct vcs_error *err)
 {
-	const char *temporary = getenv("TMPDIR");
 	int rc = shallow_read(&job->shallow, source, err);
 
 	job->input = (struct pipeline_input){
@@ -17,7 +16,7 @@ int job_begin(struct job *job, struct vcs_repo *source, const struct convert_opt
 		.omit = &job->omit,
 		.shallow = &job->shallow,
 		.given = &job->given,
-		.scratch_dir = temporary && *temporary ? temporary : "/tmp",
+		.scratch_dir = temporary_dir(),
 	};
 	return rc ? rc : given_names_load(&job->given, source, options, err);
 }
