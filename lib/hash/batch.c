@@ -3,7 +3,8 @@
  *
  * A message is a few runs of contiguous blocks: the one that holds its prefix, its body where it
  * lies, and its padded tail. Each lane holds one message. The kernel advances all lanes to the end
- * of the shortest run, and a lane whose message is done takes the next.
+ * of the shortest run, and a lane whose message is done takes the next. If the kernel has
+ * close(), a message leaves its lane before its tail and waits until there are enough to close.
  */
 
 #include <string.h>
@@ -25,12 +26,14 @@ struct queue {
 struct lane {
 	_Alignas(CACHE_LINE) struct block_stream stream;
 	const struct hash_job *job;
+	size_t rest; /* bytes not yet taken */
 	bool padded;
 };
 
 struct scheduler {
 	const struct vcs_hash *algorithm;
 	const struct hash_kernel *kernel;
+	const struct block_hash *blocks;
 	struct queue queue;
 
 	/* The first @busy of each array are in use. */
@@ -39,6 +42,12 @@ struct scheduler {
 	void *chains[HASH_MAX_LANES];
 	const uint8_t *runs[HASH_MAX_LANES];
 	size_t run_lengths[HASH_MAX_LANES]; /* in blocks */
+
+	/* The kernel that the batch began with, if it has close(), and what waits for it. */
+	const struct hash_kernel *closer;
+	unsigned waiting;
+	struct hash_ending endings[HASH_MAX_LANES];
+	struct lane *parked[HASH_MAX_LANES]; /* these hold the endings' chains; the rest are free */
 };
 
 static uint64_t highest_bit(uint64_t value)
@@ -59,7 +68,7 @@ static void queue_init(struct queue *queue, const struct hash_job *jobs, size_t 
 		queue->classes |= highest_bit(rounded_size(&jobs[i]));
 }
 
-static const struct hash_job *queue_take(struct queue *queue)
+static ALWAYS_INLINE const struct hash_job *queue_take(struct queue *queue)
 {
 	while (queue->classes) {
 		uint64_t lowest = highest_bit(queue->classes);
@@ -91,58 +100,107 @@ static void stage(struct lane *lane, size_t size)
 		memcpy(stream->staged + part, job->data + (stream->taken + part - job->prefix_size),
 		       size - part);
 	stream->taken += size;
+	lane->rest -= size;
 }
 
-/* Points *run at the lane's next blocks and returns their count; 0 once the message is done. */
-static size_t take_run(const uint8_t **run, struct lane *lane, const struct block_hash *blocks)
+/* Points *run at the lane's next blocks, short of the last, and returns their count. */
+static size_t take_run(const uint8_t **run, struct lane *lane, size_t block_size)
 {
 	const struct hash_job *job = lane->job;
 	struct block_stream *stream = &lane->stream;
-	size_t rest = job->prefix_size + job->size - stream->taken;
 	size_t count;
 
-	if (lane->padded)
-		return 0;
-	*run = stream->staged;
-	if (rest <= blocks->block_size) {
-		stage(lane, rest);
-		lane->padded = true;
-		return blocks->pad(stream->staged, rest, stream->taken, stream->chain);
-	}
 	if (stream->taken < job->prefix_size) {
-		stage(lane, blocks->block_size);
+		stage(lane, block_size);
+		*run = stream->staged;
 		return 1;
 	}
-	count = (rest - 1) / blocks->block_size;
+	count = blocks_before_last(lane->rest, block_size);
 	*run = job->data + (stream->taken - job->prefix_size);
-	stream->taken += count * blocks->block_size;
+	stream->taken += count * block_size;
+	lane->rest -= count * block_size;
 	return count;
 }
 
-static bool start_next_job(struct scheduler *s, struct lane *lane)
+static void close_waiting(struct scheduler *s)
 {
-	lane->job = queue_take(&s->queue);
-	if (!lane->job)
+	if (s->waiting)
+		s->closer->close(s->endings, s->waiting, s->algorithm->digest_size);
+	s->waiting = 0;
+}
+
+/* Sets the message of lane @i aside for close(), and puts a free lane in its place. */
+static void park(struct scheduler *s, unsigned i)
+{
+	struct lane *lane = s->lanes[i];
+	const struct hash_job *job = lane->job;
+	struct hash_ending *ending = &s->endings[s->waiting];
+
+	*ending = (struct hash_ending){ lane->stream.chain, lane->stream.staged, lane->rest,
+					job->digest };
+	if (lane->rest && lane->rest <= job->size)
+		ending->tail = job->data + (job->size - lane->rest);
+	else
+		stage(lane, lane->rest);
+
+	s->lanes[i] = s->parked[s->waiting];
+	s->chains[i] = s->lanes[i]->stream.chain;
+	s->parked[s->waiting] = lane;
+	if (++s->waiting == s->closer->lanes)
+		close_waiting(s);
+}
+
+/* Gives lane @i the next run of its message, or else disposes of the message and returns false. */
+static bool continue_job(struct scheduler *s, unsigned i)
+{
+	struct lane *lane = s->lanes[i];
+	struct block_stream *stream = &lane->stream;
+	size_t rest = lane->rest;
+
+	if (rest > s->blocks->block_size) {
+		s->run_lengths[i] = take_run(&s->runs[i], lane, s->blocks->block_size);
+		return true;
+	}
+	if (s->closer) {
+		park(s, i);
 		return false;
+	}
+	if (!lane->padded) {
+		stage(lane, rest);
+		lane->padded = true;
+		s->runs[i] = stream->staged;
+		s->run_lengths[i] =
+			s->blocks->pad(stream->staged, rest, stream->taken, stream->chain);
+		if (s->run_lengths[i])
+			return true;
+	}
+	s->blocks->finish(lane->job->digest, stream->chain, s->algorithm, s->kernel);
+	return false;
+}
+
+/* The chain is started even if no job is left, since a kernel may still run on it. */
+static ALWAYS_INLINE bool start_next_job(struct scheduler *s, struct lane *lane)
+{
+	const struct hash_job *job = queue_take(&s->queue);
+
+	s->blocks->start(lane->stream.chain, s->algorithm);
+	if (!job)
+		return false;
+	lane->job = job;
 	lane->stream.taken = 0;
+	lane->rest = job->prefix_size + job->size;
 	lane->padded = false;
-	s->algorithm->blocks->start(lane->stream.chain, s->algorithm);
 	return true;
 }
 
 /* Gives lane @i a run, of its own message or of the next; false if there is none. */
 static bool refill(struct scheduler *s, unsigned i)
 {
-	const struct block_hash *blocks = s->algorithm->blocks;
-	struct lane *lane = s->lanes[i];
-
-	do {
-		s->run_lengths[i] = take_run(&s->runs[i], lane, blocks);
-		if (s->run_lengths[i])
-			return true;
-		blocks->finish(lane->job->digest, lane->stream.chain, s->algorithm, s->kernel);
-	} while (start_next_job(s, lane));
-	return false;
+	while (!continue_job(s, i)) {
+		if (!start_next_job(s, s->lanes[i]))
+			return false;
+	}
+	return true;
 }
 
 /* The first kernel from @kernel on that is the right one for @count messages. */
@@ -193,7 +251,7 @@ static void advance(struct scheduler *s)
 
 	s->kernel->compress(s->chains, s->runs, count);
 
-	size = count * s->algorithm->blocks->block_size;
+	size = count * s->blocks->block_size;
 	for (unsigned i = 0; i < used; i++) {
 		s->runs[i] += size;
 		s->run_lengths[i] -= count;
@@ -203,21 +261,22 @@ static void advance(struct scheduler *s)
 static void hash_in_lanes(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,
 			  const struct hash_job *jobs, size_t count)
 {
-	struct lane lanes[HASH_MAX_LANES];
-	struct scheduler s = { .algorithm = algorithm, .kernel = kernel };
+	struct lane lanes[2 * HASH_MAX_LANES];
+	struct scheduler s = { .algorithm = algorithm,
+			       .kernel = kernel,
+			       .blocks = algorithm->blocks,
+			       .closer = kernel->close ? kernel : NULL };
 
 	queue_init(&s.queue, jobs, count);
-	for (unsigned i = 0; i < HASH_MAX_LANES; i++) {
+	for (unsigned i = 0; i < kernel->lanes; i++) {
 		s.lanes[i] = &lanes[i];
 		s.chains[i] = lanes[i].stream.chain;
+		s.parked[i] = &lanes[kernel->lanes + i];
+		s.busy += start_next_job(&s, &lanes[i]);
 	}
-	while (s.busy < kernel->lanes && start_next_job(&s, &lanes[s.busy]))
-		s.busy++;
-	for (unsigned i = s.busy; i < kernel->lanes; i++)
-		algorithm->blocks->start(s.chains[i], algorithm);
-
 	for (refill_all(&s); s.busy; refill_all(&s))
 		advance(&s);
+	close_waiting(&s);
 }
 
 static void hash_in_turn(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,

@@ -31,6 +31,11 @@ void block_hash_init(struct hash_state *state)
 	state->algorithm->blocks->start(context->stream.chain, state->algorithm);
 }
 
+void *block_hash_chain(struct hash_state *state)
+{
+	return context_of(state)->stream.chain;
+}
+
 void block_hash_update(struct hash_state *state, const uint8_t *data, size_t size)
 {
 	struct context *context = context_of(state);
@@ -52,7 +57,7 @@ void block_hash_update(struct hash_state *state, const uint8_t *data, size_t siz
 		size -= room;
 	}
 	/* The last block waits even if it is whole: it may be the message's last. */
-	count = (size - 1) / block_size;
+	count = blocks_before_last(size, block_size);
 	compress(state, data, count);
 	context->staged_size = size - count * block_size;
 	memcpy(staged, data + count * block_size, context->staged_size);
@@ -64,6 +69,13 @@ void block_hash_final(uint8_t *digest, struct hash_state *state)
 	struct context *context = context_of(state);
 	struct block_stream *stream = &context->stream;
 
+	if (state->kernel->close) {
+		struct hash_ending ending = { stream->chain, stream->staged, context->staged_size,
+					      digest };
+
+		state->kernel->close(&ending, 1, state->digest_size);
+		return;
+	}
 	compress(state, stream->staged,
 		 blocks->pad(stream->staged, context->staged_size, stream->taken, stream->chain));
 	blocks->finish(digest, stream->chain, state->algorithm, state->kernel);

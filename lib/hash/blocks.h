@@ -34,9 +34,20 @@ struct block_stream {
 	uint64_t taken; /* bytes of the message, absorbed or staged */
 };
 
+/* How many of the blocks of @size bytes, which is not 0, are not the last. */
+static inline size_t blocks_before_last(size_t size, size_t block_size)
+{
+	/* Only Keccak's sizes need the division, which is slow beside a short message. */
+	if (block_size & (block_size - 1))
+		return (size - 1) / block_size;
+	return (size - 1) >> __builtin_ctzll(block_size);
+}
+
 /* For the init, update and final of an algorithm that no library streams. */
 void block_hash_init(struct hash_state *state);
 void block_hash_update(struct hash_state *state, const uint8_t *data, size_t size);
 void block_hash_final(uint8_t *digest, struct hash_state *state);
+/* For an init_params() to adjust, after block_hash_init(). */
+void *block_hash_chain(struct hash_state *state);
 
 #endif

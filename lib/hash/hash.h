@@ -67,6 +67,18 @@ typedef void hash_compress_fn(void *const chains[], const uint8_t *const blocks[
 /* Runs rounds that take no input. */
 typedef void hash_stir_fn(void *chain, unsigned rounds);
 
+/* A message whose @chain has absorbed all but @tail: up to a whole block, and none only if empty.
+ */
+struct hash_ending {
+	const void *chain;
+	const uint8_t *tail;
+	size_t size;
+	uint8_t *digest;
+};
+
+/* Pads, absorbs and finishes @count messages, from 1 to the kernel's lanes. */
+typedef void hash_close_fn(const struct hash_ending *endings, size_t count, size_t digest_size);
+
 /* One implementation of an algorithm. */
 struct hash_kernel {
 	const char *name;
@@ -78,6 +90,9 @@ struct hash_kernel {
 	hash_compress_fn *compress; /* NULL for a library that takes only whole streams */
 	hash_stir_fn *stir;	    /* NULL unless the algorithm's finish() calls it */
 	const void *calls;	    /* whatever else the algorithm wants of its kernels */
+	/* Stands in for pad() and finish(), where closing is long enough to need lanes. May be
+	 * NULL. */
+	hash_close_fn *close;
 };
 
 struct vcs_hash {

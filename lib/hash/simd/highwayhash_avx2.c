@@ -12,9 +12,16 @@ struct chain {
 	__m256i v0, v1, mul0, mul1;
 };
 
-static TARGET ALWAYS_INLINE struct chain load_chain(const __m256i_u *rows)
+/* In halves: plain C has just written a new chain, and a load cannot forward from two stores. */
+static TARGET ALWAYS_INLINE __m256i load_row(const __m128i *halves)
 {
-	return (struct chain){ rows[0], rows[1], rows[2], rows[3] };
+	return _mm256_loadu2_m128i(halves + 1, halves);
+}
+
+static TARGET ALWAYS_INLINE struct chain load_chain(const __m128i *halves)
+{
+	return (struct chain){ load_row(halves), load_row(halves + 2), load_row(halves + 4),
+			       load_row(halves + 6) };
 }
 
 static TARGET ALWAYS_INLINE void store_chain(__m256i_u *rows, struct chain chain)
@@ -65,12 +72,87 @@ DEFINE_COMPRESS(highwayhash_compress_avx2, 1)
 DEFINE_COMPRESS(highwayhash_compress_avx2_x2, 2)
 DEFINE_COMPRESS(highwayhash_compress_avx2_x3, 3)
 
-TARGET void highwayhash_stir_avx2(void *opaque, unsigned rounds)
+static TARGET ALWAYS_INLINE void mix_tail(struct chain *c, const uint8_t *tail, size_t size)
 {
-	const __m256i swapped = _mm256_setr_epi32(5, 4, 7, 6, 1, 0, 3, 2);
-	struct chain chain = load_chain(opaque);
+	const __m256i places = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+	__m256i sizes, whole, place, odd;
 
-	while (rounds--)
-		mix(&chain, _mm256_permutevar8x32_epi32(chain.v0, swapped));
-	store_chain(opaque, chain);
+	if (size % HIGHWAY_PACKET_SIZE == 0) {
+		if (size)
+			mix(c, _mm256_loadu_si256((const void *)tail));
+		return;
+	}
+	sizes = _mm256_set1_epi32((int)size);
+	c->v0 = _mm256_add_epi64(c->v0, sizes);
+	c->v1 = _mm256_sllv_epi32(c->v1, sizes) |
+		_mm256_srlv_epi32(c->v1, _mm256_set1_epi32(32 - (int)size));
+
+	/* A masked load does not touch the words that it leaves out. */
+	whole = _mm256_cmpgt_epi32(_mm256_srli_epi32(sizes, 2), places);
+	place = _mm256_cmpeq_epi32(_mm256_set1_epi32((int)highway_odd_place(size)), places);
+	odd = _mm256_set1_epi32((int)highway_odd_word(tail, size));
+	mix(c, _mm256_maskload_epi32((const void *)tail, whole) | (odd & place));
+}
+
+/* One vpermd would do, but takes twice as long as these two on Zen. */
+static TARGET ALWAYS_INLINE void stir(struct chain *c)
+{
+	__m256i swapped = _mm256_shuffle_epi32(c->v0, 0xb1);
+
+	mix(c, _mm256_permute2x128_si256(swapped, swapped, 1));
+}
+
+/* Shifts each 128-bit half left. */
+static TARGET ALWAYS_INLINE __m256i shift_halves(__m256i halves, int bits)
+{
+	return _mm256_slli_epi64(halves, bits) |
+	       _mm256_srli_epi64(_mm256_slli_si256(halves, 8), 64 - bits);
+}
+
+static TARGET ALWAYS_INLINE void store_digest(uint8_t *digest, struct chain c, size_t size)
+{
+	const __m256i low_126 = _mm256_setr_epi64x(-1, UINT64_MAX >> 2, -1, UINT64_MAX >> 2);
+	__m256i low = _mm256_add_epi64(c.v0, c.mul0), high = _mm256_add_epi64(c.v1, c.mul1);
+
+	if (size == 8) {
+		_mm_storeu_si64(digest, _mm256_castsi256_si128(_mm256_add_epi64(low, high)));
+	} else if (size == 16) {
+		_mm_storeu_si128((void *)digest, _mm_add_epi64(_mm256_castsi256_si128(low),
+							       _mm256_extracti128_si256(high, 1)));
+	} else {
+		high &= low_126;
+		_mm256_storeu_si256((void *)digest,
+				    low ^ shift_halves(high, 1) ^ shift_halves(high, 2));
+	}
+}
+
+static TARGET ALWAYS_INLINE void close_lanes(const struct hash_ending *endings, size_t lanes,
+					     size_t digest_size)
+{
+	struct chain chain[MAX_LANES];
+
+	UNROLLED
+	for (size_t i = 0; i < lanes; i++) {
+		chain[i] = load_chain(endings[i].chain);
+		mix_tail(&chain[i], endings[i].tail, endings[i].size);
+	}
+	for (unsigned rounds = highway_closing_rounds(digest_size); rounds; rounds--) {
+		UNROLLED
+		for (size_t i = 0; i < lanes; i++)
+			stir(&chain[i]);
+	}
+	UNROLLED
+	for (size_t i = 0; i < lanes; i++)
+		store_digest(endings[i].digest, chain[i], digest_size);
+}
+
+TARGET void highwayhash_close_avx2(const struct hash_ending *endings, size_t count,
+				   size_t digest_size)
+{
+	if (count == MAX_LANES) {
+		close_lanes(endings, MAX_LANES, digest_size);
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		close_lanes(endings + i, 1, digest_size);
 }

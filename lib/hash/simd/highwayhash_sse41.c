@@ -1,70 +1,43 @@
-/* HighwayHash with SSE4.1. The chain's 128-bit halves meet only in the closing rounds. */
+/* HighwayHash with SSE4.1. */
 
 #include <immintrin.h>
 
 #include "lib/hash/highwayhash.h"
-#include "lib/hash/simd/kernels.h"
 
 #define TARGET __attribute__((target("sse4.1")))
 
-struct half {
-	__m128i v0, v1, mul0, mul1;
-};
+typedef uint64_t vector __attribute__((vector_size(16), may_alias));
 
-static TARGET ALWAYS_INLINE struct half load_half(const __m128i *rows, size_t which)
+static TARGET ALWAYS_INLINE vector load_vector(const uint8_t *bytes)
 {
-	return (struct half){ rows[which], rows[2 + which], rows[4 + which], rows[6 + which] };
-}
-
-static TARGET ALWAYS_INLINE void store_half(__m128i *rows, size_t which, struct half half)
-{
-	rows[which] = half.v0;
-	rows[2 + which] = half.v1;
-	rows[4 + which] = half.mul0;
-	rows[6 + which] = half.mul1;
+	return (vector)_mm_loadu_si128((const void *)bytes);
 }
 
 /* The low half of each word of @a times the high half of that of @b. */
-static TARGET ALWAYS_INLINE __m128i multiply(__m128i a, __m128i b)
+static TARGET ALWAYS_INLINE vector multiply(vector a, vector b)
 {
-	return _mm_mul_epu32(a, _mm_srli_epi64(b, 32));
+	return (vector)_mm_mul_epu32((__m128i)a, (__m128i)(b >> 32));
 }
 
-static TARGET ALWAYS_INLINE void mix(struct half *h, __m128i words)
+static TARGET ALWAYS_INLINE vector zip(vector words)
 {
-	const __m128i zipper = _mm_setr_epi8(HIGHWAY_ZIPPER);
-
-	h->v1 = _mm_add_epi64(_mm_add_epi64(h->mul0, words), h->v1);
-	h->mul0 = _mm_xor_si128(h->mul0, multiply(h->v1, h->v0));
-	h->v0 = _mm_add_epi64(h->v0, h->mul1);
-	h->mul1 = _mm_xor_si128(h->mul1, multiply(h->v0, h->v1));
-	h->v0 = _mm_add_epi64(h->v0, _mm_shuffle_epi8(h->v1, zipper));
-	h->v1 = _mm_add_epi64(h->v1, _mm_shuffle_epi8(h->v0, zipper));
+	return (vector)_mm_shuffle_epi8((__m128i)words, _mm_setr_epi8(HIGHWAY_ZIPPER));
 }
+
+static TARGET ALWAYS_INLINE vector swap_halves(vector words)
+{
+	return (vector)_mm_shuffle_epi32((__m128i)words, 0xb1);
+}
+
+#include "lib/hash/simd/highwayhash_halves.h"
 
 TARGET void highwayhash_compress_sse41(void *const chains[], const uint8_t *const blocks[],
 				       size_t count)
 {
-	struct half low = load_half(chains[0], 0), high = load_half(chains[0], 1);
-
-	for (const uint8_t *packet = blocks[0]; count--; packet += HIGHWAY_PACKET_SIZE) {
-		mix(&low, _mm_loadu_si128((const void *)packet));
-		mix(&high, _mm_loadu_si128((const void *)(packet + 16)));
-	}
-	store_half(chains[0], 0, low);
-	store_half(chains[0], 1, high);
+	compress_halves(chains[0], blocks[0], count);
 }
 
 TARGET void highwayhash_stir_sse41(void *chain, unsigned rounds)
 {
-	struct half low = load_half(chain, 0), high = load_half(chain, 1);
-
-	while (rounds--) {
-		__m128i from_low = _mm_shuffle_epi32(low.v0, 0xb1);
-
-		mix(&low, _mm_shuffle_epi32(high.v0, 0xb1));
-		mix(&high, from_low);
-	}
-	store_half(chain, 0, low);
-	store_half(chain, 1, high);
+	stir_halves(chain, rounds);
 }
