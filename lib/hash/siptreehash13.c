@@ -1,0 +1,16 @@
+/* Google's SipTreeHash13: four interleaved lanes of SipHash-1-3. */
+
+#include "lib/hash/sip.h"
+
+const struct vcs_hash siptreehash13_algorithm = {
+	.name = "siptreehash13",
+	.digest_size = 8,
+	.flags = HASH_NEEDS_KEY,
+	.limits = { .min_key_size = SIP_TREE_KEY_SIZE, .max_key_size = SIP_TREE_KEY_SIZE },
+	.init = keyed_init,
+	.init_params = sip_tree_init,
+	.update = sip_tree13_update,
+	.final = sip_tree13_final,
+	.kernels = sip_tree_kernels,
+	.kernel_count = ARRAY_SIZE(sip_tree_kernels),
+};
