@@ -1,0 +1,40 @@
+/* SHA3-256 (FIPS 202). */
+
+#include "lib/hash/cpu.h"
+#include "lib/hash/keccak.h"
+
+#define SUFFIX 0x06
+
+static void final(uint8_t *digest, struct hash_state *state)
+{
+	keccak_final(digest, state, SUFFIX);
+}
+
+static size_t pad(uint8_t *tail, size_t size, uint64_t total UNUSED, void *chain UNUSED)
+{
+	return keccak_pad(tail, size, SHA3_256_RATE, SUFFIX);
+}
+
+static const struct block_hash block_hash = { SHA3_256_RATE, keccak_start, pad, keccak_finish };
+
+static const struct hash_kernel kernels[] = {
+#ifdef __x86_64__
+	{ "avx2-x4", KECCAK_LANES, CPU_AVX2, 2, .compress = sha3_256_compress_avx2 },
+	{ "bmi", 1, CPU_AVX2, 1, .compress = sha3_256_compress_bmi },
+#endif
+	{ "portable", 1, 0, 1, .compress = sha3_256_compress_portable },
+};
+
+const struct vcs_hash sha3_256_algorithm = {
+	.name = "sha3-256",
+	.digest_size = 32,
+	.flags = HASH_OBJECT_FORMAT,
+	.collision_bits = 128,
+	.preimage_bits = 256,
+	.init = keccak_init,
+	.update = keccak_update,
+	.final = final,
+	.kernels = kernels,
+	.kernel_count = ARRAY_SIZE(kernels),
+	.blocks = &block_hash,
+};
