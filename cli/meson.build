@@ -9,7 +9,9 @@ commands = [
   'rev_parse',
 ]
 cli_sources = files('cat_file_batch.c', 'main.c')
+cli_dependencies = [core_dep]
 
+subdir('bench')
 subdir('map')
 subdir('support')
 
@@ -28,4 +30,4 @@ foreach command : commands
 endforeach
 configure_file(output: 'command_list.h', configuration: {'EACH_COMMAND(X)': ' '.join(each_command)})
 
-vcs = executable('vcs', cli_sources, dependencies: core_dep, install: true)
+vcs = executable('vcs', cli_sources, dependencies: cli_dependencies, install: true)

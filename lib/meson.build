@@ -1,11 +1,12 @@
 libdeflate = dependency('libdeflate', required: get_option('libdeflate'))
 add_project_arguments('-DHAVE_LIBDEFLATE=@0@'.format(libdeflate.found().to_int()), language: 'c')
 
-core_dependencies += [dependency('threads'), dependency('zlib'), libdeflate]
+core_dependencies += [dependency('dl'), dependency('threads'), dependency('zlib'), libdeflate]
 core_sources += files(
   'arena.c',
   'buffer.c',
   'compress.c',
+  'dynamic.c',
   'error.c',
   'file.c',
   'newfile.c',
