@@ -1,33 +1,13 @@
-/* BLAKE2b (RFC 7693) from libb2, with 32 as its digest-length parameter. */
+/* BLAKE2b with 32 as its digest-length parameter, which is not BLAKE2b-512 cut short. */
 
-#include <blake2.h>
+#include "lib/hash/blake2.h"
+#include "lib/hash/cpu.h"
 
-#include "lib/hash/hash.h"
-
-_Static_assert(sizeof(blake2b_state) <= HASH_STATE_SIZE, "the state must fit");
-
-static blake2b_state *context_of(struct hash_state *state)
-{
-	return (blake2b_state *)state->opaque;
-}
-
-static void init(struct hash_state *state)
-{
-	blake2b_init(context_of(state), state->algorithm->digest_size);
-}
-
-static void update(struct hash_state *state, const uint8_t *data, size_t size)
-{
-	blake2b_update(context_of(state), data, size);
-}
-
-static void final(uint8_t *digest, struct hash_state *state)
-{
-	blake2b_final(context_of(state), digest, state->algorithm->digest_size);
-}
-
-static const struct hash_kernel kernels[] = {
-	{ .name = "libb2", .lanes = 1 },
+const struct hash_kernel blake2b_kernels[] = {
+#ifdef __x86_64__
+	{ "avx2-x4", 4, CPU_AVX2, 2, .compress = blake2b_compress_avx2_x4 },
+#endif
+	{ "portable", 1, 0, 1, .compress = blake2b_compress_portable },
 };
 
 const struct vcs_hash blake2b_algorithm = {
@@ -35,9 +15,14 @@ const struct vcs_hash blake2b_algorithm = {
 	.alias = "blake2b-256",
 	.digest_size = 32,
 	.flags = HASH_OBJECT_FORMAT,
-	.init = init,
-	.update = update,
-	.final = final,
-	.kernels = kernels,
-	.kernel_count = ARRAY_SIZE(kernels),
+	.collision_bits = 128,
+	.preimage_bits = 256,
+	.limits = BLAKE2B_LIMITS,
+	.init = block_hash_init,
+	.init_params = blake2_init_params,
+	.update = block_hash_update,
+	.final = block_hash_final,
+	.kernels = blake2b_kernels,
+	.kernel_count = ARRAY_SIZE(blake2b_kernels),
+	.blocks = &blake2b_blocks,
 };

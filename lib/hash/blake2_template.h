@@ -1,0 +1,64 @@
+/*
+ * BLAKE2's compression function, for words and for vectors of them. The including file defines:
+ *
+ *   TARGET                      the attribute of its instruction set, or nothing
+ *   word                        uint64_t for BLAKE2b, uint32_t for BLAKE2s
+ *   lanes                       a word, or a vector with a word of each message
+ *   rotate(lanes, bits)         to the right
+ *   add_input(lanes, pointer)   adds a word of the block
+ */
+
+#include "lib/hash/blake2.h"
+#include "lib/hash/simd/kernels.h"
+
+#define WORD_BITS (8 * sizeof(word))
+#define BLOCK_SIZE (BLAKE2_BLOCK_WORDS * sizeof(word))
+#define ROUNDS (WORD_BITS == 64 ? 12 : 10)
+
+/* Half of the function G, on all four columns or on all four diagonals. */
+static TARGET ALWAYS_INLINE void mix(lanes v[16], const lanes block[], const uint8_t *order,
+				     unsigned slant, unsigned half)
+{
+	static const uint8_t rotations[2][4] = { { 16, 12, 8, 7 }, { 32, 24, 16, 63 } };
+	const uint8_t *bits = &rotations[WORD_BITS == 64][2 * half];
+
+	UNROLLED
+	for (unsigned a = 0; a < 4; a++) {
+		unsigned b = 4 + (a + slant) % 4;
+		unsigned c = 8 + (a + 2 * slant) % 4;
+		unsigned d = 12 + (a + 3 * slant) % 4;
+
+		v[a] = add_input(v[a], &block[order[8 * slant + 2 * a + half]]) + v[b];
+		v[d] = rotate(v[d] ^ v[a], bits[0]);
+		v[c] += v[d];
+		v[b] = rotate(v[b] ^ v[c], bits[1]);
+	}
+}
+
+static TARGET ALWAYS_INLINE void absorb(lanes chain[BLAKE2_CHAIN_WORDS], const lanes block[])
+{
+	lanes counted = chain[BLAKE2_COUNTER];
+	lanes v[16];
+
+	UNROLLED
+	for (unsigned i = 0; i < BLAKE2_HASH_WORDS; i++) {
+		v[i] = chain[i];
+		v[8 + i] = (i < 4 ? (lanes){ 0 } : chain[BLAKE2_COUNTER + i - 4]) ^
+			   (word)(blake2_iv[i] >> (64 - WORD_BITS));
+	}
+	UNROLLED
+	for (unsigned round = 0; round < ROUNDS; round++) {
+		/* Words of the block that the compiler remembered would push v out of registers. */
+		__asm__("" : "+r"(block) : "m"(*(const lanes(*)[BLAKE2_BLOCK_WORDS])block));
+		UNROLLED
+		for (unsigned step = 0; step < 4; step++)
+			mix(v, block, blake2_order[round % 10], step / 2, step % 2);
+	}
+	UNROLLED
+	for (unsigned i = 0; i < BLAKE2_HASH_WORDS; i++)
+		chain[i] ^= v[i] ^ v[8 + i];
+
+	/* The low word has wrapped if its top bit fell. */
+	chain[BLAKE2_COUNTER] = counted + (word)BLOCK_SIZE;
+	chain[BLAKE2_COUNTER + 1] += (counted & ~chain[BLAKE2_COUNTER]) >> (WORD_BITS - 1);
+}
