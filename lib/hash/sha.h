@@ -28,8 +28,11 @@ static inline void sha_finish(uint8_t *digest, void *chain, const struct vcs_has
 		store_be32(digest + 4 * i, words[i]);
 }
 
+extern const _Alignas(16) uint32_t sha256_round_constants[64];
+
 /* The kernels in simd/. */
 hash_compress_fn sha1_compress_shani_x2, sha1_compress_shani_x3, sha1_compress_shani_x4;
 hash_compress_fn sha256_compress_shani_x2, sha256_compress_shani_x3;
+hash_compress_fn sha1_compress_avx2_x8, sha256_compress_avx2_x8;
 
 #endif

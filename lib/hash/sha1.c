@@ -45,6 +45,8 @@ static const struct hash_kernel kernels[] = {
 	{ "sha-ni-x4", 4, CPU_SHA | CPU_SSE41, 4, .compress = sha1_compress_shani_x4 },
 	{ "sha-ni-x3", 3, CPU_SHA | CPU_SSE41, 3, .compress = sha1_compress_shani_x3 },
 	{ "sha-ni-x2", 2, CPU_SHA | CPU_SSE41, 2, .compress = sha1_compress_shani_x2 },
+	/* Never reached with SHA-NI: the row above takes any two messages. */
+	{ "avx2-x8", 8, CPU_AVX2, 3, .compress = sha1_compress_avx2_x8 },
 #endif
 	{ "openssl", 1, 0, 1, .compress = compress_openssl },
 };
@@ -53,6 +55,8 @@ const struct vcs_hash sha1_algorithm = {
 	.name = "sha1",
 	.digest_size = 20,
 	.flags = HASH_OBJECT_FORMAT | HASH_GIT_READS,
+	.collision_bits = 63, /* SHAttered, 2017 */
+	.preimage_bits = 160,
 	.init = init,
 	.update = update,
 	.final = final,
