@@ -7,29 +7,47 @@
 	((words8){ (runs)[0]->field, (runs)[1]->field, (runs)[2]->field, (runs)[3]->field, \
 		   (runs)[4]->field, (runs)[5]->field, (runs)[6]->field, (runs)[7]->field })
 
+/*
+ * The state would take all sixteen registers and a rotation needs one more. Left to choose, gcc 12
+ * evicts a dozen words and loses 40%, so one word is told to live in memory.
+ */
+#define EVICTED 8
+
+#define ROW(row) v[blake3_word_at(i, row)]
+
 /* Half of four mixes from @first on, in step, since each alone is one chain of dependencies. */
-static TARGET ALWAYS_INLINE void half_mixes(words8 v[16], const words8 block[16],
+static TARGET ALWAYS_INLINE void half_mixes(words8 v[16], words8 *evicted, const words8 block[16],
 					    const uint8_t *order, size_t first, bool second_half)
 {
 	UNROLLED
-	for (size_t i = first; i < first + 4; i++) {
-		size_t a = blake3_word_at(i, 0), b = blake3_word_at(i, 1), d = blake3_word_at(i, 3);
-
-		v[a] = settled(v[a] + block[order[2 * i + second_half]]) + v[b];
-		v[d] = shuffle_bytes(v[d] ^ v[a], second_half ? 0x00030201 : 0x01000302);
-	}
+	for (size_t i = first; i < first + 4; i++)
+		ROW(0) = settled(ROW(0) + block[order[2 * i + second_half]]);
+	UNROLLED
+	for (size_t i = first; i < first + 4; i++)
+		ROW(0) = settled(ROW(0) + ROW(1));
+	UNROLLED
+	for (size_t i = first; i < first + 4; i++)
+		ROW(3) = settled(ROW(3) ^ ROW(0));
+	UNROLLED
+	for (size_t i = first; i < first + 4; i++)
+		ROW(3) = settled(shuffle_bytes(ROW(3), second_half ? 0x00030201 : 0x01000302));
 	UNROLLED
 	for (size_t i = first; i < first + 4; i++) {
-		size_t b = blake3_word_at(i, 1), c = blake3_word_at(i, 2), d = blake3_word_at(i, 3);
+		words8 *c = blake3_word_at(i, 2) == EVICTED ? evicted : &ROW(2);
 
-		v[c] += v[d];
-		v[b] = settled(rotate_right(v[b] ^ v[c], second_half ? 7 : 12));
+		*c = settled(*c + ROW(3));
+		ROW(1) = settled(ROW(1) ^ *c);
+		if (c == evicted)
+			keep_in_memory(evicted);
 	}
+	UNROLLED
+	for (size_t i = first; i < first + 4; i++)
+		ROW(1) = settled(rotate_right(ROW(1), second_half ? 7 : 12));
 }
 
 static TARGET ALWAYS_INLINE void permute(words8 v[16], const uint8_t *const blocks[LANES])
 {
-	words8 block[16];
+	words8 block[16], evicted = v[EVICTED];
 
 	load_lanes(block, blocks, 0, 16);
 	UNROLLED
@@ -39,13 +57,22 @@ static TARGET ALWAYS_INLINE void permute(words8 v[16], const uint8_t *const bloc
 	for (size_t round = 0; round < BLAKE3_ROUNDS; round++) {
 		UNROLLED
 		for (size_t step = 0; step < 4; step++)
-			half_mixes(v, block, blake3_schedule[round], step / 2 * 4, step % 2);
+			half_mixes(v, &evicted, block, blake3_schedule[round], step / 2 * 4,
+				   step % 2);
 	}
+	v[EVICTED] = evicted;
 }
 
 static TARGET ALWAYS_INLINE words8 choose(words8 mask, words8 set, words8 clear)
 {
 	return (words8)_mm256_blendv_epi8((__m256i)clear, (__m256i)set, (__m256i)mask);
+}
+
+/* In a long message the lane's next chunk is eight further on, which the CPU does not guess. */
+static ALWAYS_INLINE void prefetch_next_pass(const uint8_t *block)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie outside the message */
+	__builtin_prefetch((const void *)((uintptr_t)block + LANES * BLAKE3_CHUNK_SIZE));
 }
 
 /* A lane whose run is shorter than @steps blocks goes on working, but keeps its chain. */
@@ -62,8 +89,10 @@ static TARGET ALWAYS_INLINE void absorb(words8 chain[8], const struct blake3_run
 		words8 v[16];
 
 		UNROLLED
-		for (size_t i = 0; i < LANES; i++)
+		for (size_t i = 0; i < LANES; i++) {
 			blocks[i] = blake3_block_at(runs[i], step);
+			prefetch_next_pass(blocks[i]);
+		}
 		UNROLLED
 		for (size_t i = 0; i < 12; i++)
 			v[i] = i < 8 ? chain[i] : broadcast(blake3_iv[i - 8]);
