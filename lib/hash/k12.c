@@ -10,7 +10,7 @@
 
 #include "lib/byteorder.h"
 #include "lib/hash/cpu.h"
-#include "lib/hash/keccak.h"
+#include "lib/hash/k12_sponge.h"
 
 #define CHUNK_SIZE ((size_t)8192)
 #define DIGEST_SIZE 32
@@ -51,7 +51,7 @@ struct plan {
 
 static void tree_init(struct tree *tree)
 {
-	sponge_init(&tree->trunk, K12_RATE);
+	sponge_init(&tree->trunk);
 	tree->taken = 0;
 	tree->leaf_count = 0;
 }
@@ -124,7 +124,7 @@ static void plan_input(struct plan *plan, struct tree *tree, const uint8_t *data
 				feed.suffix = SUFFIX_LEAF;
 			}
 			if (!offset)
-				sponge_init(feed.sponge, K12_RATE);
+				sponge_init(feed.sponge);
 			else if (feed.suffix)
 				*feed.sponge = tree->leaf;
 		}

@@ -1,10 +1,13 @@
 #include "lib/hash/keccak.h"
 
+#if defined(__x86_64__) && !defined(__BMI__)
+#define HAS_AND_NOT 0
+#else
+#define HAS_AND_NOT 1
+#endif
 #define TARGET
 #define KERNEL(algorithm) algorithm##_compress_portable
 #include "lib/hash/keccak_scalar.h"
-
-_Static_assert(sizeof(struct sponge) <= HASH_STATE_SIZE, "the state must fit");
 
 const uint64_t keccak_round_constants[KECCAK_ROUNDS] = {
 	0x0000000000000001, 0x0000000000008082, 0x800000000000808a, 0x8000000080008000,
@@ -42,138 +45,4 @@ void keccak_finish(uint8_t *digest, void *chain, const struct vcs_hash *algorith
 		   const struct hash_kernel *kernel UNUSED)
 {
 	keccak_squeeze(digest, algorithm->digest_size, chain);
-}
-
-void sponge_init(struct sponge *sponge, size_t rate)
-{
-	memset(sponge->chain, 0, sizeof(sponge->chain));
-	sponge->rate = rate;
-	sponge->staged_size = 0;
-}
-
-static const uint8_t *take_bytes(struct sponge_feed *feed, size_t size)
-{
-	const uint8_t *bytes = feed->data;
-
-	feed->data += size;
-	feed->size -= size;
-	return bytes;
-}
-
-/* Points *run at the feed's next blocks and returns their count; 0 once it is used up. */
-static size_t take_run(const uint8_t **run, struct sponge_feed *feed)
-{
-	struct sponge *sponge = feed->sponge;
-	size_t part = MIN_OF(feed->size, sponge->rate - sponge->staged_size);
-
-	if (part == sponge->rate) {
-		size_t count = feed->size / sponge->rate;
-
-		*run = take_bytes(feed, count * sponge->rate);
-		return count;
-	}
-	if (part)
-		memcpy(sponge->staged + sponge->staged_size, take_bytes(feed, part), part);
-	sponge->staged_size += part;
-	if (sponge->staged_size < sponge->rate) {
-		if (!feed->suffix)
-			return 0;
-		keccak_pad(sponge->staged, sponge->staged_size, sponge->rate, feed->suffix);
-		feed->suffix = 0;
-	}
-	sponge->staged_size = 0;
-	*run = sponge->staged;
-	return 1;
-}
-
-void sponge_absorb(struct sponge_feed feed, hash_compress_fn *compress)
-{
-	void *chain = feed.sponge->chain;
-	const uint8_t *run;
-	size_t count;
-
-	while ((count = take_run(&run, &feed)))
-		compress(&chain, &run, count);
-}
-
-struct lane {
-	struct sponge_feed *feed;
-	const uint8_t *run;
-	size_t run_length; /* in blocks */
-};
-
-/* Takes the first @busy lanes to the end of the shortest run. */
-static void advance(struct lane *lanes, unsigned busy, hash_compress_fn *compress)
-{
-	const uint8_t *runs[KECCAK_LANES];
-	void *chains[KECCAK_LANES];
-	size_t count = SIZE_MAX;
-
-	/* Spare lanes repeat the first, and store the same result over it. */
-	for (unsigned i = 0; i < KECCAK_LANES; i++) {
-		const struct lane *lane = &lanes[i < busy ? i : 0];
-
-		chains[i] = lane->feed->sponge->chain;
-		runs[i] = lane->run;
-		count = MIN_OF(count, lane->run_length);
-	}
-	compress(chains, runs, count);
-	for (unsigned i = 0; i < busy; i++) {
-		lanes[i].run += count * lanes[i].feed->sponge->rate;
-		lanes[i].run_length -= count;
-	}
-}
-
-static bool has_run(struct lane *lane)
-{
-	if (!lane->run_length)
-		lane->run_length = take_run(&lane->run, lane->feed);
-	return lane->run_length;
-}
-
-void sponge_absorb_many(struct sponge_feed *feeds, size_t count, hash_compress_fn *narrow,
-			hash_compress_fn *wide)
-{
-	unsigned width = wide ? KECCAK_LANES : 1;
-	struct lane lanes[KECCAK_LANES];
-	unsigned busy = 0;
-	size_t next = 0;
-
-	for (;;) {
-		for (unsigned i = busy; i--;) {
-			if (!has_run(&lanes[i]))
-				lanes[i] = lanes[--busy];
-		}
-		while (busy < width && next < count) {
-			lanes[busy] = (struct lane){ .feed = &feeds[next++] };
-			busy += has_run(&lanes[busy]);
-		}
-		if (!busy)
-			return;
-		advance(lanes, busy, wide && busy > 1 ? wide : narrow);
-	}
-}
-
-static struct sponge *sponge_of(struct hash_state *state)
-{
-	return (struct sponge *)state->opaque;
-}
-
-void keccak_init(struct hash_state *state)
-{
-	sponge_init(sponge_of(state), state->algorithm->blocks->block_size);
-}
-
-void keccak_update(struct hash_state *state, const uint8_t *data, size_t size)
-{
-	sponge_absorb((struct sponge_feed){ sponge_of(state), data, size, 0 },
-		      state->kernel->compress);
-}
-
-void keccak_final(uint8_t *digest, struct hash_state *state, uint8_t suffix)
-{
-	struct sponge *sponge = sponge_of(state);
-
-	sponge_absorb((struct sponge_feed){ sponge, NULL, 0, suffix }, state->kernel->compress);
-	keccak_squeeze(digest, state->digest_size, sponge->chain);
 }

@@ -1,4 +1,4 @@
-/* The Keccak kernels of one lane. The including file defines TARGET and KERNEL(algorithm). */
+/* The Keccak kernels of one lane. The including file defines the template's macros. */
 
 #include "lib/byteorder.h"
 #include "lib/hash/keccak.h"

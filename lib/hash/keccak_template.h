@@ -1,6 +1,6 @@
 /*
  * Keccak-p[1600] and the kernels of the three algorithms, over a word that holds one lane or
- * several. The including file defines TARGET, KERNEL(algorithm), the type keccak_word and:
+ * several. The including file defines TARGET, HAS_AND_NOT, KERNEL(algorithm), keccak_word and:
  *
  *   rotate(word, bits)                      to the left, by 0 to 63
  *   load_state(state, chains)
@@ -15,10 +15,31 @@
 static const uint8_t rho[KECCAK_WORDS] = { 0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
 					   25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14 };
 
-/* Makes the compiler leave the state in memory, where its own choice of spills is slower. */
+/* Far from fitting in registers, vectors are best left in memory: Clang's spills cost a fifth. */
 static TARGET ALWAYS_INLINE void keep_in_memory(keccak_word *state)
 {
-	__asm__("" : "+m"(*(keccak_word(*)[KECCAK_WORDS])state));
+	if (sizeof(*state) > sizeof(uint64_t))
+		__asm__("" : "+m"(*(keccak_word(*)[KECCAK_WORDS])state));
+}
+
+/*
+ * Without an and-not instruction, the step chi needs 25 NOTs a round. Keeping these six words
+ * inverted cancels most of them ("lane complementing"), and inverts theta in columns 0 and 3.
+ */
+#define INVERTED_WORDS (1 << 1 | 1 << 2 | 1 << 8 | 1 << 12 | 1 << 17 | 1 << 20)
+#define INVERTED_THETA (1 << 0 | 1 << 3)
+
+/* All ones if @index is in @set and words are kept inverted, or else 0. */
+static ALWAYS_INLINE uint64_t inversion(uint32_t set, unsigned index)
+{
+	return HAS_AND_NOT ? 0 : -(uint64_t)(set >> index & 1);
+}
+
+static TARGET ALWAYS_INLINE void invert_words(keccak_word *state)
+{
+	UNROLLED
+	for (unsigned i = 0; i < KECCAK_WORDS; i++)
+		state[i] ^= inversion(INVERTED_WORDS, i);
 }
 
 /* One round, a row at a time. @parity holds the XOR of each column, of @in and then of @out. */
@@ -39,11 +60,14 @@ static TARGET ALWAYS_INLINE void run_round(keccak_word *out, keccak_word *in, ke
 			unsigned from = column + 5 * x;
 
 			row[x] = rotate(in[from] ^ theta[column], rho[from]);
+			row[x] ^=
+				inversion(INVERTED_WORDS, from) ^ inversion(INVERTED_THETA, column);
 		}
 		UNROLLED
 		for (unsigned x = 0; x < 5; x++) {
 			keccak_word word = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
 
+			word ^= inversion(INVERTED_WORDS, x + 5 * y);
 			if (!x && !y)
 				word ^= constant;
 			out[x + 5 * y] = word;
@@ -73,10 +97,12 @@ static TARGET ALWAYS_INLINE void absorb(void *const chains[], const uint8_t *con
 	keccak_word state[KECCAK_WORDS];
 
 	load_state(state, chains);
+	invert_words(state);
 	for (size_t offset = 0; offset < count * rate; offset += rate) {
 		mix_in(state, blocks, offset, rate / 8);
 		permute(state, rounds);
 	}
+	invert_words(state);
 	store_state(chains, state);
 }
 

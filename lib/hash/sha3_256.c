@@ -5,11 +5,6 @@
 
 #define SUFFIX 0x06
 
-static void final(uint8_t *digest, struct hash_state *state)
-{
-	keccak_final(digest, state, SUFFIX);
-}
-
 static size_t pad(uint8_t *tail, size_t size, uint64_t total UNUSED, void *chain UNUSED)
 {
 	return keccak_pad(tail, size, SHA3_256_RATE, SUFFIX);
@@ -31,9 +26,9 @@ const struct vcs_hash sha3_256_algorithm = {
 	.flags = HASH_OBJECT_FORMAT,
 	.collision_bits = 128,
 	.preimage_bits = 256,
-	.init = keccak_init,
-	.update = keccak_update,
-	.final = final,
+	.init = block_hash_init,
+	.update = block_hash_update,
+	.final = block_hash_final,
 	.kernels = kernels,
 	.kernel_count = ARRAY_SIZE(kernels),
 	.blocks = &block_hash,

@@ -8,12 +8,15 @@
 /* The only parameter is the length, and a shorter digest is the start of a longer one. */
 static void init_params(struct hash_state *state, const struct hash_params *params UNUSED)
 {
-	keccak_init(state);
+	block_hash_init(state);
 }
 
 static void final(uint8_t *digest, struct hash_state *state)
 {
-	keccak_final(digest, state, SUFFIX);
+	uint8_t usual[HASH_MAX_DIGEST_SIZE];
+
+	block_hash_final(usual, state);
+	keccak_squeeze(digest, state->digest_size, block_hash_chain(state));
 }
 
 static size_t pad(uint8_t *tail, size_t size, uint64_t total UNUSED, void *chain UNUSED)
@@ -38,9 +41,9 @@ const struct vcs_hash shake128_algorithm = {
 	.collision_bits = 128,
 	.preimage_bits = 128,
 	.limits = { .max_digest_size = HASH_MAX_DIGEST_SIZE },
-	.init = keccak_init,
+	.init = block_hash_init,
 	.init_params = init_params,
-	.update = keccak_update,
+	.update = block_hash_update,
 	.final = final,
 	.kernels = kernels,
 	.kernel_count = ARRAY_SIZE(kernels),

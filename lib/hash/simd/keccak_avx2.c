@@ -7,6 +7,7 @@
 #include "lib/hash/simd/kernels.h"
 
 #define TARGET __attribute__((target("avx2")))
+#define HAS_AND_NOT 1
 #define KERNEL(algorithm) algorithm##_compress_avx2
 
 typedef uint64_t keccak_word __attribute__((vector_size(32)));
