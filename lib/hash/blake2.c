@@ -22,8 +22,11 @@ static ALWAYS_INLINE void start_plain(struct blake2_chain *chain, size_t word_si
 {
 	const uint64_t fanout_and_depth = 0x01010000;
 
-	*chain = (struct blake2_chain){ .word_size = (uint8_t)word_size,
-					.digest_size = (uint8_t)digest_size };
+	chain->word_size = (uint8_t)word_size;
+	chain->digest_size = (uint8_t)digest_size;
+	chain->last_node = false;
+	memset(chain->words + BLAKE2_COUNTER * word_size, 0,
+	       (BLAKE2_CHAIN_WORDS - BLAKE2_COUNTER) * word_size);
 	UNROLLED
 	for (size_t i = 0; i < BLAKE2_HASH_WORDS; i++) {
 		if (word_size == sizeof(uint64_t))

@@ -15,24 +15,33 @@
 #define BLOCK_SIZE (BLAKE2_BLOCK_WORDS * sizeof(word))
 #define ROUNDS (WORD_BITS == 64 ? 12 : 10)
 
-/* Half of the function G, on all four columns or on all four diagonals. */
-static TARGET ALWAYS_INLINE void mix(lanes v[16], const lanes block[], const uint8_t *order,
-				     unsigned slant, unsigned half)
+/* Either half of the function G. *a already includes its word of the block. */
+static TARGET ALWAYS_INLINE void half_g(lanes *a, lanes *b, lanes *c, lanes *d, size_t half)
 {
 	static const uint8_t rotations[2][4] = { { 16, 12, 8, 7 }, { 32, 24, 16, 63 } };
 	const uint8_t *bits = &rotations[WORD_BITS == 64][2 * half];
 
-	UNROLLED
-	for (unsigned a = 0; a < 4; a++) {
-		unsigned b = 4 + (a + slant) % 4;
-		unsigned c = 8 + (a + 2 * slant) % 4;
-		unsigned d = 12 + (a + 3 * slant) % 4;
+	*a += *b;
+	*d = rotate(*d ^ *a, bits[0]);
+	*c += *d;
+	*b = rotate(*b ^ *c, bits[1]);
+}
 
-		v[a] = add_input(v[a], &block[order[8 * slant + 2 * a + half]]) + v[b];
-		v[d] = rotate(v[d] ^ v[a], bits[0]);
-		v[c] += v[d];
-		v[b] = rotate(v[b] ^ v[c], bits[1]);
+/* On all four columns (@slant 0) or diagonals (1), which gives the CPU independent work. */
+static TARGET ALWAYS_INLINE void mix(lanes v[16], const lanes block[], const uint8_t *order,
+				     size_t slant, size_t half)
+{
+	UNROLLED
+	for (size_t i = 0; i < 4; i++) {
+		v[i] = add_input(v[i], &block[order[8 * slant + 2 * i + half]]);
+		half_g(&v[i], &v[4 + (i + slant) % 4], &v[8 + (i + 2 * slant) % 4],
+		       &v[12 + (i + 3 * slant) % 4], half);
 	}
+}
+
+static ALWAYS_INLINE word iv_word(size_t i)
+{
+	return (word)(blake2_iv[i] >> (64 - WORD_BITS));
 }
 
 static TARGET ALWAYS_INLINE void absorb(lanes chain[BLAKE2_CHAIN_WORDS], const lanes block[])
@@ -43,8 +52,7 @@ static TARGET ALWAYS_INLINE void absorb(lanes chain[BLAKE2_CHAIN_WORDS], const l
 	UNROLLED
 	for (unsigned i = 0; i < BLAKE2_HASH_WORDS; i++) {
 		v[i] = chain[i];
-		v[8 + i] = (i < 4 ? (lanes){ 0 } : chain[BLAKE2_COUNTER + i - 4]) ^
-			   (word)(blake2_iv[i] >> (64 - WORD_BITS));
+		v[8 + i] = (i < 4 ? (lanes){ 0 } : chain[BLAKE2_COUNTER + i - 4]) ^ iv_word(i);
 	}
 	UNROLLED
 	for (unsigned round = 0; round < ROUNDS; round++) {

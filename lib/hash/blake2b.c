@@ -6,6 +6,7 @@
 const struct hash_kernel blake2b_kernels[] = {
 #ifdef __x86_64__
 	{ "avx2-x4", 4, CPU_AVX2, 2, .compress = blake2b_compress_avx2_x4 },
+	{ "avx2", 1, CPU_AVX2, 1, .compress = blake2b_compress_avx2 },
 #endif
 	{ "portable", 1, 0, 1, .compress = blake2b_compress_portable },
 };

@@ -4,7 +4,7 @@
 #include "lib/hash/cpu.h"
 
 #ifdef __x86_64__
-static const struct blake2_parallel avx2 = { sizeof(uint64_t), blake2b_compress_portable,
+static const struct blake2_parallel avx2 = { sizeof(uint64_t), blake2b_compress_avx2,
 					     blake2b_strided_avx2_x4 };
 #endif
 static const struct blake2_parallel portable = { sizeof(uint64_t), blake2b_compress_portable,

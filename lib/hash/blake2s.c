@@ -6,6 +6,7 @@
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
 	{ "avx2-x8", 8, CPU_AVX2, 2, .compress = blake2s_compress_avx2_x8 },
+	{ "avx2", 1, CPU_AVX2, 1, .compress = blake2s_compress_avx2 },
 #endif
 	{ "portable", 1, 0, 1, .compress = blake2s_compress_portable },
 };

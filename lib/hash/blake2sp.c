@@ -4,7 +4,7 @@
 #include "lib/hash/cpu.h"
 
 #ifdef __x86_64__
-static const struct blake2_parallel avx2 = { sizeof(uint32_t), blake2s_compress_portable,
+static const struct blake2_parallel avx2 = { sizeof(uint32_t), blake2s_compress_avx2,
 					     blake2s_strided_avx2_x8 };
 #endif
 static const struct blake2_parallel portable = { sizeof(uint32_t), blake2s_compress_portable,
