@@ -19,12 +19,16 @@
 struct queue {
 	const struct hash_job *jobs;
 	size_t count;
-	size_t position;
-	uint64_t classes; /* one bit for each class that still has jobs */
+	uint64_t least; /* the current class has sizes from this power of two to the next; 0 at the
+			   end */
+	uint64_t smaller; /* the OR of the sizes seen below it, whose top bit is the next class */
+	size_t window, scanned; /* the jobs last looked at, up to 64, begin and end here */
+	uint64_t found;		/* one bit for each of them that is in the class and not taken */
 };
 
 struct lane {
-	_Alignas(CACHE_LINE) struct block_stream stream;
+	_Alignas(CACHE_LINE) uint8_t chain[HASH_MAX_CHAIN_SIZE];
+	uint8_t staged[2 * HASH_MAX_BLOCK_SIZE];
 	const struct hash_job *job;
 	size_t rest; /* bytes not yet taken */
 	bool padded;
@@ -52,7 +56,7 @@ struct scheduler {
 
 static uint64_t highest_bit(uint64_t value)
 {
-	return (uint64_t)1 << (63 - __builtin_clzll(value));
+	return value ? (uint64_t)1 << (63 - __builtin_clzll(value)) : 0;
 }
 
 /* Messages of a few blocks are not worth telling apart. */
@@ -63,62 +67,83 @@ static uint64_t rounded_size(const struct hash_job *job)
 
 static void queue_init(struct queue *queue, const struct hash_job *jobs, size_t count)
 {
-	*queue = (struct queue){ .jobs = jobs, .count = count };
+	uint64_t sizes = 0;
+
 	for (size_t i = 0; i < count; i++)
-		queue->classes |= highest_bit(rounded_size(&jobs[i]));
+		sizes |= rounded_size(&jobs[i]);
+	*queue = (struct queue){ .jobs = jobs, .count = count, .least = highest_bit(sizes) };
+}
+
+/* Collects bits, because a branch on each job's size would mostly be mispredicted. */
+static void queue_scan(struct queue *queue)
+{
+	uint64_t least = queue->least, smaller = queue->smaller, found = 0;
+
+	queue->window = queue->scanned;
+	queue->scanned = MIN_OF(queue->window + 64, queue->count);
+	for (size_t i = queue->scanned; i-- > queue->window;) {
+		uint64_t size = rounded_size(&queue->jobs[i]);
+
+		found = 2 * found + (size - least < least);
+		smaller |= size & -(uint64_t)(size < least);
+	}
+	queue->found = found;
+	queue->smaller = smaller;
+	if (queue->scanned == queue->count) {
+		queue->least = highest_bit(smaller);
+		queue->smaller = 0;
+		queue->scanned = 0;
+	}
 }
 
 static ALWAYS_INLINE const struct hash_job *queue_take(struct queue *queue)
 {
-	while (queue->classes) {
-		uint64_t lowest = highest_bit(queue->classes);
+	size_t index;
 
-		for (size_t i = queue->position; i < queue->count; i++) {
-			if (rounded_size(&queue->jobs[i]) - lowest < lowest) {
-				queue->position = i + 1;
-				return &queue->jobs[i];
-			}
-		}
-		queue->classes ^= lowest;
-		queue->position = 0;
+	while (!queue->found) {
+		if (!queue->least)
+			return NULL;
+		queue_scan(queue);
 	}
-	return NULL;
+	index = queue->window + (size_t)__builtin_ctzll(queue->found);
+	queue->found &= queue->found - 1;
+	return &queue->jobs[index];
 }
 
-/* Copies the next @size bytes of the lane's message, from its prefix and its data. */
-static void stage(struct lane *lane, size_t size)
+/* Takes the next @size bytes of the lane's message by copying them, from its prefix and its data.
+ */
+static const uint8_t *stage(struct lane *lane, size_t size)
 {
 	const struct hash_job *job = lane->job;
-	struct block_stream *stream = &lane->stream;
 	size_t part = 0;
 
-	if (stream->taken < job->prefix_size) {
-		part = MIN_OF(size, job->prefix_size - stream->taken);
-		memcpy(stream->staged, job->prefix + stream->taken, part);
+	if (lane->rest > job->size) {
+		size_t left = lane->rest - job->size;
+
+		part = MIN_OF(size, left);
+		memcpy(lane->staged, job->prefix + (job->prefix_size - left), part);
 	}
 	if (size > part)
-		memcpy(stream->staged + part, job->data + (stream->taken + part - job->prefix_size),
+		memcpy(lane->staged + part, job->data + (job->size + part - lane->rest),
 		       size - part);
-	stream->taken += size;
 	lane->rest -= size;
+	return lane->staged;
 }
 
 /* Points *run at the lane's next blocks, short of the last, and returns their count. */
-static size_t take_run(const uint8_t **run, struct lane *lane, size_t block_size)
+static ALWAYS_INLINE size_t take_run(const uint8_t **run, struct lane *lane, size_t block_size)
 {
 	const struct hash_job *job = lane->job;
-	struct block_stream *stream = &lane->stream;
+	size_t rest = lane->rest;
 	size_t count;
 
-	if (stream->taken < job->prefix_size) {
-		stage(lane, block_size);
-		*run = stream->staged;
+	if (rest > job->size) {
+		*run = stage(lane, block_size);
 		return 1;
 	}
-	count = blocks_before_last(lane->rest, block_size);
-	*run = job->data + (stream->taken - job->prefix_size);
-	stream->taken += count * block_size;
-	lane->rest -= count * block_size;
+	count = blocks_before_last(rest, block_size);
+	lane->rest = rest - count * block_size;
+	*run = job->data + (job->size - rest);
 	return count;
 }
 
@@ -130,31 +155,31 @@ static void close_waiting(struct scheduler *s)
 }
 
 /* Sets the message of lane @i aside for close(), and puts a free lane in its place. */
-static void park(struct scheduler *s, unsigned i)
+static ALWAYS_INLINE void park(struct scheduler *s, unsigned i)
 {
 	struct lane *lane = s->lanes[i];
 	const struct hash_job *job = lane->job;
-	struct hash_ending *ending = &s->endings[s->waiting];
+	struct hash_ending *ending;
 
-	*ending = (struct hash_ending){ lane->stream.chain, lane->stream.staged, lane->rest,
-					job->digest };
+	/* Closing no sooner than this gives the CPU work that does not wait on the last blocks. */
+	if (s->waiting == s->closer->lanes)
+		close_waiting(s);
+	ending = &s->endings[s->waiting];
+	*ending = (struct hash_ending){ lane->chain, lane->staged, lane->rest, job->digest };
 	if (lane->rest && lane->rest <= job->size)
 		ending->tail = job->data + (job->size - lane->rest);
 	else
 		stage(lane, lane->rest);
 
 	s->lanes[i] = s->parked[s->waiting];
-	s->chains[i] = s->lanes[i]->stream.chain;
-	s->parked[s->waiting] = lane;
-	if (++s->waiting == s->closer->lanes)
-		close_waiting(s);
+	s->chains[i] = s->lanes[i]->chain;
+	s->parked[s->waiting++] = lane;
 }
 
 /* Gives lane @i the next run of its message, or else disposes of the message and returns false. */
-static bool continue_job(struct scheduler *s, unsigned i)
+static ALWAYS_INLINE bool continue_job(struct scheduler *s, unsigned i)
 {
 	struct lane *lane = s->lanes[i];
-	struct block_stream *stream = &lane->stream;
 	size_t rest = lane->rest;
 
 	if (rest > s->blocks->block_size) {
@@ -166,15 +191,14 @@ static bool continue_job(struct scheduler *s, unsigned i)
 		return false;
 	}
 	if (!lane->padded) {
-		stage(lane, rest);
 		lane->padded = true;
-		s->runs[i] = stream->staged;
-		s->run_lengths[i] =
-			s->blocks->pad(stream->staged, rest, stream->taken, stream->chain);
+		s->runs[i] = stage(lane, rest);
+		s->run_lengths[i] = s->blocks->pad(
+			lane->staged, rest, lane->job->prefix_size + lane->job->size, lane->chain);
 		if (s->run_lengths[i])
 			return true;
 	}
-	s->blocks->finish(lane->job->digest, stream->chain, s->algorithm, s->kernel);
+	s->blocks->finish(lane->job->digest, lane->chain, s->algorithm, s->kernel);
 	return false;
 }
 
@@ -183,18 +207,17 @@ static ALWAYS_INLINE bool start_next_job(struct scheduler *s, struct lane *lane)
 {
 	const struct hash_job *job = queue_take(&s->queue);
 
-	s->blocks->start(lane->stream.chain, s->algorithm);
+	s->blocks->start(lane->chain, s->algorithm);
 	if (!job)
 		return false;
 	lane->job = job;
-	lane->stream.taken = 0;
 	lane->rest = job->prefix_size + job->size;
 	lane->padded = false;
 	return true;
 }
 
 /* Gives lane @i a run, of its own message or of the next; false if there is none. */
-static bool refill(struct scheduler *s, unsigned i)
+static ALWAYS_INLINE bool refill(struct scheduler *s, unsigned i)
 {
 	while (!continue_job(s, i)) {
 		if (!start_next_job(s, s->lanes[i]))
@@ -228,13 +251,15 @@ static void retire(struct scheduler *s, unsigned i)
 		s->kernel = narrower;
 }
 
-static void refill_all(struct scheduler *s)
+/* False once every message has left its lane. */
+static bool refill_all(struct scheduler *s)
 {
 	/* Backward, since retiring moves the last lane down. */
 	for (unsigned i = s->busy; i--;) {
 		if (!s->run_lengths[i] && !refill(s, i))
 			retire(s, i);
 	}
+	return s->busy;
 }
 
 static void advance(struct scheduler *s)
@@ -270,11 +295,11 @@ static void hash_in_lanes(const struct vcs_hash *algorithm, const struct hash_ke
 	queue_init(&s.queue, jobs, count);
 	for (unsigned i = 0; i < kernel->lanes; i++) {
 		s.lanes[i] = &lanes[i];
-		s.chains[i] = lanes[i].stream.chain;
+		s.chains[i] = lanes[i].chain;
 		s.parked[i] = &lanes[kernel->lanes + i];
 		s.busy += start_next_job(&s, &lanes[i]);
 	}
-	for (refill_all(&s); s.busy; refill_all(&s))
+	while (refill_all(&s))
 		advance(&s);
 	close_waiting(&s);
 }

@@ -80,3 +80,22 @@ void block_hash_final(uint8_t *digest, struct hash_state *state)
 		 blocks->pad(stream->staged, context->staged_size, stream->taken, stream->chain));
 	blocks->finish(digest, stream->chain, state->algorithm, state->kernel);
 }
+
+void block_hash_buffer(uint8_t *digest, const struct vcs_hash *algorithm,
+		       const struct hash_kernel *kernel, const uint8_t *data, size_t size)
+{
+	_Alignas(CACHE_LINE) uint8_t storage[HASH_MAX_CHAIN_SIZE];
+	void *chain = storage;
+	size_t block_size = algorithm->blocks->block_size;
+	struct hash_ending ending = { chain, data, size, digest };
+
+	algorithm->blocks->start(chain, algorithm);
+	if (size > block_size) {
+		size_t count = blocks_before_last(size, block_size);
+
+		ending.tail += count * block_size;
+		ending.size -= count * block_size;
+		kernel->compress(&chain, &data, count);
+	}
+	kernel->close(&ending, 1, algorithm->digest_size);
+}

@@ -50,4 +50,8 @@ void block_hash_final(uint8_t *digest, struct hash_state *state);
 /* For an init_params() to adjust, after block_hash_init(). */
 void *block_hash_chain(struct hash_state *state);
 
+/* hash_buffer() without copying, for a @kernel of one lane that has close(). */
+void block_hash_buffer(uint8_t *digest, const struct vcs_hash *algorithm,
+		       const struct hash_kernel *kernel, const uint8_t *data, size_t size);
+
 #endif

@@ -1,5 +1,6 @@
 #include "lib/hash/hash.h"
 
+#include "lib/hash/blocks.h"
 #include "lib/hash/cpu.h"
 
 const struct hash_kernel *hash_kernel_at(const struct vcs_hash *algorithm, size_t index)
@@ -52,9 +53,14 @@ void hash_final(uint8_t *digest, struct hash_state *state)
 
 void hash_buffer(uint8_t *digest, const struct vcs_hash *algorithm, const void *data, size_t size)
 {
+	const struct hash_kernel *kernel = hash_stream_kernel(algorithm);
 	struct hash_state state;
 
-	hash_init(&state, algorithm);
+	if (kernel->close) {
+		block_hash_buffer(digest, algorithm, kernel, data, size);
+		return;
+	}
+	hash_init_with(&state, algorithm, kernel);
 	hash_update(&state, data, size);
 	hash_final(digest, &state);
 }
