@@ -7,11 +7,13 @@ commands = [
   'help',
   'init',
   'rev_parse',
+  'sum',
 ]
 cli_sources = files('cat_file_batch.c', 'main.c')
 cli_dependencies = [core_dep]
 
 subdir('bench')
+subdir('checksum')
 subdir('map')
 subdir('support')
 

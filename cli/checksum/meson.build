@@ -1,0 +1,1 @@
+cli_sources += files('check.c', 'files.c', 'list.c')
