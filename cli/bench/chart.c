@@ -153,11 +153,21 @@ static double bar_group_height(const struct drawing *drawing)
 	return (double)drawing->series.names.count * BAR_HEIGHT + BAR_GROUP_GAP;
 }
 
+static double longest_bar(const struct drawing *drawing, size_t panel)
+{
+	double longest = 0;
+
+	for (size_t row = 0; drawing->chart->scale_each_panel && row < drawing->table->count; row++)
+		if (drawing->panels.of_row[row] == panel)
+			longest = fmax(longest, value_at(drawing, row, drawing->chart->value));
+	return longest > 0 ? longest : drawing->high;
+}
+
 static void draw_bars(const struct drawing *drawing, size_t panel, struct point origin)
 {
 	const struct string_list *labels = &drawing->labels.names;
 	double step = bar_group_height(drawing);
-	double scale = (drawing->panel_width - VALUE_ROOM) / drawing->high;
+	double scale = (drawing->panel_width - VALUE_ROOM) / longest_bar(drawing, panel);
 	size_t column = drawing->chart->value;
 
 	draw_rule(drawing->out, "grid", origin, 0, (double)labels->count * step - BAR_GROUP_GAP);

@@ -23,8 +23,9 @@ struct chart {
 	unsigned panel;
 	unsigned label;
 	unsigned series;
-	size_t value;	  /* the index of a column of numbers */
-	size_t reference; /* for lines: the index of another to draw dashed, or 0 */
+	size_t value;	       /* the index of a column of numbers */
+	size_t reference;      /* for lines: the index of another to draw dashed, or 0 */
+	bool scale_each_panel; /* for bars, where panels differ too much to share a scale */
 };
 
 MUST_CHECK int chart_draw(struct buffer *out, const struct chart *chart, const struct table *table,

@@ -1,5 +1,16 @@
 cli_dependencies += cc.find_library('m', required: false)
-cli_sources += files('chart.c', 'machine.c', 'report.c', 'table.c', 'timing.c')
+commands += ['bench/bitrot', 'bench/hash', 'bench/latency']
+cli_sources += files(
+  'chart.c',
+  'cycles.c',
+  'gaps.c',
+  'machine.c',
+  'peers.c',
+  'report.c',
+  'selection.c',
+  'table.c',
+  'timing.c',
+)
 
 if import('fs').exists('repo.c')
   commands += 'bench/repo'

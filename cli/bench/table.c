@@ -26,6 +26,37 @@ void table_release(struct table *table)
 	*table = (struct table){ .columns = table->columns };
 }
 
+struct order {
+	size_t group;
+	size_t value;
+	bool falling;
+};
+
+static int compare_cells(const struct row *a, const struct row *b, size_t column)
+{
+	return (a->cells[column].number > b->cells[column].number) -
+	       (a->cells[column].number < b->cells[column].number);
+}
+
+static int compare_rows(const void *a, const void *b, void *context)
+{
+	const struct order *order = context;
+	int by_group = compare_cells(a, b, order->group);
+	int by_value = compare_cells(a, b, order->value);
+
+	if (by_group)
+		return by_group;
+	return order->falling ? -by_value : by_value;
+}
+
+void table_sort(struct table *table, size_t group, size_t value, bool falling)
+{
+	struct order order = { group, value, falling };
+
+	if (table->count)
+		qsort_r(table->rows, table->count, sizeof(*table->rows), compare_rows, &order);
+}
+
 static bool is_absent(enum column_kind kind, union cell cell)
 {
 	return kind == COLUMN_TEXT ? !cell.text : !isfinite(cell.number);

@@ -52,6 +52,9 @@ struct cell_text {
 MUST_CHECK int table_add(struct table *table, const struct row *row, struct vcs_error *err);
 void table_release(struct table *table);
 
+/* Sorts by the numbers in @group, rising, and within each by those in @value. */
+void table_sort(struct table *table, size_t group, size_t value, bool falling);
+
 /* The cell as people see it. */
 struct cell_text table_cell_text(const struct table *table, size_t row, size_t column);
 /* The largest number in @column, or 0. */
