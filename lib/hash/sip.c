@@ -41,8 +41,8 @@ static ALWAYS_INLINE void sip_round(struct sip *s)
 
 static struct sip keyed_with(uint64_t k0, uint64_t k1)
 {
-	return (struct sip){ k0 ^ 0x736f6d6570736575, k1 ^ 0x646f72616e646f6d,
-			     k0 ^ 0x6c7967656e657261, k1 ^ 0x7465646279746573 };
+	return (struct sip){ k0 ^ sip_constants[0], k1 ^ sip_constants[1], k0 ^ sip_constants[2],
+			     k1 ^ sip_constants[3] };
 }
 
 /* @c is 1 or 2. */
@@ -55,9 +55,13 @@ static ALWAYS_INLINE void absorb_word(struct sip *s, uint64_t word, unsigned c)
 	s->v0 ^= word;
 }
 
+/* @d is 3 or 4. */
 static ALWAYS_INLINE uint64_t squeeze(struct sip *s, unsigned d)
 {
-	while (d--)
+	UNROLLED
+	for (unsigned i = 0; i < 3; i++)
+		sip_round(s);
+	if (d == 4)
 		sip_round(s);
 	return s->v0 ^ s->v1 ^ s->v2 ^ s->v3;
 }
@@ -156,6 +160,15 @@ static void set_lane(struct sip_lanes *lanes, size_t i, struct sip s)
 	lanes->v[3][i] = s.v3;
 }
 
+static void start_lanes(struct sip_lanes *lanes, const uint8_t *key)
+{
+	for (size_t i = 0; i < SIP_TREE_LANES; i++) {
+		uint64_t word = load_le64(key + i * WORD_SIZE) ^ (SIP_TREE_LANES | i);
+
+		set_lane(lanes, i, keyed_with(word, word));
+	}
+}
+
 /* Two lanes at a time are as many as fit in x86's registers. */
 static ALWAYS_INLINE void absorb_lanes(struct sip_lanes *lanes, const uint8_t *packets,
 				       size_t count, unsigned c)
@@ -195,7 +208,8 @@ static void close_lanes(uint64_t hashes[SIP_TREE_LANES], const struct sip_lanes 
 	}
 }
 
-static const struct sip_tree_calls portable = { absorb_lanes24, absorb_lanes13, close_lanes };
+static const struct sip_tree_calls portable = { start_lanes, absorb_lanes24, absorb_lanes13,
+						close_lanes };
 
 const struct hash_kernel sip_tree_kernels[] = {
 #ifdef __x86_64__
@@ -207,14 +221,10 @@ const struct hash_kernel sip_tree_kernels[] = {
 void sip_tree_init(struct hash_state *state, const struct hash_params *params)
 {
 	struct tree_context *context = (struct tree_context *)state->opaque;
+	const struct sip_tree_calls *calls = state->kernel->calls;
 	const uint8_t *key = params->key.data;
 
-	UNROLLED
-	for (size_t i = 0; i < SIP_TREE_LANES; i++) {
-		uint64_t word = load_le64(key + i * WORD_SIZE) ^ (SIP_TREE_LANES | i);
-
-		set_lane(&context->lanes, i, keyed_with(word, word));
-	}
+	calls->start(&context->lanes, key);
 	context->root = keyed_with(load_le64(key), load_le64(key + WORD_SIZE));
 	context->tail = (struct keyed_tail){ 0 };
 }
@@ -257,6 +267,7 @@ static ALWAYS_INLINE void tree_final(uint8_t *digest, struct hash_state *state, 
 		store_le32(packet + SIP_TREE_PACKET_SIZE - sizeof(last), last);
 	}
 	calls->close(hashes, &context->lanes, packet, c, d);
+	UNROLLED
 	for (size_t i = 0; i < SIP_TREE_LANES; i++)
 		absorb_word(&root, hashes[i], c);
 	store_le64(digest, close_narrow(root, d));

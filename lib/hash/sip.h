@@ -10,12 +10,17 @@
 #define SIP_TREE_KEY_SIZE 32
 #define SIP_TREE_PACKET_SIZE 32
 
+static const uint64_t sip_constants[4] = { 0x736f6d6570736575, 0x646f72616e646f6d,
+					   0x6c7967656e657261, 0x7465646279746573 };
+
 /* The tree's lanes: v[i][lane] is word i of that lane's SipHash state. */
 struct sip_lanes {
 	uint64_t v[4][SIP_TREE_LANES];
 };
 
 struct sip_tree_calls {
+	/* In the kernel, because a wide load of what narrow stores just wrote would stall. */
+	void (*start)(struct sip_lanes *lanes, const uint8_t *key);
 	keyed_absorb_fn *absorb24;
 	keyed_absorb_fn *absorb13;
 	/* Absorbs the last packet with @c rounds, then closes each lane with @d. */

@@ -66,6 +66,15 @@ static TARGET ALWAYS_INLINE void absorb(__m256i_u *lanes, const uint8_t *packets
 	lanes[3] = s.v3;
 }
 
+static TARGET void start_lanes(struct sip_lanes *lanes, const uint8_t *key)
+{
+	__m256i keys = *(const __m256i_u *)key ^
+		       (_mm256_set1_epi64x(SIP_TREE_LANES) | _mm256_setr_epi64x(0, 1, 2, 3));
+
+	for (size_t i = 0; i < ARRAY_SIZE(lanes->v); i++)
+		*(__m256i_u *)lanes->v[i] = keys ^ _mm256_set1_epi64x((int64_t)sip_constants[i]);
+}
+
 static TARGET void absorb24(void *lanes, const uint8_t *packets, size_t count)
 {
 	absorb(lanes, packets, count, 2);
@@ -88,4 +97,4 @@ static TARGET void close_lanes(uint64_t hashes[SIP_TREE_LANES], const struct sip
 	*(__m256i_u *)hashes = s.v0 ^ s.v1 ^ s.v2 ^ s.v3;
 }
 
-const struct sip_tree_calls sip_tree_avx2 = { absorb24, absorb13, close_lanes };
+const struct sip_tree_calls sip_tree_avx2 = { start_lanes, absorb24, absorb13, close_lanes };
