@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "lib/buffer.h"
 
@@ -64,12 +65,24 @@ struct estimate estimate_from(double *samples, size_t count)
 	return (struct estimate){ median, median > 0 ? median_of(samples, count) / median : 0 };
 }
 
+static double thread_seconds(void)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* CPU time leaves out other processes' turns; the wall clock is finer and cheaper to read. */
 static double time_turn(const struct trial *trial, uint64_t repeats)
 {
-	double start = clock_seconds();
+	double cpu = thread_seconds();
+	double wall = clock_seconds();
 
 	trial->run(trial->context, repeats);
-	return clock_seconds() - start;
+	wall = clock_seconds() - wall;
+	cpu = thread_seconds() - cpu;
+	return cpu > 0 ? fmin(cpu, wall) : wall;
 }
 
 static void warm_up(struct schedule *schedule, const struct trial *trial, double turn_seconds)

@@ -14,7 +14,7 @@ struct estimate {
 struct estimate estimate_from(double *samples, size_t count);
 
 struct trial {
-	/* Does the same work @repeats times. */
+	/* Does the same work @repeats times, on the calling thread. */
 	void (*run)(void *context, uint64_t repeats);
 	void *context;
 	struct estimate seconds; /* the result: what the work takes once */
