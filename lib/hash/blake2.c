@@ -22,8 +22,8 @@ static ALWAYS_INLINE void start_plain(struct blake2_chain *chain, size_t word_si
 {
 	const uint64_t fanout_and_depth = 0x01010000;
 
-	chain->word_size = (uint8_t)word_size;
-	chain->digest_size = (uint8_t)digest_size;
+	chain->word_size = word_size;
+	chain->digest_size = digest_size;
 	chain->last_node = false;
 	memset(chain->words + BLAKE2_COUNTER * word_size, 0,
 	       (BLAKE2_CHAIN_WORDS - BLAKE2_COUNTER) * word_size);
@@ -74,7 +74,7 @@ static void raise_flag(struct blake2_chain *chain, size_t word)
 
 void blake2_mark_end(struct blake2_chain *chain, uint64_t total)
 {
-	store_le64(chain->words + (size_t)BLAKE2_COUNTER * chain->word_size, total);
+	store_le64(chain->words + BLAKE2_COUNTER * chain->word_size, total);
 	raise_flag(chain, BLAKE2_LAST_BLOCK);
 	if (chain->last_node)
 		raise_flag(chain, BLAKE2_LAST_NODE);
@@ -94,7 +94,7 @@ static size_t pad(uint8_t *tail, size_t size, uint64_t total, void *opaque)
 {
 	struct blake2_chain *chain = opaque;
 
-	memset(tail + size, 0, (size_t)BLAKE2_BLOCK_WORDS * chain->word_size - size);
+	memset(tail + size, 0, BLAKE2_BLOCK_WORDS * chain->word_size - size);
 	blake2_mark_end(chain, total);
 	return 1;
 }

@@ -23,8 +23,9 @@ enum {
 struct blake2_chain {
 	/* Little-endian, so that only kernels need two types of word, and a digest is a prefix. */
 	_Alignas(16) uint8_t words[BLAKE2_CHAIN_WORDS * sizeof(uint64_t)];
-	uint8_t word_size;
-	uint8_t digest_size;
+	/* Given narrower types, gcc copies with string instructions that are slow to start. */
+	size_t word_size;
+	size_t digest_size;
 	bool last_node;
 };
 
