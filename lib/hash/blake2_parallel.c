@@ -40,9 +40,10 @@ static void compress_all(const struct context *context, struct blake2_chain *cha
 	}
 	for (size_t n = 0; n < count; n++) {
 		for (size_t i = 0; i < context->leaf_count; i++) {
-			const uint8_t *block = blocks[i] + n * stride;
+			const uint8_t *block = data + i * spacing + n * stride;
+			void *chain = &chains[i];
 
-			context->calls->one(&pointers[i], &block, 1);
+			context->calls->one(&chain, &block, 1);
 		}
 	}
 }
