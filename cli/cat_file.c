@@ -4,8 +4,8 @@
 #include "cli/cat_file_batch.h"
 #include "cli/support/command.h"
 #include "cli/support/output.h"
-#include "cli/support/quote.h"
 #include "cli/support/values.h"
+#include "lib/quote.h"
 #include "objects/format/tree.h"
 #include "objects/repo/config/config.h"
 

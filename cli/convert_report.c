@@ -5,7 +5,7 @@
 #include "cli/support/human.h"
 #include "cli/support/json.h"
 #include "cli/support/message.h"
-#include "cli/support/quote.h"
+#include "lib/quote.h"
 
 /* Longer lists are cut in the summary; JSON has them whole. */
 #define SHOWN_ITEMS 10

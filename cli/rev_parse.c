@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "cli/support/command.h"
-#include "cli/support/ref_shorthand.h"
 #include "cli/support/values.h"
 #include "cli/support/view.h"
 #include "objects/repo/config/config.h"
+#include "objects/repo/names/shorthand.h"
 
 static struct {
 	const struct vcs_hash *as;

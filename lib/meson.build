@@ -12,6 +12,7 @@ core_sources += files(
   'newfile.c',
   'ordered.c',
   'parallel.c',
+  'quote.c',
   'sort.c',
   'text.c',
 )

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "cli/support/quote.h"
+#include "lib/quote.h"
 
 static void put_string(struct span text)
 {

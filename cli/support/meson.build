@@ -7,8 +7,6 @@ cli_sources += files(
   'options.c',
   'output.c',
   'progress.c',
-  'quote.c',
-  'ref_shorthand.c',
   'signals.c',
   'suggest.c',
   'usage.c',

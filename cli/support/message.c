@@ -4,7 +4,7 @@
 
 #include "cli/support/output.h"
 #include "cli/support/progress.h"
-#include "cli/support/quote.h"
+#include "lib/quote.h"
 
 /* Later lines are indented, so that a name with a newline cannot pass for a message. */
 static void append_lines(struct buffer *out, struct span text, size_t indent)

@@ -1,6 +1,7 @@
 #include "objects/store/alternates.h"
 
 #include "lib/file.h"
+#include "lib/quote.h"
 
 struct collector {
 	struct string_list *stores;
@@ -9,43 +10,6 @@ struct collector {
 	struct buffer file;
 	struct buffer entry;
 };
-
-/* What follows a backslash: a letter as in C, or three octal digits. */
-static bool take_escape(uint8_t *out, struct span *in)
-{
-	static const char letters[] = "abfnrtv\\\"", values[] = "\a\b\f\n\r\t\v\\\"";
-	const char *letter;
-	uint8_t digit;
-
-	if (!cursor_take_byte(&digit, in) || !digit)
-		return false;
-	letter = strchr(letters, digit);
-	*out = letter ? (uint8_t)values[letter - letters] : digit - '0';
-	if (letter || *out > 3)
-		return letter;
-	for (int i = 0; i < 2; i++) {
-		if (!cursor_take_byte(&digit, in) || digit < '0' || digit > '7')
-			return false;
-		*out = (uint8_t)(*out << 3 | (digit - '0'));
-	}
-	return true;
-}
-
-static bool unquote(struct buffer *out, struct span in)
-{
-	uint8_t byte;
-
-	if (!cursor_skip_prefix(&in, "\""))
-		return false;
-	while (cursor_take_byte(&byte, &in)) {
-		if (byte == '"')
-			return !in.size;
-		if (byte == '\\' && !take_escape(&byte, &in))
-			return false;
-		buffer_append_byte(out, byte);
-	}
-	return false;
-}
 
 static int add_entry(struct collector *collector, const char *base_dir, struct span line,
 		     struct vcs_error *err)
@@ -56,7 +20,7 @@ static int add_entry(struct collector *collector, const char *base_dir, struct s
 
 	buffer_clear(entry);
 	/* As in git, broken quoting makes the quote part of the name. */
-	if (!unquote(entry, line)) {
+	if (!unquote_path(entry, line)) {
 		buffer_clear(entry);
 		buffer_append_span(entry, line);
 	}

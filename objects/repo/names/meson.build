@@ -1,1 +1,1 @@
-core_sources += files('abbreviation.c', 'other_name.c', 'peel.c', 'revision.c')
+core_sources += files('abbreviation.c', 'other_name.c', 'peel.c', 'revision.c', 'shorthand.c')

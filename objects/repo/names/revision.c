@@ -3,21 +3,9 @@
 #include <stdlib.h>
 
 #include "lib/file.h"
+#include "objects/repo/names/shorthand.h"
 #include "objects/repo/names/steps.h"
 #include "objects/repo/refs/refs.h"
-
-/* Where git looks for a short name, in order. */
-static const struct {
-	const char *before;
-	const char *after;
-} ref_rules[] = {
-	{ "", "" },
-	{ "refs/", "" },
-	{ "refs/tags/", "" },
-	{ "refs/heads/", "" },
-	{ "refs/remotes/", "" },
-	{ "refs/remotes/", "/HEAD" },
-};
 
 /* Keeps a branch named "config" or "index" from being looked for in the file of that name. */
 static bool is_full_ref_name(const char *name)
@@ -30,7 +18,7 @@ static bool is_full_ref_name(const char *name)
 static int find_ref(struct vcs_oid *out, const struct vcs_repo *repo, struct span name,
 		    struct vcs_error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(ref_rules); i++) {
+	for (size_t i = 0; i < REF_RULE_COUNT; i++) {
 		char *full = string_format("%s%.*s%s", ref_rules[i].before, SPAN_ARG(name),
 					   ref_rules[i].after);
 		int rc = full ? VCS_ENOTFOUND : error_no_memory(err);

@@ -1,35 +1,11 @@
 #include "objects/repo/refs/name.h"
 
 #include "lib/text.h"
-
-static bool component_is_valid(struct span component)
-{
-	struct span tail = component;
-	uint8_t previous = '.'; /* so that a leading dot counts as a second one */
-
-	for (size_t i = 0; i < component.size; i++) {
-		uint8_t c = component.data[i];
-
-		if (c <= ' ' || c == 0x7f || c == '~' || c == '^' || c == ':' || c == '?' ||
-		    c == '*' || c == '[' || c == '\\' || (c == '.' && previous == '.') ||
-		    (c == '{' && previous == '@'))
-			return false;
-		previous = c;
-	}
-	cursor_skip(&tail, tail.size - MIN_OF(tail.size, strlen(".lock")));
-	return component.size && !span_is(tail, ".lock");
-}
+#include "objects/format/refname.h"
 
 bool refname_is_valid(struct span name)
 {
-	struct span component;
-
-	if (span_is(name, "@"))
-		return false;
-	while (cursor_take_until(&component, &name, '/'))
-		if (!component_is_valid(component))
-			return false;
-	return component_is_valid(name) && name.data[name.size - 1] != '.';
+	return !span_is(name, "@") && refname_components_are_valid(name);
 }
 
 bool refname_is_root(const char *name)

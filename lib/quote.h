@@ -1,5 +1,5 @@
-#ifndef CLI_SUPPORT_QUOTE_H
-#define CLI_SUPPORT_QUOTE_H
+#ifndef LIB_QUOTE_H
+#define LIB_QUOTE_H
 
 /* Names and messages from a repository are any bytes; these keep them text. */
 

@@ -1,8 +1,16 @@
-#ifndef CLI_SUPPORT_REF_SHORTHAND_H
-#define CLI_SUPPORT_REF_SHORTHAND_H
+#ifndef OBJECTS_REPO_NAMES_SHORTHAND_H
+#define OBJECTS_REPO_NAMES_SHORTHAND_H
 
 #include "lib/file.h"
 #include "objects/repo/repo.h"
+
+#define REF_RULE_COUNT 6
+
+/* Where git looks for a short name, in order. */
+extern const struct ref_rule {
+	const char *before;
+	const char *after;
+} ref_rules[REF_RULE_COUNT];
 
 /*
  * The shortest name that can mean only the ref that @text leads to, through symbolic refs:

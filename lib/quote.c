@@ -1,4 +1,4 @@
-#include "cli/support/quote.h"
+#include "lib/quote.h"
 
 static const char escaped_bytes[] = "\a\b\t\n\v\f\r\"\\";
 static const char escape_letters[] = "abtnvfr\"\\";
