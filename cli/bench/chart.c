@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/bench/machine.h"
-#include "cli/support/quote.h"
+#include "lib/quote.h"
 #include "lib/text.h"
 
 /* In pixels. */

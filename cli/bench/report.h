@@ -28,6 +28,7 @@ struct report {
 	void (*more_json)(struct json *json, const void *context);
 	void (*more_text)(const void *context);
 	const void *context;
+	const struct table *overview; /* if given, the text has it instead of the results */
 };
 
 /* Call it before measuring, so that a mistake in the options does not cost a long run. */

@@ -1,6 +1,7 @@
 core_sources += files(
   'alternates.c',
   'base_cache.c',
+  'collision.c',
   'delta.c',
   'delta_create.c',
   'hashed_output.c',

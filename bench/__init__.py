@@ -1,0 +1,1 @@
+"""Measures vcs against its peers. `./dev bench` runs it."""

@@ -1,0 +1,1 @@
+cli_sources += files('advice.c', 'speeds.c', 'store.c', 'survey.c')

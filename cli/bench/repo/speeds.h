@@ -1,0 +1,28 @@
+#ifndef CLI_BENCH_REPO_SPEEDS_H
+#define CLI_BENCH_REPO_SPEEDS_H
+
+/* Times naming a repository's sampled objects under each algorithm. */
+
+#include "cli/bench/repo/survey.h"
+
+struct speed {
+	double bytes_per_second; /* NAN where nothing was timed */
+	double spread;
+};
+
+struct contender {
+	const struct vcs_hash *hash;
+	bool is_libgit2; /* its collision-detecting SHA-1, which has no batches */
+	struct speed single[GROUP_COUNT];
+	struct speed batch[GROUP_COUNT];
+};
+
+/* The better of the two modes. */
+double contender_speed(const struct contender *contender, size_t group);
+
+/* Sorts the @contenders too, fastest first. */
+MUST_CHECK int speeds_measure(struct contender *contenders, size_t count,
+			      const struct survey *survey, double seconds,
+			      const struct progress *progress, struct vcs_error *err);
+
+#endif

@@ -1,0 +1,77 @@
+#include "objects/store/collision.h"
+
+#include <pthread.h>
+
+#include "lib/dynamic.h"
+
+/* libgit2's git_error. Its git_oid is 20 bytes, and its object types are git's, as ours are. */
+struct libgit2_error {
+	const char *message;
+	int kind;
+};
+
+/* These calls are the same throughout version 1. */
+static const char *const sonames[] = {
+	"libgit2.so.1.9", "libgit2.so.1.8", "libgit2.so.1.7", "libgit2.so.1.6",
+	"libgit2.so.1.5", "libgit2.so.1.1", "libgit2.so",
+};
+
+static struct {
+	int (*init)(void);
+	int (*hash)(struct vcs_oid *out, const void *data, size_t size, int type);
+	const struct libgit2_error *(*last_error)(void);
+	struct vcs_error failure;
+} libgit2;
+
+static int find_calls(struct vcs_error *err)
+{
+	void *library = NULL;
+	int rc = VCS_ENOTFOUND;
+
+	for (size_t i = 0; rc && i < ARRAY_SIZE(sonames); i++)
+		rc = dynamic_open(&library, sonames[i], err);
+	if (!rc)
+		rc = dynamic_function(&libgit2.init, library, "git_libgit2_init", err);
+	if (!rc)
+		rc = dynamic_function(&libgit2.hash, library, "git_odb_hash", err);
+	if (!rc)
+		rc = dynamic_function(&libgit2.last_error, library, "git_error_last", err);
+	if (!rc && libgit2.init() < 0)
+		rc = error_set(err, VCS_EUNSUPPORTED, "libgit2 does not start");
+	return rc;
+}
+
+static void load(void)
+{
+	struct vcs_error cause;
+
+	if (find_calls(&cause))
+		error_write(&libgit2.failure, VCS_EUNSUPPORTED,
+			    "SHA-1 collision detection needs libgit2; install it (%s)",
+			    cause.message);
+}
+
+int collision_detector_load(struct vcs_error *err)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, load);
+	if (libgit2.failure.code && err)
+		*err = libgit2.failure;
+	return libgit2.failure.code;
+}
+
+int sha1_detecting(struct vcs_oid *out, enum vcs_object_type type, struct span body,
+		   struct vcs_error *err)
+{
+	const struct libgit2_error *cause;
+	int rc = collision_detector_load(err);
+
+	*out = (struct vcs_oid){ { 0 } };
+	if (rc ||
+	    libgit2.hash(out, body.size ? (const void *)body.data : "", body.size, (int)type) >= 0)
+		return rc;
+	cause = libgit2.last_error();
+	return error_set(err, VCS_ECORRUPT, "refused by SHA-1 collision detection: %s",
+			 cause && cause->message ? cause->message : "no reason given");
+}
