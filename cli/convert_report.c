@@ -15,6 +15,8 @@ static const char *const status_names[] = {
 	[CONVERT_DRY_RUN] = "dry-run",
 	[CONVERT_ALREADY_DONE] = "already-converted",
 	[CONVERT_CHOICE_NEEDED] = "choice-needed",
+	[CONVERT_UPDATED] = "updated",
+	[CONVERT_UNDONE] = "undone",
 };
 
 static const char *kind_name(enum link_kind kind)

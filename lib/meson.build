@@ -17,4 +17,8 @@ core_sources += files(
   'text.c',
 )
 
+if import('fs').exists('process.c')
+  core_sources += files('process.c')
+endif
+
 subdir('hash')

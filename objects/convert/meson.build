@@ -8,4 +8,10 @@ core_sources += files(
   'staging.c',
 )
 
+subdir('inplace')
 subdir('pipeline')
+subdir('refs')
+subdir('state')
+subdir('submodule')
+subdir('tables')
+subdir('update')

@@ -63,6 +63,9 @@ void convert_report_release(struct convert_report *report)
 	for (size_t i = 0; i < report->unknown_header_count; i++)
 		free(report->unknown_headers[i].name);
 	free(report->unknown_headers);
+	free(report->repository);
+	free(report->backup);
+	string_list_release(&report->submodules);
 	string_list_release(&report->left_behind);
 	string_list_release(&report->warnings);
 	*report = (struct convert_report){ 0 };

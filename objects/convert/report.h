@@ -11,6 +11,8 @@ enum convert_status {
 	CONVERT_DRY_RUN,
 	CONVERT_ALREADY_DONE,
 	CONVERT_CHOICE_NEEDED, /* the call failed with VCS_ECHOICE; see .unnamed */
+	CONVERT_UPDATED,
+	CONVERT_UNDONE,
 };
 
 struct report_item {
@@ -38,6 +40,13 @@ struct convert_report {
 	uint64_t objects[VCS_OBJECT_TAG + 1]; /* by type */
 	uint64_t refs;
 	uint64_t pack_bytes;
+	uint64_t refs_changed; /* by an update: created, moved or deleted */
+
+	/* In place. */
+	char *repository; /* its common directory */
+	char *backup;	  /* where the old one is kept */
+	uint64_t backup_bytes;
+	struct string_list submodules; /* converted along with it */
 
 	struct report_items padded;	   /* the text is a gitlink's path */
 	struct report_items unnamed;	   /* likewise */

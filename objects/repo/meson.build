@@ -10,5 +10,7 @@ core_sources += files(
 
 subdir('config')
 subdir('refs')
+subdir('index')
 subdir('names')
+subdir('signature')
 subdir('fsck')

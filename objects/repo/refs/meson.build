@@ -6,3 +6,5 @@ core_sources += files(
   'packed.c',
   'refs.c',
 )
+
+subdir('reftable')

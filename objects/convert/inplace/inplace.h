@@ -1,0 +1,18 @@
+#ifndef OBJECTS_CONVERT_INPLACE_INPLACE_H
+#define OBJECTS_CONVERT_INPLACE_INPLACE_H
+
+#include "objects/convert/options.h"
+#include "objects/convert/report.h"
+
+/*
+ * Converts the repository at @path, or for NULL the one around the current directory, where it
+ * stands, with its submodules. The old one is kept. Finishes a run that was interrupted.
+ */
+MUST_CHECK int convert_in_place(struct convert_report *report, const char *path,
+				const struct convert_options *options, struct vcs_error *err);
+
+/* Puts the old repository back, unless that would discard newer work. @options->hash is unused. */
+MUST_CHECK int convert_undo(struct convert_report *report, const char *path,
+			    const struct convert_options *options, struct vcs_error *err);
+
+#endif

@@ -1,0 +1,33 @@
+#ifndef OBJECTS_CONVERT_STATE_STATE_H
+#define OBJECTS_CONVERT_STATE_STATE_H
+
+/*
+ * Everything in a repository that holds ids, beside its objects and tables: refs, reflogs,
+ * indexes, pseudorefs, grafts and the shallow boundary, of all its work trees.
+ */
+
+#include "objects/convert/job.h"
+
+struct state;
+
+/* Reads it all from the source of @job, which has begun, and adds it to the job's roots. */
+MUST_CHECK int state_read(struct state **out, struct convert_report *report, struct job *job,
+			  struct vcs_error *err);
+
+/*
+ * After the job has run and written its objects to @dir: writes the translated files there, synced,
+ * under the paths that they have in the common directory.
+ */
+MUST_CHECK int state_write(struct state *state, const struct job *job, const char *dir,
+			   struct vcs_error *err);
+void state_free(struct state *state);
+
+/*
+ * Appends the files and directories, relative to @common_dir, that make up its state now, and the
+ * caches of ids that a conversion drops. None lies inside another, and none is "objects", "vcs",
+ * "config" or a work tree's own directory. It opens no repository, so any format will do.
+ */
+MUST_CHECK int state_list_paths(struct string_list *out, const char *common_dir,
+				struct vcs_error *err);
+
+#endif

@@ -1,0 +1,34 @@
+#ifndef OBJECTS_REPO_REFS_UPDATE_H
+#define OBJECTS_REPO_REFS_UPDATE_H
+
+/* Changes refs under git's own locks, whichever format stores them. */
+
+#include "objects/repo/refs/refs.h"
+
+/* Borrowed. A symbolic ref @name is replaced, not followed. */
+struct ref_update {
+	const char *name;
+	const char *new_target; /* makes it symbolic */
+	struct vcs_oid new_id;	/* zero, without a target, deletes the ref and its log */
+
+	bool check_old;		/* fail with VCS_ECONFLICT unless the ref is as follows */
+	const char *old_target; /* for a symbolic ref */
+	struct vcs_oid old_id;	/* zero if it must not exist */
+};
+
+struct ref_transaction {
+	const struct ref_update *updates; /* each name at most once */
+	size_t count;
+	/*
+	 * For the reflogs that core.logAllRefUpdates asks for or that exist, HEAD's too if it names
+	 * an updated branch. @message may be NULL; a NULL @who is the configured committer.
+	 */
+	const char *who;
+	const char *message;
+};
+
+/* Takes every lock and checks every old value before it changes anything. All of it is synced. */
+MUST_CHECK int refs_update(const struct vcs_repo *repo, const struct ref_transaction *transaction,
+			   struct vcs_error *err);
+
+#endif
