@@ -1,7 +1,9 @@
 # The command `foo-bar` is foo_bar.c, which defines foo_bar_command; `foo bar` is foo/bar.c and
 # defines the same name. A folder of subcommands adds to both lists from its own meson.build.
 commands = [
+  'convert',
   'cat_file',
+  'fsck',
   'hash_object',
   'hashes',
   'help',
@@ -9,21 +11,13 @@ commands = [
   'rev_parse',
   'sum',
 ]
-cli_sources = files('cat_file_batch.c', 'main.c')
+cli_sources = files('cat_file_batch.c', 'convert_report.c', 'main.c')
 cli_dependencies = [core_dep]
 
 subdir('bench')
 subdir('checksum')
 subdir('map')
 subdir('support')
-
-if import('fs').exists('convert.c')
-  commands += 'convert'
-  cli_sources += files('convert_report.c')
-endif
-if import('fs').exists('fsck.c')
-  commands += 'fsck'
-endif
 
 each_command = []
 foreach command : commands

@@ -25,21 +25,52 @@ hash_algorithms = [
   'md5',
 ]
 
-core_dependencies += [dependency('libcrypto'), dependency('libb2')]
+core_dependencies += dependency('libcrypto')
+core_sources += files(
+  'batch.c',
+  'blake2.c',
+  'blake2_parallel.c',
+  'blake2b_portable.c',
+  'blake2s_portable.c',
+  'blake3_batch.c',
+  'blake3_portable.c',
+  'blocks.c',
+  'cpu.c',
+  'hash.c',
+  'highwayhash_family.c',
+  'k12_sponge.c',
+  'keccak.c',
+  'params.c',
+  'registry.c',
+  'sip.c',
+)
 
 each_algorithm = []
 foreach name : hash_algorithms
-  if import('fs').exists(name + '.c')
-    each_algorithm += 'X(@0@)'.format(name)
-  endif
+  core_sources += files(name + '.c')
+  each_algorithm += 'X(@0@)'.format(name)
 endforeach
 configure_file(
   output: 'registered.h',
   configuration: {'EACH_ALGORITHM(X)': ' '.join(each_algorithm)},
 )
 
-foreach file : run_command('sh', '-c', 'cd "$0" && ls *.c simd/*.c', meson.current_source_dir(), check: true).stdout().split()
-  if not file.startswith('simd/') or file.contains('_neon') == (host_machine.cpu_family() == 'aarch64')
-    core_sources += files(file)
-  endif
-endforeach
+if host_machine.cpu_family() == 'x86_64'
+  core_sources += files(
+    'simd/blake2b_avx2.c',
+    'simd/blake2s_avx2.c',
+    'simd/blake3_avx2.c',
+    'simd/highwayhash_avx2.c',
+    'simd/highwayhash_sse41.c',
+    'simd/keccak_avx2.c',
+    'simd/keccak_bmi.c',
+    'simd/poly1305_avx2.c',
+    'simd/sha1_avx2.c',
+    'simd/sha1_shani.c',
+    'simd/sha256_avx2.c',
+    'simd/sha256_shani.c',
+    'simd/siptree_avx2.c',
+  )
+elif host_machine.cpu_family() == 'aarch64'
+  core_sources += files('simd/highwayhash_neon.c')
+endif

@@ -1,8 +1,15 @@
 hash_tests = {}
-foreach name : ['batch', 'blake2', 'blake3', 'highwayhash', 'keccak', 'keyed', 'kernels', 'registry', 'vectors']
-  if not import('fs').exists(name + '.c')
-    continue
-  endif
+foreach name : [
+  'batch',
+  'blake2',
+  'blake3',
+  'highwayhash',
+  'keccak',
+  'kernels',
+  'keyed',
+  'registry',
+  'vectors',
+]
   exe = executable(
     'hash-' + name,
     name + '.c',
