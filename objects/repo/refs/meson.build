@@ -4,6 +4,7 @@ core_sources += files(
   'loose.c',
   'name.c',
   'packed.c',
+  'reflog.c',
   'refs.c',
 )
 

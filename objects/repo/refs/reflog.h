@@ -33,6 +33,7 @@ MUST_CHECK int reflog_list_add(struct reflog **out, struct reflog_list *list, co
 			       struct vcs_error *err);
 /* Takes the strings of @entry over, also on failure. A NULL @who is a failed allocation. */
 MUST_CHECK int reflog_adopt(struct reflog *log, struct reflog_entry entry, struct vcs_error *err);
+void reflog_list_sort(struct reflog_list *list);
 void reflog_list_release(struct reflog_list *list);
 
 #endif
