@@ -23,6 +23,8 @@ static const struct option options[] = {
 	  .help = "the new object format (default: sha256)" },
 	{ 0, "map", OPTION_FILE, .list = &opts.convert.map_files,
 	  .help = "name absent commits from a `vcs map export`" },
+	{ 0, "submodule", OPTION_DIRECTORY, .list = &opts.convert.submodules, .value_name = "REPO",
+	  .help = "name absent commits from the repository that has them" },
 	{ 0, "missing", OPTION_CHOICE, .choice = &opts.missing, .choices = missing_choices,
 	  .help = "stop at absent commits with no name, or pad their ids" },
 	{ 0, "refs", OPTION_TEXT, .list = &opts.convert.refs, .value_name = "GLOB",

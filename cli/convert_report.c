@@ -229,6 +229,7 @@ void conversion_print_choice(const struct conversion *conversion)
 	const struct convert_report *report = &conversion->report;
 	struct buffer list = { 0 };
 
+	conversion_print_warnings(conversion);
 	append_absent(&list, &report->unnamed, SIZE_MAX, report->from);
 	message_error(
 		"the history names %s absent commit%s whose %s id is not known:%s\n"

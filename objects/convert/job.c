@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/file.h"
+#include "objects/convert/submodule/names.h"
 #include "objects/repo/shallow.h"
 
 int job_begin(struct job *job, struct vcs_repo *source, const struct convert_options *options,
@@ -16,6 +17,8 @@ int job_begin(struct job *job, struct vcs_repo *source, const struct convert_opt
 		.omit = &job->omit,
 		.shallow = &job->shallow,
 		.given = &job->given,
+		.find_names = submodule_find_names,
+		.context = job,
 		.scratch_dir = temporary_dir(),
 	};
 	return rc ? rc : given_names_load(&job->given, source, options, err);
@@ -47,6 +50,7 @@ int job_add_refs(struct job *job, const struct ref_list *refs, struct vcs_error 
 int job_run(struct job *job, struct convert_report *report, struct vcs_error *err)
 {
 	job->input.roots = job->roots;
+	job->report = report;
 	return pipeline_run(&job->pipeline, report, &job->input, err);
 }
 

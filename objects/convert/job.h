@@ -15,13 +15,17 @@ struct job {
 	struct given_names given;
 	struct oid_set omit;
 	struct oid_set shallow;
-	struct pipeline *pipeline; /* once it has run */
+	struct pipeline *pipeline;     /* once it has run */
+	struct convert_report *report; /* while it runs */
 
 	struct pipeline_root *roots;
 	size_t root_capacity;
 };
 
-/* Reads the shallow boundary and the given names. Scratch files go to TMPDIR unless told else. */
+/*
+ * Reads the shallow boundary and the given names. Unless the caller changes @input, other names are
+ * sought in submodules, and scratch files go to TMPDIR.
+ */
 MUST_CHECK int job_begin(struct job *job, struct vcs_repo *source,
 			 const struct convert_options *options, struct vcs_error *err);
 /* Labels and names are borrowed until the job has run. */

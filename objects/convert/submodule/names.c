@@ -1,0 +1,261 @@
+/*
+ * A submodule's commits may have gitlinks of their own. Rather than recurse, its translation stops
+ * when it meets one that another repository can name, and starts again once that one has.
+ */
+
+#include "objects/convert/submodule/names.h"
+
+#include <stdlib.h>
+
+#include "objects/convert/submodule/modules.h"
+
+struct module {
+	struct vcs_repo *repo;
+	const struct map_set *maps;
+	struct odb_reader reader;
+	struct oid_set wanted;
+	size_t tried; /* how many of @wanted are named, or cannot be */
+	bool waiting; /* stopped, for others to go first */
+};
+
+struct search {
+	struct job *outer;
+	struct given_names *given;
+	struct convert_options options;
+	struct module *modules;
+	size_t count;
+	size_t capacity;
+	size_t *stack; /* of the modules to translate */
+	size_t depth;
+	size_t stack_capacity;
+};
+
+static int add_module(struct search *search, const char *path, struct vcs_error *err)
+{
+	int rc = ARRAY_RESERVE(search->modules, search->capacity, search->count + 1, err);
+	struct module module = { 0 };
+
+	if (!rc)
+		rc = repo_open(&module.repo, path, err);
+	if (!rc)
+		rc = repo_maps(&module.maps, module.repo, err);
+	if (rc) {
+		repo_free(module.repo);
+		return rc;
+	}
+	module.reader.odb = module.repo->odb;
+	search->modules[search->count++] = module;
+	return 0;
+}
+
+/* Nobody asked for these, so one that does not open is worth only a warning. */
+static int add_modules_of(struct search *search, const char *common_dir, struct vcs_error *err)
+{
+	struct string_list paths = { 0 };
+	struct vcs_error failure;
+	int rc = modules_list(&paths, common_dir, err);
+
+	for (size_t i = 0; !rc && i < paths.count; i++) {
+		rc = add_module(search, paths.items[i], &failure);
+		if (rc == VCS_ENOMEM)
+			rc = error_no_memory(err);
+		else if (rc)
+			rc = report_warn(search->outer->report, err, "passing over a submodule: %s",
+					 failure.message);
+	}
+	string_list_release(&paths);
+	return rc;
+}
+
+static int open_modules(struct search *search, struct vcs_error *err)
+{
+	const struct pipeline_input *input = &search->outer->input;
+	const struct string_list *named = &input->options->submodules;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < named->count; i++) {
+		rc = add_module(search, named->items[i], err);
+		if (rc)
+			return error_wrap(err, rc, "--submodule");
+		rc = add_modules_of(search, search->modules[search->count - 1].repo->common_dir,
+				    err);
+	}
+	return rc ? rc : add_modules_of(search, input->source->common_dir, err);
+}
+
+/* Crosses a module's table for @hash from @side; under the module's own hash there is no need. */
+static bool cross(struct vcs_oid *id, const struct module *module, const struct vcs_hash *hash,
+		  enum map_side side)
+{
+	const struct map_table *table = map_set_find(module->maps, hash);
+	struct map_pair pair;
+
+	if (module->repo->hash == hash)
+		return true;
+	if (!table || !map_table_find(&pair, table, side, id) || pair.flags & MAP_ABSENT)
+		return false;
+	*id = side == MAP_OWN ? pair.other : pair.own;
+	return true;
+}
+
+static bool holds_commit(struct module *module, const struct vcs_hash *hash,
+			 const struct vcs_oid *id)
+{
+	struct object_info info;
+
+	return module->repo->hash == hash && !odb_read_info(&info, &module->reader, id, NULL) &&
+	       info.type == VCS_OBJECT_COMMIT;
+}
+
+static int ask(struct search *search, size_t index, const struct vcs_oid *id, bool *asked,
+	       struct vcs_error *err)
+{
+	struct module *module = &search->modules[index];
+	uint32_t number;
+	bool added;
+	int rc = oid_set_add(&number, &added, &module->wanted, id, err);
+
+	/* Asking a waiting module again would go round in a circle. */
+	if (rc || number < module->tried || (module->waiting && !added))
+		return rc;
+	*asked = true;
+	if (search->depth && search->stack[search->depth - 1] == index)
+		return 0;
+	rc = ARRAY_RESERVE(search->stack, search->stack_capacity, search->depth + 1, err);
+	if (!rc)
+		search->stack[search->depth++] = index;
+	return rc;
+}
+
+/* Names @id from the first module whose tables can, or asks the first that holds it. */
+static int look_for(struct search *search, const struct vcs_oid *id, bool *asked,
+		    struct vcs_error *err)
+{
+	const struct vcs_hash *from = search->given->from, *to = search->given->to;
+
+	for (size_t i = 0; i < search->count; i++) {
+		struct module *module = &search->modules[i];
+		struct map_pair pair = { *id, *id, MAP_ABSENT };
+
+		if (cross(&pair.other, module, from, MAP_OTHER) &&
+		    cross(&pair.other, module, to, MAP_OWN))
+			return given_names_add(search->given, &pair, err);
+		if (holds_commit(module, from, id))
+			return ask(search, i, id, asked, err);
+	}
+	return 0;
+}
+
+struct attempt {
+	struct search *search;
+	bool stopped;
+};
+
+static int find_nested(void *context, struct given_names *given, const struct oid_list *unknown,
+		       struct vcs_error *err)
+{
+	struct attempt *attempt = context;
+	const struct given_names *known = attempt->search->given;
+	struct map_pair pair;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < unknown->count; i++) {
+		if (!given_names_find(&pair, known, &unknown->ids[i]))
+			rc = look_for(attempt->search, &unknown->ids[i], &attempt->stopped, err);
+		if (!rc && given_names_find(&pair, known, &unknown->ids[i]))
+			rc = given_names_add(given, &pair, err);
+	}
+	return !rc && attempt->stopped ? VCS_ECHOICE : rc;
+}
+
+static int warn_of_absent(struct search *search, const struct module *module,
+			  const struct report_items *absent, const char *fate,
+			  struct vcs_error *err)
+{
+	if (!absent->count)
+		return 0;
+	return report_warn(search->outer->report, err,
+			   "the submodule %s itself names absent commits (%zu, such as %s), %s",
+			   module->repo->common_dir, absent->count,
+			   oid_hex(&absent->items[0].id, module->repo->hash).text, fate);
+}
+
+static int take_names(struct search *search, const struct module *module, const struct job *job,
+		      struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < job->input.root_count; i++) {
+		struct map_pair pair = { .own = module->wanted.list.ids[module->tried + i],
+					 .flags = MAP_ABSENT };
+
+		if (pipeline_new_id(&pair.other, job->pipeline, &pair.own))
+			rc = given_names_add(search->given, &pair, err);
+	}
+	return rc;
+}
+
+static int translate(struct search *search, struct module *module, struct vcs_error *err)
+{
+	struct attempt attempt = { search, false };
+	struct convert_report report = { 0 };
+	struct job job = { 0 };
+	int rc = job_begin(&job, module->repo, &search->options, err);
+
+	job.input.reachable_only = true;
+	job.input.scratch_dir = search->outer->input.scratch_dir;
+	job.input.find_names = find_nested;
+	job.input.context = &attempt;
+	for (size_t i = module->tried; !rc && i < module->wanted.list.count; i++)
+		rc = job_add_root(
+			&job,
+			(struct pipeline_root){ module->wanted.list.ids[i], .label = "a gitlink" },
+			err);
+	module->waiting = true;
+	if (!rc)
+		rc = job_run(&job, &report, err);
+	if (!rc)
+		rc = take_names(search, module, &job, err);
+	if (!rc)
+		rc = warn_of_absent(search, module, &report.padded, "whose ids are padded", err);
+	if (rc == VCS_ECHOICE)
+		rc = warn_of_absent(search, module, &report.unnamed,
+				    "so its own cannot be translated", err);
+	if (!attempt.stopped) {
+		module->tried = module->wanted.list.count;
+		module->waiting = false;
+	}
+	job_release(&job);
+	convert_report_release(&report);
+	return rc ? error_wrap(err, rc, "submodule %s", module->repo->common_dir) : 0;
+}
+
+int submodule_find_names(void *job, struct given_names *given, const struct oid_list *unknown,
+			 struct vcs_error *err)
+{
+	struct search search = { .outer = job, .given = given };
+	bool asked = false;
+	int rc = open_modules(&search, err);
+
+	/* What the map files say is in @given already. */
+	search.options = *search.outer->input.options;
+	search.options.map_files = (struct string_list){ 0 };
+	for (size_t i = 0; !rc && i < unknown->count; i++)
+		rc = look_for(&search, &unknown->ids[i], &asked, err);
+	while (!rc && search.depth) {
+		struct module *module = &search.modules[search.stack[search.depth - 1]];
+
+		if (module->tried == module->wanted.list.count)
+			search.depth--;
+		else
+			rc = translate(&search, module, err);
+	}
+	for (size_t i = 0; i < search.count; i++) {
+		odb_reader_release(&search.modules[i].reader);
+		oid_set_release(&search.modules[i].wanted);
+		repo_free(search.modules[i].repo);
+	}
+	free(search.modules);
+	free(search.stack);
+	return rc;
+}

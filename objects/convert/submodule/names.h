@@ -1,0 +1,13 @@
+#ifndef OBJECTS_CONVERT_SUBMODULE_NAMES_H
+#define OBJECTS_CONVERT_SUBMODULE_NAMES_H
+
+#include "objects/convert/job.h"
+
+/*
+ * A name_finder whose context is a running job. It looks in the repositories that the options
+ * name, then in the source's modules, and translates the commits' history without writing it.
+ */
+int submodule_find_names(void *job, struct given_names *given, const struct oid_list *unknown,
+			 struct vcs_error *err);
+
+#endif
