@@ -1,5 +1,5 @@
 cli_dependencies += cc.find_library('m', required: false)
-commands += ['bench/bitrot', 'bench/hash', 'bench/latency']
+commands += ['bench/bitrot', 'bench/hash', 'bench/latency', 'bench/repo']
 cli_sources += files(
   'chart.c',
   'cycles.c',
@@ -12,7 +12,4 @@ cli_sources += files(
   'timing.c',
 )
 
-if import('fs').exists('repo.c')
-  commands += 'bench/repo'
-  subdir('repo')
-endif
+subdir('repo')

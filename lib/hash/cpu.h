@@ -12,7 +12,7 @@ enum cpu_feature {
 
 /*
  * Whether all of @features are present and not listed in VCS_CPU_DISABLE, which is read once.
- * That variable governs our kernels only: OpenSSL and libb2 look at the CPU themselves.
+ * That variable governs our kernels only: OpenSSL looks at the CPU itself.
  */
 bool cpu_has(unsigned features);
 

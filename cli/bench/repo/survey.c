@@ -5,8 +5,10 @@
 #include "objects/store/bulk/walk.h"
 #include "objects/store/delta.h"
 
-/* A sample ends with the object that takes it past its size. */
+/* A sample ends with the object that takes it past its size, unless too few would fill the lanes.
+ */
 #define SAMPLE_OBJECTS 2048
+#define MIN_SAMPLE_OBJECTS 48
 #define WHOLE_SAMPLE_BYTES (16 * MIB)
 #define GROUP_SAMPLE_BYTES (2 * MIB)
 
@@ -109,10 +111,11 @@ static void choose_sample(struct surveyor *surveyor, size_t group)
 	size_t limit = group ? GROUP_SAMPLE_BYTES : WHOLE_SAMPLE_BYTES;
 	size_t objects = 0, bytes = 0;
 
-	for (uint64_t i = 0; i < inventory->count && objects < SAMPLE_OBJECTS && bytes < limit;
-	     i++) {
+	for (uint64_t i = 0; i < inventory->count && objects < SAMPLE_OBJECTS; i++) {
 		uint32_t n = (uint32_t)(i * 2654435761U % inventory->count);
 
+		if (bytes >= (objects < MIN_SAMPLE_OBJECTS ? WHOLE_SAMPLE_BYTES : limit))
+			break;
 		if (!surveyor->sizes[n] ||
 		    !in_group(group, inventory->objects[n].type, surveyor->sizes[n] - 1))
 			continue;
