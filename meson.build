@@ -24,6 +24,10 @@ add_project_arguments(
   ),
   language: 'c',
 )
+if get_option('b_sanitize') != 'none'
+  # Tracking variables through unrolled, instrumented kernels takes gcc minutes.
+  add_project_arguments(cc.get_supported_arguments('-fno-var-tracking'), language: 'c')
+endif
 includes = include_directories('.', 'include')
 
 # Each folder adds to these.
