@@ -15,6 +15,13 @@ MUST_CHECK int state_read(struct state **out, struct convert_report *report, str
 			  struct vcs_error *err);
 
 /*
+ * Passes on @rc, the result of job_run(). Where that is damage which only reflogs, pseudorefs or
+ * grafts reach, it rewords @err to say how to do without them.
+ */
+MUST_CHECK int state_explain_failure(int rc, const struct state *state, const struct job *job,
+				     struct vcs_error *err);
+
+/*
  * After the job has run and written its objects to @dir: writes the translated files there, synced,
  * under the paths that they have in the common directory.
  */

@@ -1,0 +1,24 @@
+#ifndef OBJECTS_CONVERT_STATE_LAYOUT_H
+#define OBJECTS_CONVERT_STATE_LAYOUT_H
+
+/*
+ * Where ids lie. Reading and state_list_paths() both go by these lists, since a file that is
+ * listed but not written is lost. Paths are relative to the common directory.
+ */
+
+#include "lib/file.h"
+
+#define SEQUENCER_TODO "sequencer/todo"
+#define GRAFTS "info/grafts"
+
+/* Appends what goes before each work tree's own paths: "", then "worktrees/ID/". */
+MUST_CHECK int layout_work_trees(struct string_list *out, const char *common_dir,
+				 struct vcs_error *err);
+/* The directory of the work tree at @prefix, without a final slash. */
+MUST_CHECK int layout_own_dir(struct path *out, const char *common_dir, const char *prefix,
+			      struct vcs_error *err);
+/* Appends the text files with ids that belong to the work tree at @prefix. */
+MUST_CHECK int layout_id_files(struct string_list *out, const char *common_dir, const char *prefix,
+			       struct vcs_error *err);
+
+#endif
