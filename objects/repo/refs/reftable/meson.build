@@ -1,0 +1,11 @@
+core_sources += files(
+  'compact.c',
+  'merge.c',
+  'record.c',
+  'reftable.c',
+  'scan.c',
+  'stack.c',
+  'store.c',
+  'table.c',
+  'writer.c',
+)
