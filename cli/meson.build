@@ -10,9 +10,12 @@ commands = [
   'init',
   'rev_parse',
   'sum',
+  'verify_commit',
+  'verify_tag',
 ]
 cli_sources = files('cat_file_batch.c', 'convert_report.c', 'main.c')
 cli_dependencies = [core_dep]
+cli_sources += files('verify.c')
 
 subdir('bench')
 subdir('checksum')

@@ -12,13 +12,10 @@ core_sources += files(
   'newfile.c',
   'ordered.c',
   'parallel.c',
+  'process.c',
   'quote.c',
   'sort.c',
   'text.c',
 )
-
-if import('fs').exists('process.c')
-  core_sources += files('process.c')
-endif
 
 subdir('hash')

@@ -1,0 +1,1 @@
+core_sources += files('form.c', 'programs.c', 'settings.c', 'verify.c')

@@ -1,0 +1,210 @@
+#include "lib/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define STREAM_COUNT 3
+#define READ_SIZE (16 * KIB)
+
+/* The ends of the pipes, by the descriptor that each becomes in the child; -1 if not open. */
+struct pipes {
+	struct pollfd ours[STREAM_COUNT];
+	int theirs[STREAM_COUNT];
+};
+
+static void close_end(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+static struct buffer *capture_of(const struct process *process, int stream)
+{
+	return stream == STDOUT_FILENO ? process->output : process->errors;
+}
+
+/* The steps below return 0 or an errno value, as the posix_spawn() family does. */
+static int open_pipes(struct pipes *pipes, const struct process *process)
+{
+	for (int stream = 0; stream < STREAM_COUNT; stream++) {
+		bool we_write = stream == STDIN_FILENO;
+		int ends[2];
+
+		if (!we_write && !capture_of(process, stream))
+			continue;
+		if (pipe2(ends, O_CLOEXEC))
+			return errno;
+		pipes->ours[stream].fd = ends[we_write];
+		pipes->ours[stream].events = we_write ? POLLOUT : POLLIN;
+		pipes->theirs[stream] = ends[!we_write];
+		if (fcntl(ends[we_write], F_SETFL, O_NONBLOCK))
+			return errno;
+	}
+	return 0;
+}
+
+static size_t count_words(const char *const *words)
+{
+	size_t count = 0;
+
+	while (words && words[count])
+		count++;
+	return count;
+}
+
+/* An array for free(), whose strings are borrowed. */
+static const char **merge_environment(const char *const *extra)
+{
+	size_t inherited = count_words((const char *const *)environ), added = count_words(extra);
+	const char **merged = (const char **)array_new(inherited + added + 1, sizeof(*merged));
+	size_t count = 0;
+
+	if (!merged)
+		return NULL;
+	for (; count < added; count++)
+		merged[count] = extra[count];
+	for (size_t i = 0; i < inherited; i++) {
+		size_t name_size = strcspn(environ[i], "=") + 1;
+		bool overridden = false;
+
+		for (size_t j = 0; j < added; j++)
+			overridden |= !strncmp(environ[i], extra[j], name_size);
+		if (!overridden)
+			merged[count++] = environ[i];
+	}
+	return merged;
+}
+
+static int spawn(pid_t *pid, const struct process *process, const struct pipes *pipes)
+{
+	posix_spawn_file_actions_t actions;
+	const char **env;
+	int failure = posix_spawn_file_actions_init(&actions);
+
+	if (failure)
+		return failure;
+	env = merge_environment(process->env);
+	if (!env)
+		failure = ENOMEM;
+	for (int stream = 0; !failure && stream < STREAM_COUNT; stream++)
+		if (pipes->theirs[stream] >= 0)
+			failure = posix_spawn_file_actions_adddup2(&actions, pipes->theirs[stream],
+								   stream);
+	if (!failure && process->dir)
+		failure = posix_spawn_file_actions_addchdir_np(&actions, process->dir);
+	if (!failure)
+		failure = posix_spawnp(pid, process->argv[0], &actions, NULL,
+				       (char *const *)process->argv, (char *const *)env);
+	posix_spawn_file_actions_destroy(&actions);
+	free((void *)env);
+	return failure;
+}
+
+/* write(), but a reader that has gone gives EPIPE and no signal, whatever the handler is. */
+static int write_some(int fd, struct span *input)
+{
+	sigset_t pipe_signal, before, pending;
+	ssize_t written;
+	int failure;
+
+	sigemptyset(&pipe_signal);
+	sigaddset(&pipe_signal, SIGPIPE);
+	pthread_sigmask(SIG_BLOCK, &pipe_signal, &before);
+	sigpending(&pending);
+	written = write(fd, input->data, input->size);
+	failure = written < 0 ? errno : 0;
+	if (!sigismember(&pending, SIGPIPE))
+		sigtimedwait(&pipe_signal, NULL, &(struct timespec){ 0 });
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (!failure)
+		cursor_skip(input, (size_t)written);
+	return failure;
+}
+
+static int feed(int *fd, struct span *input)
+{
+	int failure = input->size ? write_some(*fd, input) : 0;
+
+	if (failure == EPIPE || !input->size)
+		close_end(fd);
+	return failure == EPIPE ? 0 : failure;
+}
+
+static int drain(struct buffer *out, int *fd)
+{
+	ssize_t got;
+
+	if (!buffer_reserve(out, READ_SIZE))
+		return ENOMEM;
+	got = read(*fd, out->data + out->size, READ_SIZE);
+	if (got < 0)
+		return errno;
+	if (!got)
+		close_end(fd);
+	out->size += (size_t)got;
+	return 0;
+}
+
+/* Serves whichever pipe is ready, since the child may fill one before it touches another. */
+static int exchange(struct pollfd *ends, const struct process *process)
+{
+	struct span input = process->input;
+
+	while (ends[0].fd >= 0 || ends[1].fd >= 0 || ends[2].fd >= 0) {
+		int failure = poll(ends, STREAM_COUNT, -1) < 0 ? errno : 0;
+
+		if (!failure && ends[STDIN_FILENO].revents)
+			failure = feed(&ends[STDIN_FILENO].fd, &input);
+		for (int stream = STDOUT_FILENO; !failure && stream < STREAM_COUNT; stream++)
+			if (ends[stream].revents)
+				failure = drain(capture_of(process, stream), &ends[stream].fd);
+		if (failure && failure != EINTR && failure != EAGAIN)
+			return failure;
+	}
+	return 0;
+}
+
+static int reap(int *status, pid_t pid)
+{
+	int how;
+
+	while (waitpid(pid, &how, 0) < 0)
+		if (errno != EINTR)
+			return errno;
+	*status = WIFEXITED(how) ? WEXITSTATUS(how) : 128 + WTERMSIG(how);
+	return 0;
+}
+
+int process_run(int *status, const struct process *process, struct vcs_error *err)
+{
+	struct pipes pipes = { { { .fd = -1 }, { .fd = -1 }, { .fd = -1 } }, { -1, -1, -1 } };
+	int failure = open_pipes(&pipes, process);
+	bool started;
+	pid_t pid = 0;
+
+	if (!failure)
+		failure = spawn(&pid, process, &pipes);
+	started = !failure;
+	for (int stream = 0; stream < STREAM_COUNT; stream++)
+		close_end(&pipes.theirs[stream]);
+	if (started)
+		failure = exchange(pipes.ours, process);
+	for (int stream = 0; stream < STREAM_COUNT; stream++)
+		close_end(&pipes.ours[stream].fd);
+	if (started) {
+		int lost = reap(status, pid);
+
+		failure = failure ? failure : lost;
+	}
+	if (!failure)
+		return 0;
+	errno = failure;
+	return error_from_errno(err, "cannot run '%s'", process->argv[0]);
+}
