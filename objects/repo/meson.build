@@ -1,6 +1,8 @@
 core_sources += files(
   'create.c',
+  'date.c',
   'format.c',
+  'identity.c',
   'locate.c',
   'repo.c',
   'shallow.c',

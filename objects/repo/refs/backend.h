@@ -72,6 +72,9 @@ struct ref_backend {
 
 extern const struct ref_backend files_backend;
 
+MUST_CHECK int ref_backend_find(const struct ref_backend **out, enum ref_format format,
+				struct vcs_error *err);
+
 /* Yields 0 if the listing goes on without @name. */
 MUST_CHECK int ref_listing_report(const struct ref_listing *listing, const char *name,
 				  const struct vcs_error *damage, struct vcs_error *err);
@@ -80,5 +83,7 @@ MUST_CHECK int ref_listing_report(const struct ref_listing *listing, const char 
 MUST_CHECK int ref_list_adopt(struct ref_list *list, struct ref *ref, struct vcs_error *err);
 /* And free of repeats. */
 bool ref_list_is_sorted(const struct ref_list *list);
+/* Sorted, with valid names and values. */
+MUST_CHECK int ref_list_check_storable(const struct ref_list *refs, struct vcs_error *err);
 
 #endif

@@ -3,9 +3,17 @@
  * it removes a loose one, so reading in the opposite order never misses a ref.
  */
 
+#include "objects/repo/refs/files.h"
+
+#include "objects/repo/refs/log_file.h"
 #include "objects/repo/refs/loose.h"
 #include "objects/repo/refs/name.h"
 #include "objects/repo/refs/packed.h"
+
+const char *files_dir_of(const struct vcs_repo *repo, const char *name)
+{
+	return refname_is_per_worktree(name) ? repo->git_dir : repo->common_dir;
+}
 
 static int loose_path(struct path *out, const struct vcs_repo *repo, const char *name,
 		      struct vcs_error *err)
@@ -15,8 +23,7 @@ static int loose_path(struct path *out, const struct vcs_repo *repo, const char 
 
 	if (refname_split_worktree(&dir, &ref, name))
 		return path_format(out, err, "%s/%.*s%s", repo->common_dir, SPAN_ARG(dir), ref);
-	return path_join(out, refname_is_per_worktree(name) ? repo->git_dir : repo->common_dir,
-			 name, err);
+	return path_join(out, files_dir_of(repo, name), name, err);
 }
 
 static int files_read(struct ref *out, const struct vcs_repo *repo, const char *name,
@@ -71,15 +78,15 @@ static int files_list(struct ref_list *out, const struct ref_listing *listing,
 	return rc;
 }
 
-static int files_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
-			       struct vcs_error *err)
+static int write_refs(const struct vcs_repo *repo, const struct ref_list *refs, bool pack,
+		      struct vcs_error *err)
 {
-	int rc = packed_refs_write(repo, refs, err);
+	int rc = pack ? packed_refs_write(repo, refs, err) : 0;
 
 	for (size_t i = 0; !rc && i < refs->count; i++) {
 		struct path path;
 
-		if (ref_is_packable(&refs->refs[i]))
+		if (pack && ref_is_packable(&refs->refs[i]))
 			continue;
 		rc = loose_path(&path, repo, refs->refs[i].name, err);
 		if (!rc)
@@ -88,8 +95,53 @@ static int files_write_initial(const struct vcs_repo *repo, const struct ref_lis
 	return rc;
 }
 
+static int files_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
+			       struct vcs_error *err)
+{
+	return write_refs(repo, refs, true, err);
+}
+
+/* Enough of a repository to see the refs of @dir, and no others. */
+static struct vcs_repo lone_directory(const char *dir, const struct vcs_hash *hash)
+{
+	return (struct vcs_repo){ .git_dir = (char *)dir, .common_dir = (char *)dir, .hash = hash };
+}
+
+static int files_read_store(struct ref_store *out, const char *dir, const struct vcs_hash *hash,
+			    struct vcs_error *err)
+{
+	const struct vcs_repo repo = lone_directory(dir, hash);
+	struct ref head = { 0 };
+	int rc = files_list(&out->refs, &(struct ref_listing){ .repo = &repo }, err);
+
+	if (!rc)
+		rc = refs_read(&head, &repo, "HEAD", err);
+	if (!rc)
+		rc = ref_list_adopt(&out->refs, &head, err);
+	return rc ? rc : log_files_read(&out->logs, dir, hash, err);
+}
+
+static int files_write_store(const char *dir, bool is_common, const struct ref_store *store,
+			     const struct vcs_hash *hash, struct vcs_error *err)
+{
+	const struct vcs_repo repo = lone_directory(dir, hash);
+	struct path refs;
+	int rc = path_join(&refs, dir, "refs", err);
+
+	if (!rc && is_common)
+		rc = dir_create(refs.text, err);
+	if (!rc)
+		rc = write_refs(&repo, &store->refs, is_common, err);
+	for (size_t i = 0; !rc && i < store->logs.count; i++)
+		rc = log_file_write(dir, &store->logs.logs[i], hash, err);
+	return rc;
+}
+
 const struct ref_backend files_backend = {
 	.read = files_read,
 	.list = files_list,
 	.write_initial = files_write_initial,
+	.read_store = files_read_store,
+	.write_store = files_write_store,
+	.update = files_update,
 };

@@ -232,11 +232,16 @@ int loose_refs_list(struct ref_list *out, const struct ref_listing *listing, str
 	return rc;
 }
 
+char *loose_ref_text(const struct ref *ref, const struct vcs_hash *hash)
+{
+	return ref->target ? string_format(SYMREF_PREFIX " %s\n", ref->target) :
+			     string_format("%s\n", oid_hex(&ref->id, hash).text);
+}
+
 int loose_ref_write(const char *path, const struct ref *ref, const struct vcs_hash *hash,
 		    struct vcs_error *err)
 {
-	char *text = ref->target ? string_format(SYMREF_PREFIX " %s\n", ref->target) :
-				   string_format("%s\n", oid_hex(&ref->id, hash).text);
+	char *text = loose_ref_text(ref, hash);
 	struct path dir;
 	int rc = text ? path_parent(&dir, path, err) : error_no_memory(err);
 

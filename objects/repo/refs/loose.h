@@ -18,6 +18,8 @@ bool loose_ref_is_head(const char *path);
 MUST_CHECK int loose_refs_list(struct ref_list *out, const struct ref_listing *listing,
 			       struct vcs_error *err);
 
+/* What its file holds, for free(); NULL without memory. */
+char *loose_ref_text(const struct ref *ref, const struct vcs_hash *hash);
 /* Creates or replaces the file, and the directories on the way to it; all is synced. */
 MUST_CHECK int loose_ref_write(const char *path, const struct ref *ref, const struct vcs_hash *hash,
 			       struct vcs_error *err);

@@ -1,10 +1,12 @@
 #include "objects/repo/refs/packed.h"
 
 #include "lib/newfile.h"
+#include "objects/repo/refs/locks.h"
 #include "objects/repo/refs/name.h"
 
 #define FILE_NAME "packed-refs"
 #define HEADER "# pack-refs with:"
+#define PEELED_HEADER HEADER " peeled fully-peeled sorted \n"
 
 struct packed_file {
 	struct path path;
@@ -265,7 +267,7 @@ int packed_refs_write(const struct vcs_repo *repo, const struct ref_list *refs,
 	struct path path;
 	int rc = path_join(&path, repo->common_dir, FILE_NAME, err);
 
-	buffer_append_string(&text, HEADER " peeled fully-peeled sorted \n");
+	buffer_append_string(&text, PEELED_HEADER);
 	for (size_t i = 0; i < refs->count; i++)
 		if (ref_is_packable(&refs->refs[i]))
 			append_record(&text, &refs->refs[i], repo->hash);
@@ -273,6 +275,68 @@ int packed_refs_write(const struct vcs_repo *repo, const struct ref_list *refs,
 		rc = buffer_check(&text, err);
 	if (!rc)
 		rc = file_replace(path.text, buffer_span(&text), err);
+	buffer_release(&text);
+	return rc;
+}
+
+int packed_refs_path(struct path *out, const struct vcs_repo *repo, struct vcs_error *err)
+{
+	struct path path;
+	int rc = path_join(&path, repo->common_dir, FILE_NAME, err);
+
+	if (!rc && path_resolve(out, path.text, NULL))
+		*out = path;
+	return rc;
+}
+
+/* False if that changes nothing. */
+static bool append_amended(struct buffer *text, const struct ref_list *old,
+			   const struct ref_list *changes, const struct vcs_hash *hash)
+{
+	bool differs = false;
+	size_t at = 0;
+
+	for (size_t i = 0; i < changes->count; i++) {
+		const struct ref *change = &changes->refs[i];
+
+		while (at < old->count && strcmp(old->refs[at].name, change->name) < 0)
+			append_record(text, &old->refs[at++], hash);
+		if (at < old->count && !strcmp(old->refs[at].name, change->name)) {
+			differs = true;
+			at++;
+		}
+		if (!oid_is_zero(&change->id)) {
+			differs = true;
+			append_record(text, change, hash);
+		}
+	}
+	while (at < old->count)
+		append_record(text, &old->refs[at++], hash);
+	return differs;
+}
+
+int packed_refs_amend(const struct vcs_repo *repo, const struct ref_list *changes,
+		      struct vcs_error *err)
+{
+	struct ref_list old = { 0 };
+	struct buffer text = { 0 };
+	struct packed_file file;
+	int rc = open_file(&file, repo, err);
+	/* What the old file does not promise of its tags, the new one cannot either. */
+	bool peeled = !file.records.size || span_starts_with(file.mapping, PEELED_HEADER);
+
+	file_unmap(&file.mapping);
+	buffer_append_string(&text, peeled ? PEELED_HEADER : HEADER " sorted \n");
+	if (!rc)
+		rc = packed_refs_list(&old, &(struct ref_listing){ .repo = repo }, err);
+	if (!rc && append_amended(&text, &old, changes, repo->hash)) {
+		rc = buffer_check(&text, err);
+		if (!rc)
+			rc = packed_refs_path(&file.path, repo, err);
+		if (!rc)
+			rc = locked_file_write(file.path.text, buffer_span(&text), err);
+	}
+	ref_list_release(&old);
 	buffer_release(&text);
 	return rc;
 }

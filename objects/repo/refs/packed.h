@@ -18,4 +18,11 @@ bool ref_is_packable(const struct ref *ref);
 MUST_CHECK int packed_refs_write(const struct vcs_repo *repo, const struct ref_list *refs,
 				 struct vcs_error *err);
 
+/* With a symbolic link followed, as git does before it locks the file. */
+MUST_CHECK int packed_refs_path(struct path *out, const struct vcs_repo *repo,
+				struct vcs_error *err);
+/* Applies the sorted @changes, in which a zero id deletes. The file's lock must be held. */
+MUST_CHECK int packed_refs_amend(const struct vcs_repo *repo, const struct ref_list *changes,
+				 struct vcs_error *err);
+
 #endif

@@ -8,14 +8,12 @@
 /* As in git: a chain may hold this many refs, the one with the id included. */
 #define MAX_SYMREF_CHAIN 5
 
-static int find_backend(const struct ref_backend **out, const struct vcs_repo *repo,
-			struct vcs_error *err)
+int ref_backend_find(const struct ref_backend **out, enum ref_format format, struct vcs_error *err)
 {
-	if (repo->ref_format == REF_FORMAT_REFTABLE)
+	if (format == REF_FORMAT_REFTABLE)
 		return error_set(err, VCS_EUNSUPPORTED,
-				 "%s: refs in the reftable format are not supported; "
-				 "`git refs migrate --ref-format=files` changes the format",
-				 repo->common_dir);
+				 "refs in the reftable format are not supported; "
+				 "`git refs migrate --ref-format=files` changes the format");
 	*out = &files_backend;
 	return 0;
 }
@@ -33,7 +31,7 @@ static bool can_name_ref(const char *name)
 int refs_read(struct ref *out, const struct vcs_repo *repo, const char *name, struct vcs_error *err)
 {
 	const struct ref_backend *backend;
-	int rc = find_backend(&backend, repo, err);
+	int rc = ref_backend_find(&backend, repo->ref_format, err);
 
 	*out = (struct ref){ 0 };
 	if (!rc)
@@ -113,7 +111,7 @@ int refs_list_lenient(struct ref_list *out, const struct vcs_repo *repo,
 {
 	const struct ref_listing listing = { repo, on_damage, context };
 	const struct ref_backend *backend;
-	int rc = find_backend(&backend, repo, err);
+	int rc = ref_backend_find(&backend, repo->ref_format, err);
 
 	ref_list_release(out);
 	if (!rc)
@@ -137,16 +135,25 @@ static int check_storable(const struct ref *ref, struct vcs_error *err)
 	return 0;
 }
 
-int refs_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
-		       struct vcs_error *err)
+int ref_list_check_storable(const struct ref_list *refs, struct vcs_error *err)
 {
-	const struct ref_backend *backend;
-	int rc = find_backend(&backend, repo, err);
+	int rc = 0;
 
-	if (!rc && !ref_list_is_sorted(refs))
+	if (!ref_list_is_sorted(refs))
 		rc = error_set(err, VCS_EINVALID,
 			       "the refs to store are unsorted or repeat a name");
 	for (size_t i = 0; !rc && i < refs->count; i++)
 		rc = check_storable(&refs->refs[i], err);
+	return rc;
+}
+
+int refs_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
+		       struct vcs_error *err)
+{
+	const struct ref_backend *backend;
+	int rc = ref_backend_find(&backend, repo->ref_format, err);
+
+	if (!rc)
+		rc = ref_list_check_storable(refs, err);
 	return rc ? rc : backend->write_initial(repo, refs, err);
 }

@@ -27,7 +27,7 @@ struct ref_transaction {
 	const char *message;
 };
 
-/* Takes every lock and checks every old value before it changes anything. All of it is synced. */
+/* Takes every lock and checks every old value before it changes anything. The refs are synced. */
 MUST_CHECK int refs_update(const struct vcs_repo *repo, const struct ref_transaction *transaction,
 			   struct vcs_error *err);
 

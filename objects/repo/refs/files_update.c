@@ -1,0 +1,239 @@
+/*
+ * Transactions in the "files" format. packed-refs changes before any loose ref is removed, so
+ * after a kill each ref has its old value or its new one.
+ */
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "objects/repo/refs/files.h"
+#include "objects/repo/refs/locks.h"
+#include "objects/repo/refs/log_file.h"
+#include "objects/repo/refs/loose.h"
+#include "objects/repo/refs/packed.h"
+
+/* Past this many changes, one new packed-refs costs less than two syncs for each. */
+#define MAX_LOOSE_CHANGES 16
+/* Folders such as "refs/heads" stay when they are empty. */
+#define KEPT_FOLDER_DEPTH 2
+
+static int ref_path(struct path *out, const struct vcs_repo *repo, const char *folder,
+		    const char *name, struct vcs_error *err)
+{
+	return path_format(out, err, "%s/%s%s", files_dir_of(repo, name), folder, name);
+}
+
+/* Its strings are borrowed. */
+static struct ref new_value(const struct ref_change *change)
+{
+	const struct ref_update *update = &change->update;
+
+	return (struct ref){ (char *)update->name, (char *)update->new_target, update->new_id,
+			     change->peeled };
+}
+
+static bool goes_to_packed(const struct ref_batch *batch, const struct ref_change *change)
+{
+	struct ref ref = new_value(change);
+
+	return !change->log_only && ref_is_packable(&ref) &&
+	       (ref_change_deletes(change) || batch->count > MAX_LOOSE_CHANGES);
+}
+
+static int take_locks(struct ref_locks *locks, const struct ref_batch *batch, struct vcs_error *err)
+{
+	bool packed = false;
+	struct path path;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < batch->count; i++) {
+		packed |= goes_to_packed(batch, &batch->changes[i]);
+		rc = ref_path(&path, batch->repo, "", batch->changes[i].update.name, err);
+		if (!rc)
+			rc = ref_locks_take(locks, path.text, err);
+	}
+	if (!rc && packed)
+		rc = packed_refs_path(&path, batch->repo, err);
+	return rc || !packed ? rc : ref_locks_take(locks, path.text, err);
+}
+
+static int write_packed(const struct ref_batch *batch, struct vcs_error *err)
+{
+	struct ref_list changes = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < batch->count; i++) {
+		struct ref ref = new_value(&batch->changes[i]);
+
+		if (!batch->changes[i].unchanged && goes_to_packed(batch, &batch->changes[i]))
+			rc = ref_list_add(&changes, &ref, err);
+	}
+	if (!rc && changes.count)
+		rc = packed_refs_amend(batch->repo, &changes, err);
+	ref_list_release(&changes);
+	return rc;
+}
+
+/* Deleted refs may have left directories where a file is to go. */
+static int clear_empty_folders(const char *path, struct vcs_error *err)
+{
+	struct string_list found = { 0 }, entries = { 0 };
+	int rc = path_is_directory(path) ? string_list_add(&found, path, err) : 0;
+	struct stat info;
+
+	for (size_t i = 0; !rc && i < found.count; i++) {
+		if (lstat(found.items[i], &info) || !S_ISDIR(info.st_mode))
+			continue;
+		rc = dir_list_optional(&entries, found.items[i], err);
+		for (size_t n = 0; !rc && n < entries.count; n++)
+			rc = string_list_adopt(
+				&found, string_format("%s/%s", found.items[i], entries.items[n]),
+				err);
+	}
+	for (size_t i = found.count; !rc && i--;)
+		if (rmdir(found.items[i]) && errno != ENOENT)
+			rc = error_from_errno(err, "%s is in the way of %s", found.items[i], path);
+	string_list_release(&entries);
+	string_list_release(&found);
+	return rc;
+}
+
+static int write_log(const struct ref_batch *batch, const struct ref_change *change,
+		     struct vcs_error *err)
+{
+	const struct reflog_entry entry = { change->logged_old, change->logged_new,
+					    (char *)batch->who, (char *)batch->message, 0 };
+	struct path path;
+	int rc = ref_path(&path, batch->repo, "logs/", change->update.name, err);
+
+	if (rc || change->logging == REF_LOG_NEVER ||
+	    (change->logging == REF_LOG_IF_PRESENT && !path_is_file(path.text)))
+		return rc;
+	rc = make_parents(path.text, err);
+	if (!rc)
+		rc = clear_empty_folders(path.text, err);
+	return rc ? rc : log_file_append(path.text, &entry, batch->repo->hash, err);
+}
+
+/* Notes the folders from that of @path upwards, @levels of them, as yet to be synced. */
+static int note_folders(struct string_list *dirty, const char *path, size_t levels,
+			struct vcs_error *err)
+{
+	struct path dir;
+	int rc = path_format(&dir, err, "%s", path);
+
+	while (!rc && levels--) {
+		*strrchr(dir.text, '/') = '\0';
+		rc = string_list_add(dirty, dir.text, err);
+	}
+	return rc;
+}
+
+static size_t folder_depth(const char *name)
+{
+	size_t depth = 0;
+
+	for (; *name; name++)
+		depth += *name == '/';
+	return depth;
+}
+
+static int write_loose(struct string_list *dirty, const char *path, const struct ref_change *change,
+		       const struct vcs_hash *hash, struct vcs_error *err)
+{
+	struct ref ref = new_value(change);
+	char *text = loose_ref_text(&ref, hash);
+	int rc = text ? clear_empty_folders(path, err) : error_no_memory(err);
+
+	if (!rc)
+		rc = locked_file_write(path, span_of_string(text), err);
+	/* Taking the lock may have made them. */
+	if (!rc && folder_depth(ref.name) > KEPT_FOLDER_DEPTH)
+		rc = note_folders(dirty, path, folder_depth(ref.name), err);
+	free(text);
+	return rc;
+}
+
+static int remove_file(struct string_list *dirty, const char *path, struct vcs_error *err)
+{
+	if (path_is_directory(path))
+		return 0;
+	if (!unlink(path))
+		return dirty ? note_folders(dirty, path, 1, err) : 0;
+	return errno == ENOENT || errno == ENOTDIR ?
+		       0 :
+		       error_from_errno(err, "cannot remove %s", path);
+}
+
+static int apply_change(struct string_list *dirty, const struct ref_batch *batch,
+			const struct ref_change *change, struct vcs_error *err)
+{
+	bool deletes = ref_change_deletes(change);
+	struct path path;
+	int rc = ref_path(&path, batch->repo, "", change->update.name, err);
+
+	if (rc || change->unchanged)
+		return rc;
+	if (!deletes && !goes_to_packed(batch, change))
+		return write_loose(dirty, path.text, change, batch->repo->hash, err);
+	rc = remove_file(dirty, path.text, err);
+	if (!rc && deletes)
+		rc = ref_path(&path, batch->repo, "logs/", change->update.name, err);
+	return rc || !deletes ? rc : remove_file(NULL, path.text, err);
+}
+
+static int apply(const struct ref_batch *batch, struct vcs_error *err)
+{
+	struct string_list dirty = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < batch->count; i++)
+		rc = write_log(batch, &batch->changes[i], err);
+	if (!rc)
+		rc = write_packed(batch, err);
+	/* Backwards, so that HEAD comes after the branch that it is to name. */
+	for (size_t i = batch->count; !rc && i--;)
+		rc = apply_change(&dirty, batch, &batch->changes[i], err);
+	string_list_sort(&dirty);
+	for (size_t i = 0; !rc && i < dirty.count; i++)
+		if (!i || strcmp(dirty.items[i - 1], dirty.items[i]) != 0)
+			rc = dir_sync(dirty.items[i], err);
+	string_list_release(&dirty);
+	return rc;
+}
+
+static void prune_folders(const struct vcs_repo *repo, const char *folder, const char *name)
+{
+	struct path path;
+
+	if (ref_path(&path, repo, folder, name, NULL))
+		return;
+	for (size_t depth = folder_depth(name); depth > KEPT_FOLDER_DEPTH; depth--) {
+		*strrchr(path.text, '/') = '\0';
+		if (rmdir(path.text))
+			break;
+	}
+}
+
+int files_update(struct ref_batch *batch, struct vcs_error *err)
+{
+	struct ref_locks locks;
+	int rc;
+
+	ref_locks_begin(&locks, batch->repo->common_dir);
+	rc = take_locks(&locks, batch, err);
+	if (!rc)
+		rc = ref_batch_check(batch, err);
+	if (!rc)
+		rc = apply(batch, err);
+	ref_locks_drop(&locks);
+	for (size_t i = 0; i < batch->count; i++) {
+		prune_folders(batch->repo, "", batch->changes[i].update.name);
+		if (ref_change_deletes(&batch->changes[i]))
+			prune_folders(batch->repo, "logs/", batch->changes[i].update.name);
+	}
+	ref_locks_end(&locks);
+	return rc;
+}

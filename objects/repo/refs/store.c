@@ -1,0 +1,72 @@
+#include "objects/repo/refs/store.h"
+
+#include "objects/repo/refs/backend.h"
+#include "objects/repo/refs/name.h"
+
+int ref_store_read(struct ref_store *out, const char *dir, enum ref_format format,
+		   const struct vcs_hash *hash, struct vcs_error *err)
+{
+	const struct ref_backend *backend;
+	int rc = ref_backend_find(&backend, format, err);
+
+	ref_store_release(out);
+	if (!rc)
+		rc = backend->read_store(out, dir, hash, err);
+	if (rc)
+		ref_store_release(out);
+	ref_list_sort(&out->refs);
+	reflog_list_sort(&out->logs);
+	return rc;
+}
+
+static int check_logs(const struct reflog_list *list, struct vcs_error *err)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		const char *name = list->logs[i].name;
+
+		if (!refname_is_storable(name) || (i && strcmp(list->logs[i - 1].name, name) >= 0))
+			return error_set(err, VCS_EINVALID,
+					 "the reflog '%s' is misnamed, repeated or out of order",
+					 name);
+	}
+	return 0;
+}
+
+int ref_store_write(const char *dir, bool is_common, const struct ref_store *store,
+		    enum ref_format format, const struct vcs_hash *hash, struct vcs_error *err)
+{
+	const struct ref_backend *backend;
+	int rc = ref_backend_find(&backend, format, err);
+
+	if (!rc)
+		rc = ref_list_check_storable(&store->refs, err);
+	if (!rc)
+		rc = check_logs(&store->logs, err);
+	return rc ? rc : backend->write_store(dir, is_common, store, hash, err);
+}
+
+void ref_store_release(struct ref_store *store)
+{
+	ref_list_release(&store->refs);
+	reflog_list_release(&store->logs);
+}
+
+int ref_store_dirs(struct string_list *out, const struct vcs_repo *repo, struct vcs_error *err)
+{
+	struct string_list names = { 0 };
+	struct path worktrees, head;
+	int rc = path_join(&worktrees, repo->common_dir, "worktrees", err);
+
+	if (!rc)
+		rc = string_list_add(out, repo->common_dir, err);
+	if (!rc)
+		rc = dir_list_optional(&names, worktrees.text, err);
+	for (size_t i = 0; !rc && i < names.count; i++) {
+		rc = path_format(&head, err, "%s/%s/HEAD", worktrees.text, names.items[i]);
+		if (!rc && path_exists(head.text))
+			rc = string_list_adopt(
+				out, string_format("%s/%s", worktrees.text, names.items[i]), err);
+	}
+	string_list_release(&names);
+	return rc;
+}
