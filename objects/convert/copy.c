@@ -5,6 +5,7 @@
 #include "objects/convert/job.h"
 #include "objects/convert/left_behind.h"
 #include "objects/convert/ref_choice.h"
+#include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
 #include "objects/repo/create.h"
 #include "objects/repo/shallow.h"
@@ -18,22 +19,46 @@ struct copy {
 	struct staging staging;
 };
 
-static bool ref_is_carried(const struct ref *old, const struct ref *new,
-			   const struct map_table *table)
+static int ref_is_carried(bool *carried, const struct ref *old, const struct ref_list *refs,
+			  const struct job *job, struct vcs_error *err)
 {
+	char *name = ref_new_name(old->name, job);
+	char *target = old->target ? ref_new_name(old->target, job) : NULL;
+	int rc = name && (target || !old->target) ? 0 : error_no_memory(err);
+	const struct ref *new = rc ? NULL : ref_list_find(refs, name);
 	struct map_pair pair;
 
-	if (!new || old->target || new->target)
-		return new && old->target &&new->target && !strcmp(old->target, new->target);
-	return map_table_find(&pair, table, MAP_OTHER, &old->id) && oid_equal(&pair.own, &new->id);
+	if (!new || target || new->target)
+		*carried = new &&target &&new->target && !strcmp(target, new->target);
+	else
+		*carried = map_table_find(&pair, job->given.target_table, MAP_OTHER, &old->id) &&
+			   oid_equal(&pair.own, &new->id);
+	free(name);
+	free(target);
+	return rc;
+}
+
+/* The refs of @target, without the commits that re-keyed its notes. */
+static int read_result(struct ref_list *out, const struct copy *copy, struct vcs_repo *target,
+		       struct vcs_error *err)
+{
+	const struct convert_options back = { .hash = copy->source->hash };
+	struct convert_report unused = { 0 };
+	struct job job = { 0 };
+	int rc = refs_choose(out, &unused, target, &back, err);
+
+	if (!rc)
+		rc = job_begin(&job, target, &back, err);
+	if (!rc)
+		rc = refs_prepare(out, &job, err);
+	job_release(&job);
+	return rc;
 }
 
 /* Whether @target is what this very conversion would make. */
-static int compare_with_result(bool *same, const struct copy *copy, struct vcs_repo *target,
+static int compare_with_result(bool *same, struct copy *copy, struct vcs_repo *target,
 			       struct vcs_error *err)
 {
-	const struct convert_options all = { 0 };
-	struct convert_report unused = { 0 };
 	const struct map_table *table;
 	struct ref_list refs = { 0 };
 	const struct map_set *maps;
@@ -42,13 +67,12 @@ static int compare_with_result(bool *same, const struct copy *copy, struct vcs_r
 	table = rc ? NULL : map_set_find(maps, copy->source->hash);
 	if (!table || target->hash != copy->options->hash)
 		return rc;
-	rc = refs_choose(&refs, &unused, target, &all, err);
+	copy->job.given.target_table = table;
+	rc = read_result(&refs, copy, target, err);
 	*same = !rc && refs.count == copy->refs.count;
-	for (size_t i = 0; *same && i < refs.count; i++) {
-		const struct ref *old = &copy->refs.refs[i];
-
-		*same = ref_is_carried(old, ref_list_find(&refs, old->name), table);
-	}
+	for (size_t i = 0; !rc && *same && i < refs.count; i++)
+		rc = ref_is_carried(same, &copy->refs.refs[i], &refs, &copy->job, err);
+	copy->job.given.target_table = NULL;
 	ref_list_release(&refs);
 	return rc;
 }
@@ -87,13 +111,12 @@ static int check_apart(const struct copy *copy, const char *destination, struct 
 static int convert_objects(struct copy *copy, struct vcs_error *err)
 {
 	struct job *job = &copy->job;
-	int rc = job_begin(job, copy->source, copy->options, err);
+	int rc;
 
 	job->input.reachable_only = refs_are_filtered(copy->options);
 	if (!copy->options->dry_run)
 		job->input.scratch_dir = copy->staging.existing.text;
-	if (!rc)
-		rc = job_add_refs(job, &copy->refs, err);
+	rc = job_add_refs(job, &copy->refs, err);
 	return rc ? rc : job_run(job, copy->report, err);
 }
 
@@ -111,14 +134,9 @@ static int write_shallow(const struct copy *copy, const struct vcs_repo *target,
 
 static int write_refs(struct copy *copy, const struct vcs_repo *target, struct vcs_error *err)
 {
-	for (size_t i = 0; i < copy->refs.count; i++) {
-		struct ref *ref = &copy->refs.refs[i];
-		struct vcs_oid old_id = ref->id;
+	int rc = refs_rewrite(&copy->refs, &copy->job, odb_store_path(target->odb, 0), err);
 
-		if (!ref->target && pipeline_new_id(&ref->id, copy->job.pipeline, &old_id))
-			ref->peeled = pipeline_new_peeled(copy->job.pipeline, &old_id);
-	}
-	return refs_write_initial(target, &copy->refs, err);
+	return rc ? rc : refs_write_initial(target, &copy->refs, err);
 }
 
 static int write_repository(struct copy *copy, struct vcs_error *err)
@@ -161,6 +179,10 @@ static int run(struct copy *copy, const char *source, const char *destination,
 	/* Refs are read before objects are listed, so that nothing they name can be too new. */
 	rc = refs_choose(&copy->refs, copy->report, copy->source, options, err);
 	if (!rc)
+		rc = job_begin(&copy->job, copy->source, options, err);
+	if (!rc)
+		rc = refs_prepare(&copy->refs, &copy->job, err);
+	if (!rc)
 		rc = staging_plan(&vacant, &copy->staging, destination, err);
 	if (!rc && !vacant)
 		return accept_if_finished(copy, destination, err);
@@ -174,7 +196,10 @@ static int run(struct copy *copy, const char *source, const char *destination,
 		rc = report_unseen_objects(copy->report, copy->source, err);
 	if (!rc)
 		rc = convert_objects(copy, err);
-	return rc || options->dry_run ? rc : write_repository(copy, err);
+	if (rc)
+		return rc;
+	return options->dry_run ? refs_rewrite(&copy->refs, &copy->job, NULL, err) :
+				  write_repository(copy, err);
 }
 
 int convert_copy(struct convert_report *report, const char *source, const char *destination,

@@ -49,8 +49,8 @@ def table(repo, algorithm="sha1"):
 def assert_translated(source, result, translation):
     """`result` holds just the objects of `translation`, and the refs of `source` under their new names."""
     found = snapshot(result)
-    assert found.objects == {oid: (kind, len(body)) for oid, (kind, body) in translation.objects.items()}
     assert found.refs == translation.refs(read_refs(source))
+    assert found.objects == {oid: (kind, len(body)) for oid, (kind, body) in translation.objects.items()}
 
 
 def fsck_findings(repo, names=None):

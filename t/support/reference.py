@@ -106,6 +106,16 @@ def links(kind, body, algorithm):
     return found
 
 
+def tree_entries(tree, algorithm):
+    """(mode, name, id) of each entry."""
+    entry = re.compile(rb"([0-7]+) ([^\0]*)\0(.{%d})" % id_size(algorithm), re.S)
+    return [(int(mode, 8), name, oid.hex()) for mode, name, oid in entry.findall(tree)]
+
+
+def fan_out(oid, depth):
+    return (*(oid[2 * level : 2 * level + 2].encode() for level in range(depth)), oid[2 * depth :].encode())
+
+
 class Translation:
     """Translates `objects`, which are as read_objects() gives them. Absent ids that `given` lacks are padded.
 
@@ -117,6 +127,7 @@ class Translation:
     """
 
     def __init__(self, objects, old, new, given=None):
+        self.old, self.new = old, new
         self.names, self.objects, self.padded, self.irreversible = {}, {}, {}, set()
         digits = 2 * id_size(new)
         self.all_names = forward = {
@@ -139,5 +150,67 @@ class Translation:
             backward[forward[oid]] = oid
 
     def refs(self, refs):
-        """Translates what read_refs() gives."""
-        return {name: value if value.startswith("ref: ") else self.names[value] for name, value in refs.items()}
+        """Translates what read_refs() gives, and adds the objects that re-key notes to `objects`."""
+        result = {}
+        for name, value in refs.items():
+            if value.startswith("ref: "):
+                new_value = "ref: " + self.ref_name(value.removeprefix("ref: "))
+            elif name.startswith("refs/notes/"):
+                new_value = self.rekey(self.names[value])
+            else:
+                new_value = self.names[value]
+            result[self.ref_name(name)] = new_value
+        return result
+
+    def ref_name(self, name):
+        match = re.fullmatch(f"refs/replace/([0-9a-fA-F]{{{2 * id_size(self.old)}}})", name)
+        if not match:
+            return name
+        oid, digits = match[1].lower(), 2 * id_size(self.new)
+        significant = oid.rstrip("0")
+        new = self.all_names.get(oid, significant.ljust(digits, "0") if len(significant) <= digits else oid)
+        return "refs/replace/" + (new.upper() if match[1].isupper() else new)
+
+    def add(self, kind, body):
+        oid = object_id(self.new, kind, body)
+        self.objects[oid] = (kind, body)
+        return oid
+
+    def read_notes(self, tree, directory=()):
+        """{path as a tuple: (mode, id)} of all that is no fan-out directory."""
+        found = {}
+        for mode, name, oid in tree_entries(self.objects.get(tree, ("tree", b""))[1], self.new):
+            if mode == 0o40000 and re.fullmatch(rb"[0-9a-fA-F]{2}", name):
+                found |= self.read_notes(oid, (*directory, name))
+            else:
+                found[(*directory, name)] = (mode, oid)
+        return found
+
+    def write_notes(self, files):
+        entries = {path[0]: entry for path, entry in files.items() if len(path) == 1}
+        for name in {path[0] for path in files if len(path) > 1}:
+            below = {path[1:]: entry for path, entry in files.items() if path[0] == name}
+            entries[name] = (0o40000, self.write_notes(below))
+        order = sorted(entries, key=lambda name: name + b"/" * (entries[name][0] == 0o40000))
+        return self.add("tree", b"".join(b"%o %s\0" % (entries[n][0], n) + bytes.fromhex(entries[n][1]) for n in order))
+
+    def rekey(self, tip):
+        """The tip of a notes ref once its notes are attached again; `tip` is translated already."""
+        kind, commit = self.objects[tip]
+        if kind != "commit":
+            return tip
+        headers = split_headers(commit)[0]
+        files = self.read_notes(headers[0].split()[1].decode().lower())
+        present = {object_id(self.old, "tree", b""): object_id(self.new, "tree", b""), **self.names}
+        targets = {path: present.get(b"".join(path).decode("latin-1").lower()) for path in files}
+        moving = {path: files.pop(path) for path in sorted(files) if targets[path] and files[path][0] >> 12 == 0o10}
+        if not moving:
+            return tip
+        for path in sorted(moving, key=len):
+            places = [fan_out(targets[path], depth) for depth in range(id_size(self.new) - 1)]
+            places = [place for place in places if not any(place[:end] in files for end in range(len(place)))]
+            wish = places[min(len(path), len(places)) - 1]
+            files[next(place for place in [wish, *places] if place not in files)] = moving[path]
+        people = b"".join(header for header in headers if header_name(header) in (b"author", b"committer"))
+        start = f"tree {self.write_notes(files)}\nparent {tip}\n"
+        return self.add("commit", start.encode() + people + f"\nvcs: re-key notes from {self.old} to {self.new}\n".encode())

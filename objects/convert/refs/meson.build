@@ -1,0 +1,7 @@
+core_sources += files(
+  'new_objects.c',
+  'notes_tree.c',
+  'rekey.c',
+  'rekey_undo.c',
+  'rewrite.c',
+)

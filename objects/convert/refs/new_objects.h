@@ -1,0 +1,28 @@
+#ifndef OBJECTS_CONVERT_REFS_NEW_OBJECTS_H
+#define OBJECTS_CONVERT_REFS_NEW_OBJECTS_H
+
+/* Small objects that are made in memory and then stored together. */
+
+#include "lib/buffer.h"
+#include "objects/format/object.h"
+#include "objects/format/oid_set.h"
+
+/* Set @hash and zero the rest. */
+struct new_objects {
+	const struct vcs_hash *hash;
+	struct oid_set ids;
+	struct new_object *objects; /* by number in @ids */
+	size_t capacity;
+	struct buffer bodies;
+};
+
+/* Fails if an append to @body did. */
+MUST_CHECK int new_objects_add(struct vcs_oid *id, struct new_objects *set,
+			       enum vcs_object_type type, const struct buffer *body,
+			       struct vcs_error *err);
+/* Stores and syncs those that @objects_dir lacks: loose if they are few, else as one pack. */
+MUST_CHECK int new_objects_store(const struct new_objects *set, const char *objects_dir,
+				 struct vcs_error *err);
+void new_objects_release(struct new_objects *set);
+
+#endif

@@ -1,0 +1,118 @@
+#include "objects/convert/refs/rekey.h"
+
+#include <stdlib.h>
+
+static void copy_person(struct buffer *out, const char *role, struct span person)
+{
+	if (!person.data)
+		return;
+	buffer_printf(out, "%s ", role);
+	buffer_append_span(out, person);
+	buffer_append_byte(out, '\n');
+}
+
+void rekey_commit_format(struct buffer *out, const struct rekey_commit *commit,
+			 const struct vcs_hash *hash)
+{
+	buffer_printf(out, "tree %s\nparent %s\n", oid_hex(&commit->tree, hash).text,
+		      oid_hex(&commit->parent, hash).text);
+	copy_person(out, "author", commit->parent_fields->author);
+	copy_person(out, "committer", commit->parent_fields->committer);
+	buffer_printf(out, "\n" REKEY_MESSAGE_START "%s to %s\n", commit->from->name,
+		      commit->to->name);
+}
+
+bool known_new_name(struct vcs_oid *out, const struct job *job, const struct vcs_oid *old_id)
+{
+	struct vcs_oid empty_tree;
+	struct map_pair pair;
+
+	if (job->pipeline && pipeline_new_name(out, job->pipeline, old_id))
+		return true;
+	if (given_names_find(&pair, &job->given, old_id)) {
+		*out = pair.other;
+		return true;
+	}
+	empty_tree = empty_tree_id(job->given.from);
+	*out = empty_tree_id(job->given.to);
+	return oid_equal(old_id, &empty_tree);
+}
+
+static int move_notes(bool *moved, struct notes_tree *tree, const struct job *job,
+		      struct vcs_error *err)
+{
+	const struct vcs_oid empty_tree = empty_tree_id(job->given.from);
+
+	for (size_t i = 0; i < tree->count; i++) {
+		struct notes_entry *entry = &tree->entries[i];
+		struct vcs_oid old_id, new_id;
+
+		if (!notes_entry_target(&old_id, entry, job->given.from))
+			continue;
+		if (oid_equal(&old_id, &empty_tree))
+			new_id = empty_tree_id(job->given.to);
+		else if (!pipeline_new_id(&new_id, job->pipeline, &old_id))
+			continue;
+		free(entry->path);
+		entry->path = strdup(oid_hex(&new_id, job->given.to).text);
+		if (!entry->path)
+			return error_no_memory(err);
+		*moved = entry->floating = true;
+	}
+	return 0;
+}
+
+static int rename_contents(struct notes_tree *tree, const struct job *job, struct vcs_error *err)
+{
+	for (size_t i = 0; i < tree->count; i++) {
+		struct notes_entry *entry = &tree->entries[i];
+		const struct vcs_oid old_id = entry->id;
+
+		if (!oid_is_zero(&old_id) && !known_new_name(&entry->id, job, &old_id))
+			return error_set(err, VCS_ECORRUPT, "%s was not converted",
+					 oid_hex(&old_id, job->given.from).text);
+	}
+	return 0;
+}
+
+static int commit_moves(struct vcs_oid *tip, struct new_objects *objects, struct notes_tree *tree,
+			const struct commit_fields *parent, const struct job *job,
+			struct vcs_error *err)
+{
+	struct rekey_commit commit = { .parent = *tip,
+				       .parent_fields = parent,
+				       .from = job->given.from,
+				       .to = job->given.to };
+	struct buffer body = { 0 };
+	int rc = rename_contents(tree, job, err);
+
+	if (!rc)
+		rc = notes_tree_write(&commit.tree, objects, tree, err);
+	if (!rc) {
+		rekey_commit_format(&body, &commit, commit.to);
+		rc = new_objects_add(tip, objects, VCS_OBJECT_COMMIT, &body, err);
+	}
+	buffer_release(&body);
+	return rc;
+}
+
+int notes_rekey(struct vcs_oid *tip, struct new_objects *objects, struct odb_reader *reader,
+		const struct job *job, const struct vcs_oid *old_tip, struct vcs_error *err)
+{
+	struct notes_commit parent = { 0 };
+	struct notes_tree tree = { 0 };
+	bool moved = false;
+	int rc = notes_commit_read(&parent, reader, old_tip, err);
+
+	if (!rc)
+		rc = notes_tree_read(&tree, reader, &parent.fields.tree, err);
+	if (!rc)
+		rc = move_notes(&moved, &tree, job, err);
+	else if (rc == VCS_EINVALID) /* no commit, or no tree: it holds no notes */
+		rc = 0;
+	if (!rc && moved)
+		rc = commit_moves(tip, objects, &tree, &parent.fields, job, err);
+	notes_tree_release(&tree);
+	notes_commit_release(&parent);
+	return rc;
+}

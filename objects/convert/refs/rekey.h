@@ -1,0 +1,41 @@
+#ifndef OBJECTS_CONVERT_REFS_REKEY_H
+#define OBJECTS_CONVERT_REFS_REKEY_H
+
+/* The commit that keeps notes attached when their objects get new names. */
+
+#include "objects/convert/job.h"
+#include "objects/convert/refs/notes_tree.h"
+
+#define REKEY_MESSAGE_START "vcs: re-key notes from "
+
+struct rekey_commit {
+	struct vcs_oid tree;
+	struct vcs_oid parent;
+	const struct commit_fields *parent_fields; /* for the author and committer */
+	const struct vcs_hash *from;
+	const struct vcs_hash *to;
+};
+
+/* Appends the body, with ids of @hash. */
+void rekey_commit_format(struct buffer *out, const struct rekey_commit *commit,
+			 const struct vcs_hash *hash);
+
+/* What is known of the new name of @old_id, stored or not. @job need not have run. */
+bool known_new_name(struct vcs_oid *out, const struct job *job, const struct vcs_oid *old_id);
+
+/*
+ * *@tip is the new name of @old_tip. If any note has to move, this adds a commit on top of it
+ * to @objects, and makes that the tip. @reader reads the source.
+ */
+MUST_CHECK int notes_rekey(struct vcs_oid *tip, struct new_objects *objects,
+			   struct odb_reader *reader, const struct job *job,
+			   const struct vcs_oid *old_tip, struct vcs_error *err);
+
+/*
+ * If *@tip is the end of a run of such commits that began under the job's new hash, moves it to
+ * before them, and has the job omit them and their trees.
+ */
+MUST_CHECK int notes_rekey_undo(struct vcs_oid *tip, struct odb_reader *reader, struct job *job,
+				struct vcs_error *err);
+
+#endif

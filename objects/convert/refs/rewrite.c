@@ -1,0 +1,115 @@
+#include "objects/convert/refs/rewrite.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "objects/convert/refs/rekey.h"
+
+#define REPLACE_PREFIX "refs/replace/"
+
+static bool holds_notes(const struct ref *ref)
+{
+	return !ref->target && string_starts_with(ref->name, NOTES_PREFIX);
+}
+
+int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_error *err)
+{
+	struct odb_reader reader = { .odb = job->input.source->odb };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < refs->count; i++)
+		if (holds_notes(&refs->refs[i]))
+			rc = notes_rekey_undo(&refs->refs[i].id, &reader, job, err);
+	odb_reader_release(&reader);
+	return rc;
+}
+
+/* Git warns at every command of a replace ref whose id is too short, so pad where that can be
+ * undone. */
+static bool padded_name(struct vcs_oid *out, const struct vcs_oid *old_id, const struct job *job)
+{
+	*out = oid_padded(old_id, job->given.to);
+	return oid_equal(out, old_id);
+}
+
+char *ref_new_name(const char *name, const struct job *job)
+{
+	struct span digits = span_of_string(name);
+	struct vcs_oid old_id, new_id;
+	struct oid_hex hex;
+
+	if (!cursor_skip_prefix(&digits, REPLACE_PREFIX) ||
+	    !oid_parse(&old_id, digits, job->given.from) ||
+	    !(known_new_name(&new_id, job, &old_id) || padded_name(&new_id, &old_id, job)))
+		return strdup(name);
+	hex = oid_hex(&new_id, job->given.to);
+	name += strlen(REPLACE_PREFIX);
+	if (strpbrk(name, "ABCDEF") && !strpbrk(name, "abcdef"))
+		for (char *digit = hex.text; *digit; digit++)
+			*digit = (char)toupper(*digit);
+	return string_format(REPLACE_PREFIX "%s", hex.text);
+}
+
+static int rename_ref(char **name, const struct job *job, struct vcs_error *err)
+{
+	char *renamed;
+
+	if (!*name || !string_starts_with(*name, REPLACE_PREFIX))
+		return 0;
+	renamed = ref_new_name(*name, job);
+	if (!renamed)
+		return error_no_memory(err);
+	free(*name);
+	*name = renamed;
+	return 0;
+}
+
+static int rewrite_id(struct ref *ref, struct new_objects *objects, struct odb_reader *reader,
+		      const struct job *job, struct vcs_error *err)
+{
+	const struct vcs_oid old_id = ref->id;
+	int rc;
+
+	if (!known_new_name(&ref->id, job, &old_id))
+		return error_set(err, VCS_ECORRUPT, "%s names %s, which was not converted",
+				 ref->name, oid_hex(&old_id, job->given.from).text);
+	ref->peeled = pipeline_new_peeled(job->pipeline, &old_id);
+	rc = holds_notes(ref) ? notes_rekey(&ref->id, objects, reader, job, &old_id, err) : 0;
+	return rc ? error_wrap(err, rc, "cannot re-key the notes in %s", ref->name) : 0;
+}
+
+static int check_ref_names_differ(const struct ref_list *sorted, struct vcs_error *err)
+{
+	for (size_t i = 1; i < sorted->count; i++)
+		if (!strcmp(sorted->refs[i - 1].name, sorted->refs[i].name))
+			return error_set(
+				err, VCS_ECONFLICT,
+				"two replace refs would both be named %s; delete one with `git update-ref -d`",
+				sorted->refs[i].name);
+	return 0;
+}
+
+int refs_rewrite(struct ref_list *refs, const struct job *job, const char *objects_dir,
+		 struct vcs_error *err)
+{
+	struct odb_reader reader = { .odb = job->input.source->odb };
+	struct new_objects objects = { .hash = job->given.to };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < refs->count; i++) {
+		struct ref *ref = &refs->refs[i];
+
+		rc = ref->target ? rename_ref(&ref->target, job, err) :
+				   rewrite_id(ref, &objects, &reader, job, err);
+		if (!rc)
+			rc = rename_ref(&ref->name, job, err);
+	}
+	ref_list_sort(refs);
+	if (!rc)
+		rc = check_ref_names_differ(refs, err);
+	if (!rc && objects_dir)
+		rc = new_objects_store(&objects, objects_dir, err);
+	new_objects_release(&objects);
+	odb_reader_release(&reader);
+	return rc;
+}
