@@ -225,7 +225,7 @@ static void finish_ssh_answer(struct signature_answer *answer)
 		while (line.size)
 			set_text(&answer->key, take_word(&line));
 	buffer_append_span(&answer->status, buffer_span(&answer->report));
-	if (!answer->report.failed)
+	if (answer->status.data && !answer->report.failed)
 		set_text(&answer->report, buffer_span(&answer->status));
 }
 
