@@ -5,3 +5,11 @@ foreach name : ['config', 'refs', 'wildmatch']
     suite: 'repo',
   )
 endforeach
+
+foreach name : ['read', 'write']
+  test(
+    'reftable-' + name,
+    executable('test-reftable-' + name, '../reftable/test_' + name + '.c', '../lib/harness.c', dependencies: [core_dep, cmocka]),
+    suite: 'repo',
+  )
+endforeach

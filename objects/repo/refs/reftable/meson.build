@@ -7,5 +7,6 @@ core_sources += files(
   'stack.c',
   'store.c',
   'table.c',
+  'update.c',
   'writer.c',
 )

@@ -10,6 +10,7 @@ MUST_CHECK int reftable_read_store(struct ref_store *out, const char *dir,
 				   const struct vcs_hash *hash, struct vcs_error *err);
 MUST_CHECK int reftable_write_store(const char *dir, bool is_common, const struct ref_store *store,
 				    const struct vcs_hash *hash, struct vcs_error *err);
+MUST_CHECK int reftable_update(struct ref_batch *batch, struct vcs_error *err);
 
 /* Appends the ref that @merge is at. A bad name or value is VCS_ECORRUPT. */
 MUST_CHECK int reftable_collect_ref(struct ref_list *out, const struct reftable_merge *merge,

@@ -117,4 +117,5 @@ const struct ref_backend reftable_backend = {
 	.write_initial = reftable_write_initial,
 	.read_store = reftable_read_store,
 	.write_store = reftable_write_store,
+	.update = reftable_update,
 };
