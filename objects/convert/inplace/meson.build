@@ -1,0 +1,13 @@
+core_sources += files(
+  'advice.c',
+  'convert.c',
+  'idle.c',
+  'journal.c',
+  'owner.c',
+  'parts.c',
+  'settings.c',
+  'site.c',
+  'summary.c',
+  'swap.c',
+  'undo.c',
+)

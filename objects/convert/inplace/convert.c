@@ -1,0 +1,261 @@
+#include "objects/convert/inplace/inplace.h"
+
+#include <stdlib.h>
+
+#include "objects/convert/inplace/advice.h"
+#include "objects/convert/inplace/owner.h"
+#include "objects/convert/inplace/settings.h"
+#include "objects/convert/inplace/summary.h"
+#include "objects/convert/inplace/swap.h"
+#include "objects/convert/left_behind.h"
+#include "objects/convert/ref_choice.h"
+#include "objects/convert/state/state.h"
+
+/* The conversion of one member. It is kept to the end, to name gitlinks for those after it. */
+struct task {
+	struct job job;
+	struct state *state;
+	const struct task *first; /* those from here up to this one have run */
+	name_finder *fallback;
+	void *fallback_context;
+};
+
+struct conversion {
+	const struct convert_options *options;
+	struct convert_report *report;
+	struct site site;
+	struct task *tasks; /* one for each member */
+	struct path work_dir;
+};
+
+static bool name_from_earlier_task(struct map_pair *pair, const struct task *task)
+{
+	for (const struct task *other = task->first; other < task; other++)
+		if (other->job.pipeline &&
+		    other->job.input.source->hash == task->job.input.source->hash &&
+		    pipeline_new_id(&pair->other, other->job.pipeline, &pair->own))
+			return true;
+	return false;
+}
+
+static int find_names(void *context, struct given_names *given, const struct oid_list *unknown,
+		      struct vcs_error *err)
+{
+	const struct task *task = context;
+	struct oid_list rest = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < unknown->count; i++) {
+		struct map_pair pair = { .own = unknown->ids[i], .flags = MAP_ABSENT };
+
+		rc = name_from_earlier_task(&pair, task) ? given_names_add(given, &pair, err) :
+							   oid_list_add(&rest, &pair.own, err);
+	}
+	if (!rc && rest.count && task->fallback)
+		rc = task->fallback(task->fallback_context, given, &rest, err);
+	free(rest.ids);
+	return rc;
+}
+
+static int translate(struct task *task, struct convert_report *report,
+		     const struct conversion *conversion, struct vcs_repo *source,
+		     struct vcs_error *err)
+{
+	struct pipeline_input *input = &task->job.input;
+	int rc = job_begin(&task->job, source, conversion->options, err);
+
+	task->first = conversion->tasks;
+	task->fallback = input->find_names;
+	task->fallback_context = input->context;
+	input->find_names = find_names;
+	input->context = task;
+	if (!conversion->options->dry_run)
+		input->scratch_dir = conversion->work_dir.text;
+	if (!rc)
+		rc = report_unseen_objects(report, source, err);
+	if (!rc)
+		rc = state_read(&task->state, report, &task->job, err);
+	if (!rc)
+		rc = state_explain_failure(job_run(&task->job, report, err), task->state,
+					   &task->job, err);
+	return rc ? rc : advise_on_repository(report, &task->job, err);
+}
+
+static int stage(struct task *task, struct convert_report *report, const struct site *site,
+		 struct member *member, struct vcs_error *err)
+{
+	struct path dir, backup;
+	int rc = member_mirror(&dir, site, member, INCOMING_DIR, err);
+
+	if (!rc)
+		rc = member_mirror(&backup, site, member, OUTGOING_DIR, err);
+	if (!rc)
+		rc = settings_convert(&member->new_config, member->dir, report->to, err);
+	if (!rc)
+		rc = swap_furnish(dir.text, member, buffer_span(&member->new_config), err);
+	if (!rc)
+		rc = job_write_objects(&task->job, report, dir.text, err);
+	if (!rc)
+		rc = state_write(task->state, &task->job, dir.text, err);
+	return rc ? rc : summary_record(backup.text, dir.text, member->repo->hash, err);
+}
+
+static int convert_member(struct conversion *conversion, struct convert_report *report,
+			  size_t number, struct vcs_error *err)
+{
+	struct member *member = &conversion->site.members[number];
+	struct task *task = &conversion->tasks[number];
+	int rc = translate(task, report, conversion, member->repo, err);
+
+	if (rc || conversion->options->dry_run)
+		return rc;
+	return stage(task, report, &conversion->site, member, err);
+}
+
+static int pass_on(struct convert_report *report, const struct convert_report *part,
+		   const char *name, struct vcs_error *err)
+{
+	int rc = string_list_add(&report->submodules, name, err);
+
+	for (size_t i = 0; !rc && i < part->warnings.count; i++)
+		rc = report_warn(report, err, "%s: %s", name, part->warnings.items[i]);
+	if (!rc && part->padded.count)
+		rc = report_warn(report, err, "%s: absent commits whose ids are padded: %zu", name,
+				 part->padded.count);
+	for (size_t i = 0; !rc && i < part->left_out.count; i++)
+		rc = report_warn(report, err, "%s: the unreachable object %s is left out", name,
+				 oid_hex(&part->left_out.items[i].id, part->from).text);
+	return rc;
+}
+
+static int convert_submodule(struct conversion *conversion, size_t number, struct vcs_error *err)
+{
+	const struct member *member = &conversion->site.members[number];
+	struct convert_report *report = conversion->report;
+	struct convert_report part = { .from = member->repo->hash, .to = report->to };
+	int rc = convert_member(conversion, &part, number, err);
+
+	if (rc == VCS_ECHOICE) {
+		report->status = part.status;
+		report->from = part.from;
+		report->unnamed = part.unnamed;
+		part.unnamed = (struct report_items){ 0 };
+	}
+	rc = rc ? error_wrap(err, rc, "%s", member->dir) :
+		  pass_on(report, &part, member->name, err);
+	convert_report_release(&part);
+	return rc;
+}
+
+static int enlist_members(struct conversion *conversion, struct vcs_error *err)
+{
+	struct site *site = &conversion->site;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < site->count; i++) {
+		struct member *member = &site->members[i];
+		const struct vcs_hash *hash;
+
+		rc = settings_hash(&hash, member->dir, err);
+		if (rc || hash == conversion->options->hash)
+			continue;
+		rc = member_enlist(member, err);
+		if (!rc && !conversion->options->dry_run)
+			rc = swap_check_movable(site, member, err);
+	}
+	return rc;
+}
+
+static int convert_members(struct conversion *conversion, struct vcs_error *err)
+{
+	const struct site *site = &conversion->site;
+	int rc = 0;
+
+	conversion->tasks = array_new(site->count, sizeof(*conversion->tasks));
+	if (!conversion->tasks)
+		return error_no_memory(err);
+	for (size_t i = 0; !rc && i + 1 < site->count; i++)
+		if (site->members[i].enlisted)
+			rc = convert_submodule(conversion, i, err);
+	if (!rc)
+		rc = convert_member(conversion, conversion->report, site->count - 1, err);
+	return rc ? rc : advise_in_general(conversion->report, err);
+}
+
+static int convert_and_swap(struct conversion *conversion, struct vcs_error *err)
+{
+	static const struct swap swap = { JOURNAL_CONVERT, INCOMING_DIR, BACKUPS_DIR };
+	struct site *site = &conversion->site;
+	struct path incoming;
+	int rc = path_join(&conversion->work_dir, site->dir, WORK_DIR, err);
+
+	if (!rc)
+		rc = path_join(&incoming, site->dir, INCOMING_DIR, err);
+	if (!rc)
+		rc = site_make_dir(site, WORK_DIR, err);
+	if (!rc)
+		rc = convert_members(conversion, err);
+	if (!rc)
+		rc = owner_imitate_tree(incoming.text, site->dir, err);
+	if (!rc)
+		rc = swap_commit(site, &swap, err);
+	rc = swap_conclude(site, rc, err);
+	return rc ? rc : site_report_kept(conversion->report, site, BACKUPS_DIR, err);
+}
+
+static int report_finished(struct conversion *conversion, struct vcs_error *err)
+{
+	struct convert_report *report = conversion->report;
+	const struct site *site = &conversion->site;
+	int rc = site_report_kept(report, site, BACKUPS_DIR, err);
+
+	report->status = CONVERT_ALREADY_DONE;
+	if (!rc && site->resumed == JOURNAL_CONVERT)
+		rc = report_warn(report, err, "an interrupted conversion is now finished");
+	return rc ? rc : site_warn_of_other_hashes(report, site, err);
+}
+
+static int run(struct conversion *conversion, const char *path, struct vcs_error *err)
+{
+	const struct convert_options *options = conversion->options;
+	struct convert_report *report = conversion->report;
+	int rc;
+
+	if (refs_are_filtered(options))
+		return error_set(
+			err, VCS_EINVALID,
+			"a conversion in place keeps every ref; --refs and --exclude are for a copy");
+	rc = site_open(&conversion->site, path, options->dry_run, err);
+	if (rc)
+		return rc;
+	report->repository = strdup(conversion->site.dir);
+	if (!report->repository)
+		return error_no_memory(err);
+	rc = settings_hash(&report->from, conversion->site.dir, err);
+	if (!rc && report->from == options->hash)
+		return report_finished(conversion, err);
+	if (!rc)
+		rc = enlist_members(conversion, err);
+	if (rc)
+		return rc;
+	return options->dry_run ? convert_members(conversion, err) :
+				  convert_and_swap(conversion, err);
+}
+
+int convert_in_place(struct convert_report *report, const char *path,
+		     const struct convert_options *options, struct vcs_error *err)
+{
+	struct conversion conversion = { .options = options, .report = report };
+	int rc;
+
+	report->status = options->dry_run ? CONVERT_DRY_RUN : CONVERT_DONE;
+	report->to = options->hash;
+	rc = run(&conversion, path, err);
+	for (size_t i = 0; conversion.tasks && i < conversion.site.count; i++) {
+		job_release(&conversion.tasks[i].job);
+		state_free(conversion.tasks[i].state);
+	}
+	free(conversion.tasks);
+	site_release(&conversion.site);
+	return rc;
+}

@@ -1,0 +1,157 @@
+#include "objects/convert/inplace/idle.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "objects/convert/inplace/parts.h"
+#include "objects/convert/state/layout.h"
+
+/* After this long, git itself takes a gc.pid for stale. */
+#define GC_EXPIRY_SECONDS ((time_t)12 * 60 * 60)
+
+/* The first that exists names the operation. */
+static const struct {
+	const char *path;
+	const char *what;
+	const char *way_out;
+} operations[] = {
+	{ "rebase-apply/applying", "`git am`", "git am --abort" },
+	{ "rebase-apply", "a rebase", "git rebase --abort" },
+	{ "rebase-merge", "a rebase", "git rebase --abort" },
+	{ "BISECT_START", "a bisect", "git bisect reset" },
+	{ "BISECT_LOG", "a bisect", "git bisect reset" },
+};
+
+static int check_operations(const char *git_dir, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(operations); i++) {
+		struct path path;
+
+		rc = path_join(&path, git_dir, operations[i].path, err);
+		if (!rc && path_exists(path.text))
+			rc = error_set(err, VCS_ECONFLICT,
+				       "%s is in progress in %s; finish it, or run `%s`",
+				       operations[i].what, git_dir, operations[i].way_out);
+	}
+	return rc;
+}
+
+static int check_not_a_lock(const char *dir, const char *name, struct vcs_error *err)
+{
+	if (!string_ends_with(name, ".lock"))
+		return 0;
+	return error_set(err, VCS_ELOCKED,
+			 "git holds the lock %s/%s; wait for it, or remove the file if no git runs",
+			 dir, name);
+}
+
+static int check_folder(const char *common_dir, const char *folder, struct vcs_error *err)
+{
+	struct string_list names = { 0 };
+	struct path dir;
+	int rc = layout_own_dir(&dir, common_dir, folder, err);
+
+	if (!rc)
+		rc = check_operations(dir.text, err);
+	if (!rc)
+		rc = dir_list_optional(&names, dir.text, err);
+	for (size_t i = 0; !rc && i < names.count; i++)
+		rc = check_not_a_lock(dir.text, names.items[i], err);
+	string_list_release(&names);
+	return rc;
+}
+
+static int check_folders(const char *common_dir, struct vcs_error *err)
+{
+	static const char *const stores[] = { "objects/", "objects/info/", "objects/pack/" };
+	struct string_list folders = { 0 };
+	int rc = layout_work_trees(&folders, common_dir, err);
+
+	for (size_t i = 0; !rc && i < folders.count; i++)
+		rc = check_folder(common_dir, folders.items[i], err);
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(stores); i++)
+		rc = check_folder(common_dir, stores[i], err);
+	string_list_release(&folders);
+	return rc;
+}
+
+/* @owner is "PID HOST". A process on another host is given the benefit of the doubt. */
+static bool may_be_running(const char *owner)
+{
+	char host[256] = "", *rest;
+	long pid = strtol(owner, &rest, 10);
+
+	if (pid <= 0 || pid > INT_MAX || *rest++ != ' ')
+		return false;
+	if (gethostname(host, sizeof(host) - 1) || strcspn(rest, "\n") != strlen(host) ||
+	    !string_starts_with(rest, host))
+		return true;
+	return !kill((pid_t)pid, 0) || errno == EPERM;
+}
+
+static int check_no_gc(const char *common_dir, struct vcs_error *err)
+{
+	struct buffer owner = { 0 };
+	struct path path;
+	struct stat info;
+	int rc = path_join(&path, common_dir, "gc.pid", err);
+
+	if (rc || stat(path.text, &info) || time(NULL) - info.st_mtime > GC_EXPIRY_SECONDS)
+		return rc;
+	rc = file_read(&owner, path.text, err);
+	if (!rc && may_be_running(buffer_string(&owner)))
+		rc = error_set(err, VCS_ELOCKED,
+			       "`git gc` is running; wait for it, or remove %s if it is not",
+			       path.text);
+	buffer_release(&owner);
+	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
+/* git replaces a file by renaming, or else appends to it, so the contents need not be read. */
+static int absorb_file(struct hash_state *hash, const char *dir, const char *name,
+		       struct vcs_error *err)
+{
+	struct path path;
+	struct stat info;
+	int rc = path_join(&path, dir, name, err);
+
+	if (!rc && !lstat(path.text, &info) && !S_ISDIR(info.st_mode)) {
+		const uint64_t facts[] = { info.st_ino, (uint64_t)info.st_size,
+					   (uint64_t)info.st_mtim.tv_sec,
+					   (uint64_t)info.st_mtim.tv_nsec };
+
+		hash_update(hash, name, strlen(name) + 1);
+		hash_update(hash, facts, sizeof(facts));
+	}
+	return rc;
+}
+
+int idle_check(struct fingerprint *out, const char *common_dir, struct vcs_error *err)
+{
+	struct string_list paths = { 0 };
+	struct hash_state hash;
+	int rc = check_folders(common_dir, err);
+
+	if (!rc)
+		rc = check_no_gc(common_dir, err);
+	if (!rc)
+		rc = parts_list(&paths, common_dir, err);
+	if (!rc)
+		rc = paths_add_descendants(&paths, common_dir, err);
+	hash_init(&hash, hash_sha256());
+	for (size_t i = 0; !rc && i < paths.count; i++) {
+		rc = check_not_a_lock(common_dir, paths.items[i], err);
+		if (!rc)
+			rc = absorb_file(&hash, common_dir, paths.items[i], err);
+	}
+	*out = (struct fingerprint){ { 0 } };
+	hash_final(out->digest, &hash);
+	string_list_release(&paths);
+	return rc;
+}

@@ -1,0 +1,23 @@
+#ifndef OBJECTS_CONVERT_INPLACE_PARTS_H
+#define OBJECTS_CONVERT_INPLACE_PARTS_H
+
+/* The parts of a git directory that depend on its hash, and so change places in a swap. */
+
+#include "lib/file.h"
+
+/* Under "vcs"; unlike the rest of that directory, they are no part of the repository. */
+#define WORK_DIR "vcs/work"
+#define BACKUPS_DIR "vcs/backups"
+#define DISCARDED_DIR "vcs/discarded"
+#define JOURNAL_FILE "vcs/journal"
+
+/*
+ * Appends them, relative to @dir. Neither "config" nor any directory by which git recognises a
+ * repository is among them: only what such a directory holds.
+ */
+MUST_CHECK int parts_list(struct string_list *out, const char *dir, struct vcs_error *err);
+/* Appends all that lies below the entries of @paths, which are relative to @dir. */
+MUST_CHECK int paths_add_descendants(struct string_list *paths, const char *dir,
+				     struct vcs_error *err);
+
+#endif

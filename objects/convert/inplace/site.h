@@ -1,0 +1,76 @@
+#ifndef OBJECTS_CONVERT_INPLACE_SITE_H
+#define OBJECTS_CONVERT_INPLACE_SITE_H
+
+/*
+ * A repository and those of its submodules, which are replaced together. All that is not live is
+ * kept in the top one, in trees that mirror it: a submodule at "modules/a" has its backup at
+ * "vcs/backups/1/modules/a".
+ */
+
+#include "objects/convert/inplace/idle.h"
+#include "objects/convert/inplace/journal.h"
+#include "objects/convert/inplace/parts.h"
+#include "objects/convert/report.h"
+#include "objects/repo/repo.h"
+
+#define INCOMING_DIR WORK_DIR "/new"
+#define OUTGOING_DIR WORK_DIR "/old"
+
+struct member {
+	char *name; /* its path from the top one, which is "." */
+	char *dir;
+	int lock_fd;
+
+	/* Set by member_enlist(), for those that are to be replaced. */
+	bool enlisted;
+	struct fingerprint fingerprint;
+	struct buffer old_config;
+	struct buffer new_config; /* for the caller to fill */
+	struct vcs_repo *repo;
+};
+
+/* Zero-initialise. */
+struct site {
+	const char *dir;	/* the common directory of the top one */
+	struct member *members; /* each before the one that holds it */
+	size_t count;
+	enum journal_kind resumed; /* what an earlier run had begun, and opening has finished */
+};
+
+/*
+ * Finds and locks the repositories. Unless @read_only, it then finishes or takes back what an
+ * interrupted run began, and clears its leftovers.
+ */
+MUST_CHECK int site_open(struct site *site, const char *path, bool read_only,
+			 struct vcs_error *err);
+/*
+ * Brings it to rest, whatever has failed: finishes the swap if it has a journal, takes it back if
+ * not, and removes the work directory.
+ */
+MUST_CHECK int site_settle(struct site *site, struct vcs_error *err);
+void site_release(struct site *site);
+
+static inline struct member *site_top(const struct site *site)
+{
+	return &site->members[site->count - 1];
+}
+
+/* Makes the directory @path of the top one, for the same owner. */
+MUST_CHECK int site_make_dir(const struct site *site, const char *path, struct vcs_error *err);
+/* The highest number that names an entry of @folder, such as BACKUPS_DIR; 0 if there is none. */
+MUST_CHECK int site_last_number(unsigned *out, const struct site *site, const char *folder,
+				struct vcs_error *err);
+/* Tells @report of the newest repository in @folder, if there is one. */
+MUST_CHECK int site_report_kept(struct convert_report *report, const struct site *site,
+				const char *folder, struct vcs_error *err);
+/* Warns of each submodule that does not use @report->to. */
+MUST_CHECK int site_warn_of_other_hashes(struct convert_report *report, const struct site *site,
+					 struct vcs_error *err);
+
+/* Checks that it is idle, notes its state, and only then opens it. */
+MUST_CHECK int member_enlist(struct member *member, struct vcs_error *err);
+/* Where @member has its place in @tree, such as INCOMING_DIR. */
+MUST_CHECK int member_mirror(struct path *out, const struct site *site, const struct member *member,
+			     const char *tree, struct vcs_error *err);
+
+#endif

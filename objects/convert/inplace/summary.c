@@ -1,0 +1,269 @@
+/*
+ * The file is MAGIC and a sorted list of facts, each ended by a NUL. A fact is a mark, what it is
+ * about in words for the user, a newline, and its value.
+ */
+#include "objects/convert/inplace/summary.h"
+
+#include <stdlib.h>
+
+#include "objects/convert/state/layout.h"
+#include "objects/repo/index/index.h"
+#include "objects/repo/refs/store.h"
+
+#define SUMMARY_FILE "vcs-summary"
+#define MAGIC "vcs-summary 1\n"
+#define LASTING '='
+#define PERISHABLE '?' /* `git gc` may remove it */
+
+struct survey {
+	struct vcs_repo *repo;
+	const struct map_table *table; /* to the old hash; may be NULL */
+	struct odb *old_objects;       /* NULL to trust the table */
+	struct string_list *facts;
+};
+
+static int add_ref(struct survey *survey, const struct ref *ref, const char *prefix,
+		   struct vcs_error *err)
+{
+	struct oid_hex id = oid_hex(&ref->id, survey->repo->hash);
+
+	if (strcmp(ref->name, "HEAD") != 0 && !string_starts_with(ref->name, "refs/"))
+		return 0;
+	return string_list_adopt(survey->facts,
+				 string_format("%c%s%s\n%s", *prefix ? PERISHABLE : LASTING, prefix,
+					       ref->name, ref->target ? ref->target : id.text),
+				 err);
+}
+
+static int add_log(struct survey *survey, const struct reflog *log, const char *prefix,
+		   struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < log->count; i++)
+		rc = string_list_adopt(
+			survey->facts,
+			string_format("%cthe reflog of %s%s\n%s %s", PERISHABLE, prefix, log->name,
+				      oid_hex(&log->entries[i].new_id, survey->repo->hash).text,
+				      log->entries[i].who),
+			err);
+	return rc;
+}
+
+static struct oid_hex digest_entries(const struct index *index)
+{
+	struct vcs_oid digest = { { 0 } };
+	struct hash_state hash;
+
+	hash_init(&hash, hash_sha256());
+	for (size_t i = 0; i < index->count; i++) {
+		const struct index_entry *entry = &index->entries[i];
+		uint8_t kind[sizeof(entry->mode) + 1] = { entry->stage };
+
+		store_be32(kind + 1, entry->mode);
+		hash_update(&hash, entry->path.data, entry->path.size + 1);
+		hash_update(&hash, kind, sizeof(kind));
+		hash_update(&hash, &entry->id, sizeof(entry->id));
+	}
+	hash_final(digest.bytes, &hash);
+	return oid_hex(&digest, hash_sha256());
+}
+
+static int add_index(struct survey *survey, const char *dir, const char *prefix,
+		     struct vcs_error *err)
+{
+	struct index index = { 0 };
+	struct path path;
+	int rc = path_join(&path, dir, "index", err);
+
+	if (!rc)
+		rc = index_read(&index, path.text, survey->repo->hash, err);
+	if (!rc && index.count)
+		rc = string_list_adopt(
+			survey->facts,
+			string_format("%cthe index%s%s\n%s", *prefix ? PERISHABLE : LASTING,
+				      *prefix ? " in " : "", prefix, digest_entries(&index).text),
+			err);
+	index_release(&index);
+	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
+static int add_work_tree(struct survey *survey, const char *prefix, struct vcs_error *err)
+{
+	const struct vcs_repo *repo = survey->repo;
+	struct ref_store store = { 0 };
+	struct path dir;
+	int rc = layout_own_dir(&dir, repo->common_dir, prefix, err);
+
+	if (!rc)
+		rc = ref_store_read(&store, dir.text, repo->ref_format, repo->hash, err);
+	for (size_t i = 0; !rc && i < store.refs.count; i++)
+		rc = add_ref(survey, &store.refs.refs[i], prefix, err);
+	for (size_t i = 0; !rc && i < store.logs.count; i++)
+		rc = add_log(survey, &store.logs.logs[i], prefix, err);
+	ref_store_release(&store);
+	return rc ? rc : add_index(survey, dir.text, prefix, err);
+}
+
+/* Only objects that the old repository has no form of are worth a fact. */
+static int add_object(void *context, const struct vcs_oid *id, struct vcs_error *err)
+{
+	struct survey *survey = context;
+	struct map_pair pair;
+	int rc = VCS_ENOTFOUND;
+
+	if (survey->table && map_table_find(&pair, survey->table, MAP_OWN, id))
+		rc = survey->old_objects ? odb_exists(survey->old_objects, &pair.other, err) : 0;
+	if (rc != VCS_ENOTFOUND)
+		return rc;
+	return string_list_adopt(survey->facts,
+				 string_format("%cthe object %s\n", PERISHABLE,
+					       oid_hex(id, survey->repo->hash).text),
+				 err);
+}
+
+static int add_objects(struct survey *survey, struct vcs_error *err)
+{
+	struct odb *odb = survey->repo->odb;
+	struct odb_pack *packs = NULL;
+	size_t count = 0;
+	int rc = odb_list_packs(&packs, &count, odb, NULL, NULL, err);
+
+	for (size_t i = 0; !rc && i < count && !packs[i].store; i++) {
+		for (uint32_t at = 0; !rc && at < packs[i].pack->count; at++) {
+			struct vcs_oid id =
+				oid_from_raw(pack_id_at(packs[i].pack, at), odb_hash(odb));
+
+			rc = add_object(survey, &id, err);
+		}
+	}
+	free(packs);
+	return rc ? rc : odb_each_loose(odb, 0, add_object, survey, err);
+}
+
+static int take_survey(struct survey *survey, const struct vcs_hash *old_hash,
+		       struct vcs_error *err)
+{
+	struct string_list prefixes = { 0 };
+	const struct map_set *maps;
+	int rc = repo_maps(&maps, survey->repo, err);
+
+	if (!rc) {
+		survey->table = map_set_find(maps, old_hash);
+		rc = layout_work_trees(&prefixes, survey->repo->common_dir, err);
+	}
+	for (size_t i = 0; !rc && i < prefixes.count; i++)
+		rc = add_work_tree(survey, prefixes.items[i], err);
+	if (!rc)
+		rc = add_objects(survey, err);
+	string_list_sort(survey->facts);
+	string_list_release(&prefixes);
+	return rc;
+}
+
+static int write_facts(const char *backup, const struct string_list *facts, struct vcs_error *err)
+{
+	struct buffer text = { 0 };
+	struct path path;
+	int rc = path_join(&path, backup, SUMMARY_FILE, err);
+
+	buffer_append_string(&text, MAGIC);
+	for (size_t i = 0; i < facts->count; i++)
+		buffer_append(&text, facts->items[i], strlen(facts->items[i]) + 1);
+	if (!rc)
+		rc = buffer_check(&text, err);
+	if (!rc)
+		rc = dir_create(backup, err);
+	if (!rc)
+		rc = file_replace(path.text, buffer_span(&text), err);
+	buffer_release(&text);
+	return rc;
+}
+
+int summary_record(const char *backup, const char *dir, const struct vcs_hash *old_hash,
+		   struct vcs_error *err)
+{
+	struct string_list facts = { 0 };
+	struct survey survey = { .facts = &facts };
+	int rc = repo_open(&survey.repo, dir, err);
+
+	if (!rc)
+		rc = take_survey(&survey, old_hash, err);
+	if (!rc)
+		rc = write_facts(backup, &facts, err);
+	repo_free(survey.repo);
+	string_list_release(&facts);
+	return rc;
+}
+
+bool summary_exists(const char *backup)
+{
+	struct path path;
+
+	return !path_join(&path, backup, SUMMARY_FILE, NULL) && path_exists(path.text);
+}
+
+static int read_facts(struct string_list *out, const char *backup, struct vcs_error *err)
+{
+	struct buffer text = { 0 };
+	struct span in, fact;
+	struct path path;
+	bool sound;
+	int rc = path_join(&path, backup, SUMMARY_FILE, err);
+
+	if (!rc)
+		rc = file_read(&text, path.text, err);
+	in = buffer_span(&text);
+	sound = !rc && cursor_skip_prefix(&in, MAGIC);
+	while (!rc && sound && in.size) {
+		sound = cursor_take_until(&fact, &in, '\0') && fact.size;
+		if (sound)
+			rc = string_list_adopt(out, string_from_span(fact), err);
+	}
+	if (!sound && (!rc || rc == VCS_ENOTFOUND))
+		rc = error_set(
+			err, VCS_ECORRUPT,
+			"%s is missing, damaged or from a newer vcs, so newer work cannot be ruled out; --force undoes regardless",
+			path.text);
+	buffer_release(&text);
+	return rc;
+}
+
+/* The first fact that is new, or that should have lasted and is gone. Facts may repeat. */
+static const char *first_difference(const struct string_list *then, const struct string_list *now)
+{
+	for (size_t i = 0, j = 0; i < then->count || j < now->count;) {
+		int order = i == then->count ? 1 : -1;
+
+		if (i < then->count && j < now->count)
+			order = strcmp(then->items[i], now->items[j]);
+		if (order > 0 && (!j || strcmp(now->items[j], now->items[j - 1]) != 0))
+			return now->items[j];
+		if (order < 0 && then->items[i][0] != PERISHABLE)
+			return then->items[i];
+		i += order <= 0;
+		j += order >= 0;
+	}
+	return NULL;
+}
+
+int summary_compare(struct vcs_repo *repo, struct vcs_repo *backup, struct vcs_error *err)
+{
+	struct string_list then = { 0 }, now = { 0 };
+	struct survey survey = { .repo = repo, .old_objects = backup->odb, .facts = &now };
+	const char *fact;
+	int rc = read_facts(&then, backup->common_dir, err);
+
+	if (!rc)
+		rc = take_survey(&survey, backup->hash, err);
+	fact = rc ? NULL : first_difference(&then, &now);
+	if (fact)
+		rc = error_set(
+			err, VCS_ECONFLICT,
+			"%s has newer work than its backup: %.*s differs. `vcs convert --hash=%s --in-place` goes back and keeps the work; --force undoes regardless and sets it aside",
+			repo->common_dir, (int)strcspn(fact + 1, "\n"), fact + 1,
+			backup->hash->name);
+	string_list_release(&then);
+	string_list_release(&now);
+	return rc;
+}

@@ -1,0 +1,396 @@
+#include "objects/convert/inplace/swap.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/newfile.h"
+#include "objects/convert/inplace/owner.h"
+#include "objects/convert/inplace/settings.h"
+#include "objects/convert/state/layout.h"
+
+#define CONFIGS_DIR WORK_DIR "/configs"
+#define ALTERNATES "objects/info/alternates"
+/* Relative paths in it would lead nowhere from a backup, which therefore gets another. */
+#define KEPT_ALTERNATES ALTERNATES ".original"
+
+struct plan {
+	const struct site *site;
+	const struct swap *swap;
+	struct path outgoing; /* where the old parts go, from the top repository */
+	struct buffer journal;
+};
+
+static bool is_head(const char *part)
+{
+	return !strcmp(part, "HEAD") ||
+	       (string_starts_with(part, "worktrees/") && string_ends_with(part, "/HEAD"));
+}
+
+/* A rename between mounts fails as such even if its source is missing, bind mounts included. */
+static bool on_same_mount(const char *dir, const char *other)
+{
+	struct path from, to;
+
+	return path_join(&from, dir, ".vcs-no-such-file", NULL) ||
+	       path_join(&to, other, ".vcs-no-such-file", NULL) || !rename(from.text, to.text) ||
+	       errno != EXDEV;
+}
+
+static int check_movable(const struct site *site, const char *dir, const char *part,
+			 struct vcs_error *err)
+{
+	struct path path;
+	struct stat info;
+	int rc = path_join(&path, dir, part, err);
+
+	if (rc || lstat(path.text, &info))
+		return rc;
+	if (S_ISLNK(info.st_mode) && !is_head(part))
+		return error_set(
+			err, VCS_EUNSUPPORTED,
+			"%s is a symbolic link, and other repositories may share what it leads to; put that in its place, or convert to a copy",
+			path.text);
+	if (!S_ISDIR(info.st_mode))
+		return 0;
+	if (!on_same_mount(path.text, site->dir))
+		return error_set(
+			err, VCS_EUNSUPPORTED,
+			"%s is on another file system than %s; move it there, or convert to a copy",
+			path.text, site->dir);
+	return access(path.text, W_OK) ? error_from_errno(err, "cannot change %s", path.text) : 0;
+}
+
+int swap_check_movable(const struct site *site, const struct member *member, struct vcs_error *err)
+{
+	static const char *const holders[] = { "config",       "objects", "objects/info",
+					       "objects/pack", "refs",	  "vcs" };
+	struct string_list paths = { 0 };
+	int rc = check_movable(site, site->dir, member->name, err);
+
+	if (!rc)
+		rc = layout_work_trees(&paths, member->dir, err);
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(holders); i++)
+		rc = string_list_add(&paths, holders[i], err);
+	if (!rc)
+		rc = parts_list(&paths, member->dir, err);
+	for (size_t i = 0; !rc && i < paths.count; i++)
+		rc = check_movable(site, member->dir, paths.items[i], err);
+	string_list_release(&paths);
+	return rc;
+}
+
+static int make_parent(struct path *path, const char *dir, const char *name, struct vcs_error *err)
+{
+	struct path parent;
+	int rc = path_join(path, dir, name, err);
+
+	if (!rc)
+		rc = path_parent(&parent, path->text, err);
+	return rc ? rc : dir_create(parent.text, err);
+}
+
+static int put_file(const char *dir, const char *name, struct span contents, struct vcs_error *err)
+{
+	struct path path;
+	int rc = make_parent(&path, dir, name, err);
+
+	return rc ? rc : file_replace(path.text, contents, err);
+}
+
+/* A symbolic link stays one, and a file that is not there is passed over. */
+static int copy_file(const char *to_dir, const char *from_dir, const char *name,
+		     struct vcs_error *err)
+{
+	struct buffer contents = { 0 };
+	struct path from, to, target = { "" };
+	int rc = path_join(&from, from_dir, name, err);
+
+	if (rc || !path_exists(from.text))
+		return rc;
+	if (readlink(from.text, target.text, sizeof(target.text) - 1) > 0) {
+		rc = make_parent(&to, to_dir, name, err);
+		if (!rc && symlink(target.text, to.text))
+			rc = error_from_errno(err, "cannot create %s", to.text);
+		return rc ? rc : dir_sync_parent(to.text, err);
+	}
+	rc = file_read(&contents, from.text, err);
+	if (!rc)
+		rc = put_file(to_dir, name, buffer_span(&contents), err);
+	buffer_release(&contents);
+	return rc;
+}
+
+int swap_furnish(const char *dir, const struct member *member, struct span config,
+		 struct vcs_error *err)
+{
+	static const char *const folders[] = { "objects/pack", "refs" };
+	struct string_list prefixes = { 0 };
+	struct path path;
+	int rc = put_file(dir, "config", config, err);
+
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(folders); i++) {
+		rc = path_join(&path, dir, folders[i], err);
+		if (!rc)
+			rc = dir_create(path.text, err);
+	}
+	if (!rc)
+		rc = layout_work_trees(&prefixes, member->dir, err);
+	for (size_t i = 1; !rc && i < prefixes.count; i++) {
+		rc = path_format(&path, err, "%scommondir", prefixes.items[i]);
+		if (!rc)
+			rc = put_file(dir, path.text, span_of_string("../..\n"), err);
+		if (!rc)
+			rc = path_format(&path, err, "%sgitdir", prefixes.items[i]);
+		if (!rc)
+			rc = copy_file(dir, member->dir, path.text, err);
+	}
+	string_list_release(&prefixes);
+	return rc;
+}
+
+static int write_absolute_alternates(const char *dir, const struct odb *odb, struct vcs_error *err)
+{
+	struct buffer text = { 0 };
+	int rc;
+
+	for (size_t store = 1; store < odb_store_count(odb); store++)
+		buffer_printf(&text, "%s\n", odb_store_path(odb, store));
+	rc = buffer_check(&text, err);
+	if (!rc)
+		rc = put_file(dir, ALTERNATES, buffer_span(&text), err);
+	buffer_release(&text);
+	return rc;
+}
+
+static const char *kept_name(const char *part)
+{
+	return strcmp(part, ALTERNATES) != 0 ? part : KEPT_ALTERNATES;
+}
+
+/* Between the live @part of @member and its place in @tree. */
+static int plan_move(struct plan *plan, enum journal_step step, const struct member *member,
+		     const char *part, const char *tree, struct vcs_error *err)
+{
+	struct path live, kept;
+	int rc = path_join(&live, member->name, part, err);
+
+	if (!rc)
+		rc = path_format(&kept, err, "%s/%s/%s", tree, member->name, kept_name(part));
+	if (!rc)
+		journal_add(&plan->journal, step, step == STEP_OUT ? live.text : kept.text,
+			    step == STEP_OUT ? kept.text : live.text);
+	return rc;
+}
+
+/* A HEAD is copied, and stays until the new one replaces it. */
+static int plan_outgoing(struct plan *plan, const struct member *member, struct vcs_error *err)
+{
+	struct string_list parts = { 0 };
+	struct path dir, path;
+	int rc = member_mirror(&dir, plan->site, member, OUTGOING_DIR, err);
+
+	if (!rc)
+		rc = swap_furnish(dir.text, member, buffer_span(&member->old_config), err);
+	if (!rc)
+		rc = parts_list(&parts, member->dir, err);
+	for (size_t i = 0; !rc && i < parts.count; i++) {
+		const char *part = parts.items[i];
+
+		rc = make_parent(&path, dir.text, part, err);
+		if (!rc && !strcmp(part, ALTERNATES))
+			rc = write_absolute_alternates(dir.text, member->repo->odb, err);
+		if (!rc && is_head(part))
+			rc = copy_file(dir.text, member->dir, part, err);
+		else if (!rc)
+			rc = plan_move(plan, STEP_OUT, member, part, plan->outgoing.text, err);
+	}
+	string_list_release(&parts);
+	return rc;
+}
+
+/* Cuts @part down to the outermost directory on its path that @dir lacks, which moves whole. */
+static int widen_to_missing(char *part, const char *dir, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (char *slash = strchr(part, '/'); !rc && slash; slash = strchr(slash + 1, '/')) {
+		struct path path;
+
+		*slash = '\0';
+		rc = path_join(&path, dir, part, err);
+		if (!rc && !path_exists(path.text))
+			break;
+		*slash = '/';
+	}
+	return rc;
+}
+
+static int plan_incoming(struct plan *plan, const struct member *member, struct vcs_error *err)
+{
+	struct string_list parts = { 0 };
+	struct path dir;
+	int rc = member_mirror(&dir, plan->site, member, plan->swap->incoming, err);
+
+	if (!rc)
+		rc = parts_list(&parts, dir.text, err);
+	for (size_t i = 0; !rc && i < parts.count; i++) {
+		rc = widen_to_missing(parts.items[i], member->dir, err);
+		if (!rc)
+			rc = plan_move(plan, STEP_IN, member, parts.items[i], INCOMING_DIR, err);
+	}
+	string_list_release(&parts);
+	return rc;
+}
+
+static int put_config(struct path *path, const struct plan *plan, const struct member *member,
+		      const char *name, struct span text, struct vcs_error *err)
+{
+	struct path dir, model;
+	int rc = member_mirror(&dir, plan->site, member, CONFIGS_DIR, err);
+
+	if (!rc)
+		rc = put_file(dir.text, name, text, err);
+	if (!rc)
+		rc = path_join(path, dir.text, name, err);
+	if (!rc)
+		rc = path_join(&model, member->dir, "config", err);
+	return rc ? rc : owner_imitate(path->text, model.text, err);
+}
+
+static int plan_config(struct plan *plan, const struct member *member, struct vcs_error *err)
+{
+	struct path path;
+	int rc = put_config(&path, plan, member, "config", buffer_span(&member->new_config), err);
+
+	journal_add(&plan->journal, STEP_SYNC, "", "");
+	return rc ? rc : plan_move(plan, STEP_IN, member, "config", CONFIGS_DIR, err);
+}
+
+static int plan_trees(struct plan *plan, struct vcs_error *err)
+{
+	const struct swap *swap = plan->swap;
+	unsigned number;
+	int rc;
+
+	if (strcmp(swap->incoming, INCOMING_DIR) != 0)
+		journal_add(&plan->journal, STEP_IN, swap->incoming, INCOMING_DIR);
+	if (!swap->shelf)
+		return path_format(&plan->outgoing, err, OUTGOING_DIR);
+	rc = site_make_dir(plan->site, swap->shelf, err);
+	if (!rc)
+		rc = site_last_number(&number, plan->site, swap->shelf, err);
+	if (!rc)
+		rc = path_format(&plan->outgoing, err, "%s/%u", swap->shelf, number + 1);
+	if (!rc)
+		journal_add(&plan->journal, STEP_IN, OUTGOING_DIR, plan->outgoing.text);
+	return rc;
+}
+
+typedef int member_step(struct plan *plan, const struct member *member, struct vcs_error *err);
+
+static int for_each_enlisted(struct plan *plan, member_step *step, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < plan->site->count; i++)
+		if (plan->site->members[i].enlisted)
+			rc = step(plan, &plan->site->members[i], err);
+	return rc;
+}
+
+static int prepare(struct plan *plan, struct vcs_error *err)
+{
+	static member_step *const phases[] = { plan_outgoing, plan_incoming, plan_config };
+	struct path dir;
+	int rc;
+
+	journal_begin(&plan->journal, plan->swap->kind);
+	rc = plan_trees(plan, err);
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(phases); i++) {
+		journal_add(&plan->journal, STEP_SYNC, "", "");
+		rc = for_each_enlisted(plan, phases[i], err);
+	}
+	journal_add(&plan->journal, STEP_SYNC, "", "");
+	if (!rc)
+		rc = buffer_check(&plan->journal, err);
+	if (!rc)
+		rc = path_join(&dir, plan->site->dir, OUTGOING_DIR, err);
+	return rc ? rc : owner_imitate_tree(dir.text, plan->site->dir, err);
+}
+
+static int refuse_changed(const struct member *member, struct vcs_error *err)
+{
+	return error_set(
+		err, VCS_ECONFLICT,
+		"%s changed while vcs was at work, so it was left as it is; stop what writes to it, and try again",
+		member->dir);
+}
+
+static int install_guard(struct plan *plan, const struct member *member, struct vcs_error *err)
+{
+	struct buffer text = { 0 };
+	struct path guard, config;
+	int rc = settings_make_guard(&text, member->name, err);
+
+	if (!rc)
+		rc = put_config(&guard, plan, member, "guard", buffer_span(&text), err);
+	if (!rc)
+		rc = path_join(&config, member->dir, "config", err);
+	if (!rc)
+		rc = settings_read(&text, member->dir, err);
+	if (!rc && !span_equal(buffer_span(&text), buffer_span(&member->old_config)))
+		rc = refuse_changed(member, err);
+	if (!rc)
+		rc = file_rename(guard.text, config.text, err);
+	buffer_release(&text);
+	return rc ? rc : dir_sync(member->dir, err);
+}
+
+static int check_unchanged(struct plan *plan, const struct member *member, struct vcs_error *err)
+{
+	struct fingerprint now;
+	int rc = idle_check(&now, member->dir, err);
+
+	(void)plan;
+	if (!rc && memcmp(&now, &member->fingerprint, sizeof(now)) != 0)
+		rc = refuse_changed(member, err);
+	return rc;
+}
+
+int swap_commit(const struct site *site, const struct swap *swap, struct vcs_error *err)
+{
+	struct plan plan = { .site = site, .swap = swap };
+	struct path draft, journal;
+	int rc = prepare(&plan, err);
+
+	if (!rc)
+		rc = path_join(&draft, site->dir, WORK_DIR "/journal", err);
+	if (!rc)
+		rc = path_join(&journal, site->dir, JOURNAL_FILE, err);
+	if (!rc)
+		rc = file_replace(draft.text, buffer_span(&plan.journal), err);
+	if (!rc)
+		rc = owner_imitate(draft.text, journal.text, err);
+	for (size_t i = site->count; !rc && i--;)
+		if (site->members[i].enlisted)
+			rc = install_guard(&plan, &site->members[i], err);
+	if (!rc)
+		rc = for_each_enlisted(&plan, check_unchanged, err);
+	if (!rc)
+		rc = file_rename(draft.text, journal.text, err);
+	buffer_release(&plan.journal);
+	return rc ? rc : dir_sync_parent(journal.text, err);
+}
+
+int swap_conclude(struct site *site, int rc, struct vcs_error *err)
+{
+	struct vcs_error cause;
+	int settled = site_settle(site, &cause);
+
+	if (rc || !settled)
+		return rc;
+	return error_set(err, settled, "%s; nothing is lost: run the same command again to finish",
+			 cause.message);
+}

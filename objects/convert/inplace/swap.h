@@ -1,0 +1,35 @@
+#ifndef OBJECTS_CONVERT_INPLACE_SWAP_H
+#define OBJECTS_CONVERT_INPLACE_SWAP_H
+
+/*
+ * Replaces the enlisted members of a site so that git never sees a mixture:
+ *
+ *  1. Each gets a guard in place of its config, and git declines to open it.
+ *  2. If none has changed since it was enlisted, the journal is written. Up to here a failure is
+ *     taken back; from here on the swap is finished, by this run or the next.
+ *  3. The old parts move out and the new ones in. HEAD, "objects" and "refs" are never missing,
+ *     or git would pass over this repository and find one around it.
+ *  4. Each gets its new config.
+ */
+
+#include "objects/convert/inplace/site.h"
+
+/* Directories are relative to the top repository, and mirror the site. */
+struct swap {
+	enum journal_kind kind;
+	const char *incoming; /* holds the new parts, and is used up */
+	const char *shelf;    /* the old repository becomes its next number; NULL to drop it */
+};
+
+/* Refuses what a rename could not move, or what other repositories may share. */
+MUST_CHECK int swap_check_movable(const struct site *site, const struct member *member,
+				  struct vcs_error *err);
+/* Makes @dir look like a repository with @config and the work trees of @member. */
+MUST_CHECK int swap_furnish(const char *dir, const struct member *member, struct span config,
+			    struct vcs_error *err);
+/* Takes steps 1 and 2. site_settle() then takes the others, or takes these back. */
+MUST_CHECK int swap_commit(const struct site *site, const struct swap *swap, struct vcs_error *err);
+/* Calls site_settle() after the outcome @rc of all before it, and returns the overall outcome. */
+MUST_CHECK int swap_conclude(struct site *site, int rc, struct vcs_error *err);
+
+#endif
