@@ -72,8 +72,7 @@ struct ref_backend {
 
 extern const struct ref_backend files_backend;
 
-MUST_CHECK int ref_backend_find(const struct ref_backend **out, enum ref_format format,
-				struct vcs_error *err);
+const struct ref_backend *ref_backend_of(enum ref_format format);
 
 /* Yields 0 if the listing goes on without @name. */
 MUST_CHECK int ref_listing_report(const struct ref_listing *listing, const char *name,

@@ -4,18 +4,14 @@
 
 #include "objects/repo/refs/backend.h"
 #include "objects/repo/refs/name.h"
+#include "objects/repo/refs/reftable/reftable.h"
 
 /* As in git: a chain may hold this many refs, the one with the id included. */
 #define MAX_SYMREF_CHAIN 5
 
-int ref_backend_find(const struct ref_backend **out, enum ref_format format, struct vcs_error *err)
+const struct ref_backend *ref_backend_of(enum ref_format format)
 {
-	if (format == REF_FORMAT_REFTABLE)
-		return error_set(err, VCS_EUNSUPPORTED,
-				 "refs in the reftable format are not supported; "
-				 "`git refs migrate --ref-format=files` changes the format");
-	*out = &files_backend;
-	return 0;
+	return format == REF_FORMAT_REFTABLE ? &reftable_backend : &files_backend;
 }
 
 /* Other files of the git directory, such as "config", are no refs. */
@@ -30,12 +26,11 @@ static bool can_name_ref(const char *name)
 
 int refs_read(struct ref *out, const struct vcs_repo *repo, const char *name, struct vcs_error *err)
 {
-	const struct ref_backend *backend;
-	int rc = ref_backend_find(&backend, repo->ref_format, err);
+	int rc;
 
 	*out = (struct ref){ 0 };
-	if (!rc)
-		rc = can_name_ref(name) ? backend->read(out, repo, name, err) : VCS_ENOTFOUND;
+	rc = can_name_ref(name) ? ref_backend_of(repo->ref_format)->read(out, repo, name, err) :
+				  VCS_ENOTFOUND;
 	if (!rc) {
 		out->name = strdup(name);
 		rc = out->name ? 0 : error_no_memory(err);
@@ -110,12 +105,10 @@ int refs_list_lenient(struct ref_list *out, const struct vcs_repo *repo,
 		      ref_damage_visitor *on_damage, void *context, struct vcs_error *err)
 {
 	const struct ref_listing listing = { repo, on_damage, context };
-	const struct ref_backend *backend;
-	int rc = ref_backend_find(&backend, repo->ref_format, err);
+	int rc;
 
 	ref_list_release(out);
-	if (!rc)
-		rc = backend->list(out, &listing, err);
+	rc = ref_backend_of(repo->ref_format)->list(out, &listing, err);
 	if (rc)
 		ref_list_release(out);
 	return rc;
@@ -150,10 +143,7 @@ int ref_list_check_storable(const struct ref_list *refs, struct vcs_error *err)
 int refs_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
 		       struct vcs_error *err)
 {
-	const struct ref_backend *backend;
-	int rc = ref_backend_find(&backend, repo->ref_format, err);
+	int rc = ref_list_check_storable(refs, err);
 
-	if (!rc)
-		rc = ref_list_check_storable(refs, err);
-	return rc ? rc : backend->write_initial(repo, refs, err);
+	return rc ? rc : ref_backend_of(repo->ref_format)->write_initial(repo, refs, err);
 }

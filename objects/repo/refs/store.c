@@ -6,12 +6,10 @@
 int ref_store_read(struct ref_store *out, const char *dir, enum ref_format format,
 		   const struct vcs_hash *hash, struct vcs_error *err)
 {
-	const struct ref_backend *backend;
-	int rc = ref_backend_find(&backend, format, err);
+	int rc;
 
 	ref_store_release(out);
-	if (!rc)
-		rc = backend->read_store(out, dir, hash, err);
+	rc = ref_backend_of(format)->read_store(out, dir, hash, err);
 	if (rc)
 		ref_store_release(out);
 	ref_list_sort(&out->refs);
@@ -35,14 +33,11 @@ static int check_logs(const struct reflog_list *list, struct vcs_error *err)
 int ref_store_write(const char *dir, bool is_common, const struct ref_store *store,
 		    enum ref_format format, const struct vcs_hash *hash, struct vcs_error *err)
 {
-	const struct ref_backend *backend;
-	int rc = ref_backend_find(&backend, format, err);
+	int rc = ref_list_check_storable(&store->refs, err);
 
 	if (!rc)
-		rc = ref_list_check_storable(&store->refs, err);
-	if (!rc)
 		rc = check_logs(&store->logs, err);
-	return rc ? rc : backend->write_store(dir, is_common, store, hash, err);
+	return rc ? rc : ref_backend_of(format)->write_store(dir, is_common, store, hash, err);
 }
 
 void ref_store_release(struct ref_store *store)

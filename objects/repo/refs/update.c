@@ -269,12 +269,11 @@ static int submit(struct ref_batch *batch, const struct ref_transaction *transac
 		  struct vcs_error *err)
 {
 	const struct vcs_repo *repo = batch->repo;
-	const struct ref_backend *backend;
 	struct buffer message = { 0 };
 	char *committer = NULL;
-	int rc = ref_backend_find(&backend, repo->ref_format, err);
+	int rc = 0;
 
-	if (!rc && !transaction->who)
+	if (!transaction->who)
 		rc = identity_line(&committer, repo->config, IDENTITY_COMMITTER, false, err);
 	append_one_line(&message, transaction->message);
 	batch->who = transaction->who ? transaction->who : committer;
@@ -282,7 +281,7 @@ static int submit(struct ref_batch *batch, const struct ref_transaction *transac
 	if (!rc)
 		rc = buffer_check(&message, err);
 	if (!rc)
-		rc = backend->update(batch, err);
+		rc = ref_backend_of(repo->ref_format)->update(batch, err);
 	buffer_release(&message);
 	free(committer);
 	return rc;
