@@ -1,0 +1,32 @@
+#ifndef OBJECTS_CONVERT_UPDATE_RECORD_H
+#define OBJECTS_CONVERT_UPDATE_RECORD_H
+
+/*
+ * What a repository remembers of the conversions into it from one hash, in "vcs/update-from-ALG":
+ * the ref filters, and the last value that each ref was given.
+ */
+
+#include "objects/convert/options.h"
+#include "objects/repo/refs/refs.h"
+
+/* Zero-initialise. The ref lists are sorted. */
+struct update_record {
+	struct string_list includes;
+	struct string_list excludes;
+	struct ref_list given;
+	struct ref_list pending; /* what an update was about to give; it may have been killed */
+};
+
+/* Leaves @out empty if there is no record. */
+MUST_CHECK int update_record_read(struct update_record *out, const struct vcs_repo *target,
+				  const struct vcs_hash *from, struct vcs_error *err);
+/* Nobody else may be converting into @target. It is synced, unless it is as it was. */
+MUST_CHECK int update_record_store(const struct vcs_repo *target, const struct vcs_hash *from,
+				   const struct update_record *record, struct vcs_error *err);
+/* Stores the filters of @options and the sorted @refs, as @target now has them. */
+MUST_CHECK int update_record_write(const struct vcs_repo *target, const struct vcs_hash *from,
+				   const struct convert_options *options,
+				   const struct ref_list *refs, struct vcs_error *err);
+void update_record_release(struct update_record *record);
+
+#endif
