@@ -6,8 +6,7 @@ from support import case_names, files, git, read_objects, read_refs, snapshot, v
 from support.convert import assert_translated, convert, expected, fsck_findings, object_format, rev, table
 from support.reference import Translation
 
-# A copy cannot yet read reftables, or take the names of gitlinks from modules/.
-CASES = [name for name in case_names("ok") if name not in ("reftable", "submodule")]
+CASES = case_names("ok")
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -20,7 +19,7 @@ def test_round_trip_through_the_other_git_hash(case, name):
     report = convert(new, source, "there")
 
     assert_translated(source, "there", translation)
-    assert table("there", old) == translation.names
+    assert table("there", old) == translation.pairs
     assert set(report["kept_verbatim"]) == translation.irreversible
     assert report["padded"] == report["left_out"] == []
     assert fsck_findings("there") <= fsck_findings(source, translation.all_names)
@@ -41,7 +40,7 @@ def test_round_trip_through_a_hash_that_git_lacks(case, name, algorithm):
 
     assert snapshot("back") == snapshot(source)
     if algorithm == "blake2b":
-        assert table("there", old) == expected(source, algorithm).names
+        assert table("there", old) == expected(source, algorithm).pairs
 
 
 def test_blobs_too_big_to_hold_round_trip(case):

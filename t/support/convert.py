@@ -33,8 +33,12 @@ def culprits(repo):
 
 
 def expected(repo, algorithm, given=None):
-    """What the reference translator makes of a repository."""
-    return Translation(read_objects(repo), object_format(repo), algorithm, given)
+    """What the reference translator makes of a repository, with gitlinks named through its modules/."""
+    names = {}
+    for modules in (Path(repo, "modules"), Path(repo, ".git/modules")):
+        for head in modules.glob("*/HEAD"):
+            names |= expected(head.parent, algorithm).names
+    return Translation(read_objects(repo), object_format(repo), algorithm, names | (given or {}))
 
 
 def table(repo, algorithm="sha1"):

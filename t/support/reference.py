@@ -120,6 +120,7 @@ class Translation:
     """Translates `objects`, which are as read_objects() gives them. Absent ids that `given` lacks are padded.
 
     names          {old id: new id} of the stored objects
+    pairs          the same, and the given names that they use: what the table should hold
     all_names      the same of every id that they mention
     objects        {new id: (type, bytes)}
     padded         {old id: new id}
@@ -148,6 +149,8 @@ class Translation:
             elif oid not in forward:
                 forward[oid] = self.padded[oid] = oid.ljust(digits, "0")[:digits]
             backward[forward[oid]] = oid
+        mentioned = {oid for found in graph.values() for oid in found}
+        self.pairs = {oid: name for oid, name in (given or {}).items() if oid in mentioned} | self.names
 
     def refs(self, refs):
         """Translates what read_refs() gives, and adds the objects that re-key notes to `objects`."""
@@ -213,4 +216,6 @@ class Translation:
             files[next(place for place in [wish, *places] if place not in files)] = moving[path]
         people = b"".join(header for header in headers if header_name(header) in (b"author", b"committer"))
         start = f"tree {self.write_notes(files)}\nparent {tip}\n"
-        return self.add("commit", start.encode() + people + f"\nvcs: re-key notes from {self.old} to {self.new}\n".encode())
+        return self.add(
+            "commit", start.encode() + people + f"\nvcs: re-key notes from {self.old} to {self.new}\n".encode()
+        )
