@@ -1,7 +1,9 @@
 """Shorthands for the tests of `vcs convert`."""
 
+import os
 import re
 from pathlib import Path
+from unittest import mock
 
 from .commands import git, vcs
 from .reference import Translation, object_id
@@ -37,7 +39,9 @@ def expected(repo, algorithm, given=None):
     names = {}
     for modules in (Path(repo, "modules"), Path(repo, ".git/modules")):
         for head in modules.glob("*/HEAD"):
-            names |= expected(head.parent, algorithm).names
+            # A removed submodule's config still names its work tree.
+            with mock.patch.dict(os.environ, GIT_WORK_TREE="."):
+                names |= expected(head.parent, algorithm).names
     return Translation(read_objects(repo), object_format(repo), algorithm, names | (given or {}))
 
 
