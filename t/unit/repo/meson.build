@@ -6,7 +6,7 @@ foreach name : ['config', 'refs', 'wildmatch']
   )
 endforeach
 
-foreach name : ['read', 'write']
+foreach name : ['read', 'update', 'write']
   test(
     'reftable-' + name,
     executable('test-reftable-' + name, '../reftable/test_' + name + '.c', '../lib/harness.c', dependencies: [core_dep, cmocka]),

@@ -33,24 +33,24 @@ static void show_top(struct reftable_merge *merge)
 /* Moves every table past the current key. */
 static int pass_key(struct reftable_merge *merge, struct vcs_error *err)
 {
-	int rc;
+	struct buffer *passed = &merge->passed_key;
 
-	buffer_clear(&merge->passed_key);
-	buffer_append_span(&merge->passed_key, merge->record->key);
-	rc = buffer_check(&merge->passed_key, err);
-	while (!rc && merge->record &&
-	       span_equal(merge->record->key, buffer_span(&merge->passed_key))) {
+	buffer_clear(passed);
+	buffer_append_span(passed, merge->record->key);
+	if (passed->failed)
+		return error_no_memory(err);
+	while (merge->record && !reftable_key_compare(merge->record->key, buffer_span(passed))) {
 		struct reftable_scan *top = &merge->scans[merge->heap[0]];
+		int rc = reftable_scan_next(top, err);
 
-		rc = reftable_scan_next(top, err);
 		if (rc)
-			break;
+			return rc;
 		if (top->done)
 			merge->heap[0] = merge->heap[--merge->heap_size];
 		sift_down(merge, 0);
 		show_top(merge);
 	}
-	return rc;
+	return 0;
 }
 
 static int pass_deletions(struct reftable_merge *merge, struct vcs_error *err)

@@ -1,0 +1,73 @@
+"""Refs in the reftable format, judged by stock git."""
+
+from pathlib import Path
+
+import pytest
+
+from support import git, needs_git, read_refs, vcs
+from support.convert import convert
+
+pytestmark = needs_git(2, 45)
+
+BRANCHES = [f"refs/heads/b{n}" for n in range(600)]
+
+
+def update_refs(lines, cwd="repo"):
+    git("update-ref", "--stdin", cwd=cwd, stdin="".join(f"{line}\n" for line in lines))
+
+
+def make_repo(algorithm="sha1", block_size=4096):
+    """Several tables, of which the later ones move and delete refs of the first."""
+    git("init", "--ref-format=reftable", f"--object-format={algorithm}", "repo")
+    git("-C", "repo", "config", "reftable.blockSize", block_size)
+    for number, zone in enumerate(("-0130", "+0545")):
+        git("-C", "repo", "commit", "--allow-empty", "-m", number, env={"GIT_COMMITTER_DATE": f"1600000000 {zone}"})
+    git("-C", "repo", "tag", "-m", "Tag", "v1")
+    git("-C", "repo", "symbolic-ref", "refs/heads/link", "refs/heads/b3")
+    update_refs(f"create {name} HEAD" for name in BRANCHES)
+    git("-C", "repo", "pack-refs")
+    update_refs([*(f"update {name} HEAD~" for name in BRANCHES[1::50]), "delete refs/heads/b7"])
+    assert len(tables()) > 1
+
+
+def tables():
+    return [Path("repo/.git/reftable", name) for name in Path("repo/.git/reftable/tables.list").read_text().split()]
+
+
+def assert_agrees(*names, cwd="repo"):
+    assert vcs("rev-parse", *names, cwd=cwd).lines == git("rev-parse", *names, cwd=cwd).lines
+
+
+@pytest.mark.parametrize(("algorithm", "block_size"), [("sha1", 256), ("sha256", 256), ("sha1", 4096)])
+def test_reading(algorithm, block_size):
+    make_repo(algorithm, block_size)
+    assert_agrees("HEAD", "link", "v1", "v1^{}", *(name for name in BRANCHES if name != "refs/heads/b7"))
+    for absent in ("refs/a", "refs/heads/b", "refs/heads/b7", "refs/heads/b5/x", "refs/z"):
+        vcs("-C", "repo", "rev-parse", "--verify", absent, status=1)
+    convert("blake2b", "repo", "there.git")
+    convert(algorithm, "there.git", "back.git")
+    assert read_refs("back.git") == read_refs("repo")
+
+
+def test_work_trees_and_plain_files():
+    make_repo()
+    git("-C", "repo", "worktree", "add", "--detach", "../linked", "HEAD~")
+    update_refs(["create refs/worktree/own main", "create refs/bisect/main main", "create ORIG_HEAD main"])
+    update_refs(["create refs/worktree/own HEAD"], cwd="linked")
+    git("-C", "linked", "fetch", ".", "b1")
+    for cwd in ("repo", "linked"):
+        assert_agrees("HEAD", "main", "refs/worktree/own", "main-worktree/HEAD", "worktrees/linked/HEAD", cwd=cwd)
+    assert_agrees("ORIG_HEAD")
+    assert_agrees("FETCH_HEAD", cwd="linked")
+    vcs("-C", "linked", "rev-parse", "--verify", "refs/bisect/main", status=1)
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-1], lambda data: data[:24] + b"x" + data[25:]])
+def test_damage_is_named(damage):
+    make_repo()
+    table = tables()[0]
+    table.write_bytes(damage(table.read_bytes()))
+    assert table.name in vcs("convert", "--hash=sha256", "repo", "copy.git", status=1).err
+    assert not Path("copy.git").exists()
+    result = vcs("-C", "repo", "fsck", status=1)
+    assert table.name in result.text + result.err
