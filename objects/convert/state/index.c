@@ -1,6 +1,6 @@
 #include "objects/convert/state/index.h"
 
-#include <sys/stat.h>
+#include "objects/convert/state/mtime.h"
 
 static struct vcs_oid empty_blob_id(const struct vcs_hash *hash)
 {
@@ -111,17 +111,6 @@ static void translate(struct index *index, const struct job *job)
 	index->hash = to;
 }
 
-/* With a later time, git would trust the stat data of files that changed as it was recorded. */
-static int keep_mtime(struct newfile *file, struct timespec mtime, struct vcs_error *err)
-{
-	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, mtime };
-	int rc = newfile_flush(file, err);
-
-	if (!rc && futimens(file->fd, times))
-		rc = error_from_errno(err, "cannot set the time of %s", file->path);
-	return rc;
-}
-
 int state_index_write(struct index *index, const struct job *job, const char *dir,
 		      struct vcs_error *err)
 {
@@ -137,10 +126,10 @@ int state_index_write(struct index *index, const struct job *job, const char *di
 		rc = newfile_lock(&file, path.text, err);
 	if (!rc)
 		rc = index_write(&file, index, err);
+	/* With a later time, git would trust the stat data of a file that changed as it was added.
+	 */
 	if (!rc)
-		rc = keep_mtime(&file, index->mtime, err);
-	if (!rc)
-		rc = newfile_commit(&file, NULL, err);
+		rc = commit_with_mtime(&file, index->mtime, err);
 	newfile_release(&file);
 	return rc;
 }

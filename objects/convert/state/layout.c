@@ -1,5 +1,6 @@
 #include "objects/convert/state/layout.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "objects/convert/state/state.h"
@@ -9,9 +10,10 @@
 static const char *const own_id_files[] = { "sequencer/abort-safety", "sequencer/head",
 					    SEQUENCER_TODO, NULL };
 static const char *const shared_id_files[] = { GRAFTS, NULL };
-static const char *const own_stores[] = { "HEAD", "index", "logs", "refs", "reftable", NULL };
+static const char *const own_stores[] = { "HEAD",     "index",	      "logs", "refs",
+					  "reftable", RERERE_PENDING, NULL };
 static const char *const shared_stores[] = { "packed-refs", "shallow", NULL };
-static const char *const own_caches[] = { "MERGE_RR", "gitk.cache", NULL };
+static const char *const own_caches[] = { "gitk.cache", NULL };
 static const char *const shared_caches[] = { "info/refs", NULL };
 
 static int add_existing(struct string_list *out, const char *common_dir, const char *prefix,
@@ -52,7 +54,7 @@ int layout_work_trees(struct string_list *out, const char *common_dir, struct vc
 static bool may_be_pseudoref(const char *name)
 {
 	return refname_is_root(name) && strcmp(name, "HEAD") != 0 &&
-	       strcmp(name, "MERGE_RR") != 0 && !string_ends_with(name, "MSG") &&
+	       strcmp(name, RERERE_PENDING) != 0 && !string_ends_with(name, "MSG") &&
 	       !string_ends_with(name, "_DESCRIPTION");
 }
 
@@ -66,6 +68,13 @@ static bool starts_with_id(struct span text)
 	       (digits == text.size || text.data[digits] <= ' ');
 }
 
+static bool is_link(const char *path)
+{
+	struct stat info;
+
+	return !lstat(path, &info) && S_ISLNK(info.st_mode);
+}
+
 /* A symbolic link is a symbolic ref of the old kind, and holds no id itself. */
 static int holds_id(bool *out, const char *path, struct vcs_error *err)
 {
@@ -75,7 +84,7 @@ static int holds_id(bool *out, const char *path, struct vcs_error *err)
 	int fd, rc;
 
 	*out = false;
-	if (!path_is_file(path) || readlink(path, start, sizeof(start)) >= 0)
+	if (!path_is_file(path) || is_link(path))
 		return 0;
 	rc = file_open(&fd, &size, path, err);
 	if (rc)
@@ -130,6 +139,25 @@ int layout_id_files(struct string_list *out, const char *common_dir, const char 
 	return rc || *prefix ? rc : add_existing(out, common_dir, "", shared_id_files, err);
 }
 
+int layout_resolutions(struct string_list *out, const char *common_dir, struct vcs_error *err)
+{
+	struct string_list names = { 0 };
+	struct path dir, path;
+	int rc = path_join(&dir, common_dir, RERERE_CACHE, err);
+
+	if (!rc && path_is_directory(dir.text) && !is_link(dir.text))
+		rc = dir_list(&names, dir.text, err);
+	for (size_t i = 0; !rc && i < names.count; i++) {
+		const char *name = names.items[i];
+
+		rc = path_join(&path, dir.text, name, err);
+		if (!rc && starts_with_id(span_of_string(name)) && path_is_directory(path.text))
+			rc = string_list_adopt(out, string_format(RERERE_CACHE "/%s", name), err);
+	}
+	string_list_release(&names);
+	return rc;
+}
+
 static int list_work_tree(struct string_list *out, const char *common_dir, const char *prefix,
 			  struct vcs_error *err)
 {
@@ -156,6 +184,8 @@ int state_list_paths(struct string_list *out, const char *common_dir, struct vcs
 	for (size_t i = 0; !rc && i < prefixes.count; i++)
 		rc = list_work_tree(out, common_dir, prefixes.items[i], err);
 	string_list_release(&prefixes);
+	if (!rc)
+		rc = layout_resolutions(out, common_dir, err);
 	if (!rc)
 		rc = add_existing(out, common_dir, "", shared_stores, err);
 	return rc ? rc : add_existing(out, common_dir, "", shared_caches, err);

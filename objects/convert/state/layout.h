@@ -9,6 +9,8 @@
 #include "lib/file.h"
 
 #define SEQUENCER_TODO "sequencer/todo"
+#define RERERE_CACHE "rr-cache"
+#define RERERE_PENDING "MERGE_RR"
 #define GRAFTS "info/grafts"
 
 /* Appends what goes before each work tree's own paths: "", then "worktrees/ID/". */
@@ -20,5 +22,8 @@ MUST_CHECK int layout_own_dir(struct path *out, const char *common_dir, const ch
 /* Appends the text files with ids that belong to the work tree at @prefix. */
 MUST_CHECK int layout_id_files(struct string_list *out, const char *common_dir, const char *prefix,
 			       struct vcs_error *err);
+/* Appends the directories of rerere's resolutions, unless a link shares them with others. */
+MUST_CHECK int layout_resolutions(struct string_list *out, const char *common_dir,
+				  struct vcs_error *err);
 
 #endif

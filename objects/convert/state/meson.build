@@ -2,8 +2,9 @@ core_sources += files(
   'id_file.c',
   'index.c',
   'layout.c',
-  'modes.c',
+  'mtime.c',
   'refs.c',
+  'rerere.c',
   'roots.c',
   'state.c',
 )

@@ -167,8 +167,11 @@ int state_refs_write(struct state_refs *refs, const struct job *job, const char 
 
 	for (size_t i = 0; !rc && i < refs->pseudorefs.count; i++) {
 		struct ref ref = refs->pseudorefs.refs[i];
+		struct vcs_oid converted;
 
-		ref.peeled = pipeline_new_peeled(job->pipeline, &ref.id);
+		ref.peeled = (struct vcs_oid){ { 0 } };
+		if (pipeline_new_id(&converted, job->pipeline, &ref.id))
+			ref.peeled = pipeline_new_peeled(job->pipeline, &ref.id);
 		ref.id = name_or_pad(job, &ref.id);
 		rc = ref_list_add(&store->refs, &ref, err);
 	}

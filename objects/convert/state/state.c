@@ -5,8 +5,8 @@
 #include "objects/convert/state/id_file.h"
 #include "objects/convert/state/index.h"
 #include "objects/convert/state/layout.h"
-#include "objects/convert/state/modes.h"
 #include "objects/convert/state/refs.h"
+#include "objects/convert/state/rerere.h"
 #include "objects/repo/shallow.h"
 
 struct work_tree {
@@ -140,7 +140,7 @@ int state_write(struct state *state, const struct job *job, const char *dir, str
 				     err);
 	for (size_t i = 0; !rc && i < state->file_names.count; i++)
 		rc = id_file_write(&state->files[i], job, dir, err);
-	return rc ? rc : state_copy_modes(dir, job->input.source->common_dir, err);
+	return rc ? rc : rerere_write(job, &state->prefixes, dir, err);
 }
 
 void state_free(struct state *state)
