@@ -82,8 +82,8 @@ void conversion_print_json(const struct conversion *conversion)
 	json_string(&json, "status", status_names[report->status]);
 	json_string(&json, "source", conversion->source);
 	json_string(&json, "destination", conversion->destination);
-	json_string(&json, "from", report->from->name);
-	json_string(&json, "to", report->to->name);
+	json_string(&json, "from", report->from ? report->from->name : NULL);
+	json_string(&json, "to", report->to ? report->to->name : NULL);
 	json_begin_object(&json, "objects");
 	json_uint(&json, "total", convert_report_object_total(report));
 	json_uint(&json, "commits", report->objects[VCS_OBJECT_COMMIT]);
@@ -93,6 +93,13 @@ void conversion_print_json(const struct conversion *conversion)
 	json_end_object(&json);
 	json_uint(&json, "refs", report->refs);
 	json_uint(&json, "pack_bytes", report->pack_bytes);
+	if (conversion->mode == CONVERSION_UPDATE)
+		json_uint(&json, "refs_changed", report->refs_changed);
+	if (conversion->mode == CONVERSION_IN_PLACE || conversion->mode == CONVERSION_UNDO) {
+		json_string(&json, "backup", report->backup);
+		json_uint(&json, "backup_bytes", report->backup_bytes);
+		json_strings(&json, "submodules", &report->submodules);
+	}
 	json_double(&json, "seconds", conversion->seconds);
 	json_object_lists(&json, report);
 	json_strings(&json, "left_behind", &report->left_behind);
@@ -136,9 +143,12 @@ static void append_totals(struct buffer *text, const struct conversion *conversi
 			     report->status == CONVERT_DRY_RUN ? "Would convert " : "Converted ");
 	append_count(text, convert_report_object_total(report), "object");
 	buffer_append_string(text, " and ");
-	append_count(text, report->refs, "ref");
+	if (conversion->mode == CONVERSION_UPDATE)
+		append_count(text, report->refs_changed, "changed ref");
+	else
+		append_count(text, report->refs, "ref");
 	buffer_printf(text, " from %s to %s", report->from->name, report->to->name);
-	if (report->status == CONVERT_DONE)
+	if (report->status != CONVERT_DRY_RUN)
 		buffer_printf(text, " in %.2f s", conversion->seconds);
 	for (int type = VCS_OBJECT_COMMIT; type <= VCS_OBJECT_TAG; type++) {
 		buffer_append_string(text, type == VCS_OBJECT_COMMIT ? ".\n  " : ", ");
@@ -171,23 +181,61 @@ static void append_oddities(struct buffer *text, const struct convert_report *re
 			      report->left_behind.items[i]);
 }
 
+static void append_nothing_to_do(struct buffer *text, const struct conversion *conversion)
+{
+	const char *hash = conversion->report.to->name;
+
+	if (conversion->mode == CONVERSION_IN_PLACE)
+		buffer_printf(text, "%s already uses %s", conversion->destination, hash);
+	else if (conversion->mode == CONVERSION_UPDATE)
+		buffer_printf(text, "%s is already level with %s", conversion->destination,
+			      conversion->source);
+	else
+		buffer_printf(text, "%s is already the %s conversion of %s",
+			      conversion->destination, hash, conversion->source);
+	buffer_append_string(text, "; nothing to do.");
+}
+
+static void append_whereabouts(struct buffer *text, const struct conversion *conversion)
+{
+	const struct convert_report *report = &conversion->report;
+
+	for (size_t i = 0; i < report->submodules.count; i++)
+		buffer_printf(text, "%s\n  %s",
+			      i ? "" : "\nWith its submodules:", report->submodules.items[i]);
+	if (report->backup && conversion->mode == CONVERSION_UNDO)
+		buffer_printf(text, "\nWhat it replaced is kept in %s (%s).", report->backup,
+			      human_size(report->backup_bytes).text);
+	else if (report->backup)
+		buffer_printf(
+			text,
+			"\nThe old repository is kept in %s (%s)%s.\n"
+			"`vcs convert --undo` puts it back. Once you are content, remove it with `rm -rf`.",
+			report->backup, human_size(report->backup_bytes).text,
+			report->submodules.count ? ", and each submodule's likewise" : "");
+	else if (report->status == CONVERT_DONE && conversion->mode != CONVERSION_IN_PLACE)
+		buffer_printf(
+			text,
+			"\nThe new repository is %s. Old ids work there: vcs rev-parse OLD_ID",
+			conversion->destination);
+}
+
 void conversion_print_summary(const struct conversion *conversion)
 {
 	const struct convert_report *report = &conversion->report;
 	struct buffer text = { 0 }, inert = { 0 };
 
 	if (report->status == CONVERT_ALREADY_DONE) {
-		buffer_printf(&text, "%s is already the %s conversion of %s; nothing to do.",
-			      conversion->destination, report->to->name, conversion->source);
+		append_nothing_to_do(&text, conversion);
+	} else if (conversion->mode == CONVERSION_UNDO) {
+		buffer_printf(&text, "%s %s as it was before its conversion.",
+			      report->status == CONVERT_DRY_RUN ? "Would restore" : "Restored",
+			      conversion->destination);
 	} else {
 		append_totals(&text, conversion);
 		append_oddities(&text, report);
 	}
-	if (report->status == CONVERT_DONE)
-		buffer_printf(
-			&text,
-			"\nThe new repository is %s. Old ids work there: vcs rev-parse OLD_ID",
-			conversion->destination);
+	append_whereabouts(&text, conversion);
 	for (struct span rest = buffer_span(&text), line; cursor_take_line(&line, &rest);) {
 		buffer_clear(&inert);
 		quote_inert(&inert, line);

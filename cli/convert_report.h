@@ -5,7 +5,15 @@
 
 #include "objects/convert/report.h"
 
+enum conversion_mode {
+	CONVERSION_COPY,
+	CONVERSION_UPDATE,
+	CONVERSION_IN_PLACE,
+	CONVERSION_UNDO,
+};
+
 struct conversion {
+	enum conversion_mode mode;
 	const char *source;
 	const char *destination;
 	double seconds;
