@@ -1,0 +1,20 @@
+"""Runs the shell examples of the manual."""
+
+import os
+import re
+from pathlib import Path
+
+from .commands import GIT, ROOT, VCS, run
+
+
+def examples(page, heading):
+    """The `sh` blocks under one second-level heading."""
+    section = (ROOT / "docs" / page).read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
+
+
+def shell(script, **options):
+    """Runs `script`, stopping at the first failure, with the vcs and the git under test."""
+    __tracebackhide__ = True
+    path = os.pathsep.join([str(Path(VCS).parent), str(Path(GIT).parent), os.environ["PATH"]])
+    return run("bash", "-euo", "pipefail", "-c", script, env={"PATH": path}, **options)
