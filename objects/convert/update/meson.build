@@ -1,1 +1,7 @@
-core_sources += files('record.c')
+core_sources += files(
+  'boundary.c',
+  'history.c',
+  'plan.c',
+  'record.c',
+  'update.c',
+)

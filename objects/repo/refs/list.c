@@ -9,6 +9,13 @@ void ref_release(struct ref *ref)
 	*ref = (struct ref){ 0 };
 }
 
+bool ref_has_value(const struct ref *ref, const char *target, const struct vcs_oid *id)
+{
+	if (ref->target || target)
+		return ref->target && target && !strcmp(ref->target, target);
+	return oid_equal(&ref->id, id);
+}
+
 int ref_list_adopt(struct ref_list *list, struct ref *ref, struct vcs_error *err)
 {
 	int rc = ref->name ? ARRAY_RESERVE(list->refs, list->capacity, list->count + 1, err) :

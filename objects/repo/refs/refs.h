@@ -20,6 +20,8 @@ struct ref_list {
 };
 
 void ref_release(struct ref *ref);
+/* Whether it names the ref @target, or if that is NULL the object @id. */
+bool ref_has_value(const struct ref *ref, const char *target, const struct vcs_oid *id);
 /* Appends a copy of @ref. */
 MUST_CHECK int ref_list_add(struct ref_list *list, const struct ref *ref, struct vcs_error *err);
 void ref_list_sort(struct ref_list *list);

@@ -66,19 +66,12 @@ static const char *describe(struct oid_hex *room, const char *target, const stru
 	return oid_is_zero(id) ? "absent" : room->text;
 }
 
-static bool has_value(const struct ref *ref, const char *target, const struct vcs_oid *id)
-{
-	if (ref->target || target)
-		return ref->target && target && !strcmp(ref->target, target);
-	return oid_equal(&ref->id, id);
-}
-
 static int check_old(const struct ref_update *update, const struct ref *now,
 		     const struct vcs_hash *hash, struct vcs_error *err)
 {
 	struct oid_hex found, expected;
 
-	if (!update->check_old || has_value(now, update->old_target, &update->old_id))
+	if (!update->check_old || ref_has_value(now, update->old_target, &update->old_id))
 		return 0;
 	return error_set(err, VCS_ECONFLICT, "the ref %s is %s, but was expected to be %s",
 			 update->name, describe(&found, now->target, &now->id, hash),
@@ -144,8 +137,8 @@ static int check_change(struct ref_change *change, const struct ref_batch *batch
 	if (!rc || rc == VCS_ENOTFOUND)
 		rc = check_old(update, &now, batch->repo->hash, err);
 	if (!rc) {
-		change->unchanged =
-			change->log_only || has_value(&now, update->new_target, &update->new_id);
+		change->unchanged = change->log_only ||
+				    ref_has_value(&now, update->new_target, &update->new_id);
 		plan_log(change, batch, &now, policy);
 	}
 	if (!rc && !change->unchanged && !update->new_target && !ref_change_deletes(change)) {

@@ -1,0 +1,141 @@
+/* The target's shallow boundary follows the source's. */
+
+#include "objects/convert/update/steps.h"
+#include "objects/format/fields.h"
+#include "objects/repo/refs/locks.h"
+#include "objects/repo/shallow.h"
+
+/* @parents borrows from @body. */
+static int read_parents(struct span *parents, struct buffer *body, struct odb_reader *reader,
+			const struct vcs_oid *commit, struct vcs_error *err)
+{
+	struct commit_fields fields = { 0 };
+	enum vcs_object_type type;
+	int rc = odb_read(body, &type, reader, commit, err);
+
+	if (!rc && type == VCS_OBJECT_COMMIT)
+		rc = commit_parse(&fields, buffer_span(body), odb_hash(reader->odb), err);
+	*parents = fields.parents;
+	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
+static int add_parent(struct update *update, const struct vcs_oid *parent, struct vcs_error *err)
+{
+	const struct pipeline_root root = { *parent, .label = "a commit that was shallow" };
+	struct map_pair pair;
+
+	if (given_names_find(&pair, &update->job.given, parent) && pair.flags & MAP_PADDED)
+		return report_warn(update->report, err,
+				   "the history behind %s stays out, as its id was padded; "
+				   "convert afresh to get it",
+				   oid_hex(parent, update->source->hash).text);
+	return job_add_root(&update->job, root, err);
+}
+
+int update_deepen(struct update *update, struct vcs_error *err)
+{
+	struct oid_set boundary = { 0 };
+	struct buffer body = { 0 };
+	int rc = shallow_read(&boundary, update->target, err);
+
+	for (size_t i = 0; !rc && i < boundary.list.count; i++) {
+		struct span parents;
+		struct vcs_oid id;
+
+		if (!update_source_name(&id, update, &boundary.list.ids[i]) ||
+		    oid_set_contains(&update->job.shallow, &id))
+			continue;
+		rc = read_parents(&parents, &body, &update->reader, &id, err);
+		while (!rc && cursor_take_parent(&id, &parents, update->source->hash))
+			rc = add_parent(update, &id, err);
+	}
+	buffer_release(&body);
+	oid_set_release(&boundary);
+	return rc;
+}
+
+static int lacks_parent(bool *out, struct odb_reader *reader, const struct vcs_oid *commit,
+			struct vcs_error *err)
+{
+	struct buffer body = { 0 };
+	struct vcs_oid parent;
+	struct span parents;
+	int rc = read_parents(&parents, &body, reader, commit, err);
+
+	while (!rc && cursor_take_parent(&parent, &parents, odb_hash(reader->odb)))
+		rc = odb_exists(reader->odb, &parent, err);
+	buffer_release(&body);
+	*out = rc == VCS_ENOTFOUND;
+	return *out ? 0 : rc;
+}
+
+/* A commit leaves the boundary when the source has its parents, and these were converted. */
+static int stays_shallow(bool *out, const struct update *update, struct odb_reader *reader,
+			 const struct vcs_oid *commit, struct vcs_error *err)
+{
+	struct vcs_oid id;
+
+	*out = !update_source_name(&id, update, commit) ||
+	       oid_set_contains(&update->job.shallow, &id) ||
+	       odb_exists(update->source->odb, &id, NULL);
+	return *out ? 0 : lacks_parent(out, reader, commit, err);
+}
+
+/* Appends the lines of the new file. */
+static int move_boundary(struct buffer *text, bool *moved, const struct update *update,
+			 struct vcs_error *err)
+{
+	struct odb_reader reader = { .odb = update->target->odb };
+	const struct oid_list *theirs = &update->job.shallow.list;
+	struct oid_set commits = { 0 };
+	int rc = shallow_read(&commits, update->target, err);
+	size_t old_count = commits.list.count;
+	struct vcs_oid id;
+
+	for (size_t i = 0; !rc && i < theirs->count; i++)
+		if (pipeline_new_id(&id, update->job.pipeline, &theirs->ids[i]))
+			rc = oid_set_add(NULL, NULL, &commits, &id, err);
+	for (size_t i = 0; !rc && i < commits.list.count; i++) {
+		bool was = i < old_count, is;
+
+		id = commits.list.ids[i];
+		rc = was ? stays_shallow(&is, update, &reader, &id, err) :
+			   lacks_parent(&is, &reader, &id, err);
+		if (is)
+			buffer_printf(text, "%s\n", oid_hex(&id, update->target->hash).text);
+		*moved |= is != was;
+	}
+	odb_reader_release(&reader);
+	oid_set_release(&commits);
+	return rc ? rc : buffer_check(text, err);
+}
+
+static int replace_file(const char *path, const struct update *update, struct vcs_error *err)
+{
+	struct buffer text = { 0 };
+	bool moved = false;
+	int rc = move_boundary(&text, &moved, update, err);
+
+	if (!rc && moved)
+		rc = text.size ? locked_file_write(path, buffer_span(&text), err) :
+				 path_remove_tree(path, err);
+	buffer_release(&text);
+	return rc;
+}
+
+int update_write_shallow(const struct update *update, struct vcs_error *err)
+{
+	struct ref_locks locks;
+	struct path path;
+	int rc = path_join(&path, update->target->common_dir, "shallow", err);
+
+	if (rc || (!update->job.shallow.list.count && !path_exists(path.text)))
+		return rc;
+	/* Unlike that of shallow_write(), this lock does not stop the run after a killed one. */
+	ref_locks_begin(&locks, update->target->common_dir);
+	rc = ref_locks_take(&locks, path.text, err);
+	if (!rc)
+		rc = replace_file(path.text, update, err);
+	ref_locks_end(&locks);
+	return rc;
+}

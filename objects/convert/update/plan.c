@@ -1,0 +1,199 @@
+/* Which refs an update changes, and which it must not. */
+
+#include "objects/convert/ref_choice.h"
+#include "objects/convert/update/steps.h"
+#include "objects/repo/refs/store.h"
+
+/* What an error message has room for; the report's warnings name the rest. */
+#define MAX_LISTED_BYTES 1200
+
+struct plan {
+	struct update *update;
+	struct string_list checked_out;
+	struct buffer refusals;
+	size_t unlisted;
+};
+
+/* NULL is a ref that does not exist. */
+static bool same_value(const struct ref *a, const struct ref *b)
+{
+	return a && b ? ref_has_value(a, b->target, &b->id) : a == b;
+}
+
+int update_settle_record(struct update *update, struct vcs_error *err)
+{
+	struct update_record *record = &update->record;
+	struct ref_list settled = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < update->current.count; i++) {
+		const struct ref *now = &update->current.refs[i];
+		const struct ref *given = ref_list_find(&record->given, now->name);
+
+		if (same_value(now, ref_list_find(&record->pending, now->name)))
+			given = now;
+		if (given)
+			rc = ref_list_add(&settled, given, err);
+	}
+	ref_list_release(&record->given);
+	ref_list_release(&record->pending);
+	record->given = settled;
+	return rc;
+}
+
+static int list_checked_out(struct string_list *out, const struct vcs_repo *repo,
+			    struct vcs_error *err)
+{
+	struct string_list dirs = { 0 };
+	int rc = ref_store_dirs(&dirs, repo, err);
+
+	for (size_t i = repo->bare ? 1 : 0; !rc && i < dirs.count; i++) {
+		struct vcs_repo work_tree = *repo;
+		char *branch;
+
+		work_tree.git_dir = dirs.items[i];
+		rc = refs_resolve_name(&branch, &work_tree, "HEAD", err);
+		if (!rc)
+			rc = string_list_adopt(out, branch, err);
+	}
+	string_list_release(&dirs);
+	return rc;
+}
+
+static int refuse(struct plan *plan, const char *name, const char *why, struct vcs_error *err)
+{
+	if (plan->refusals.size + strlen(name) > MAX_LISTED_BYTES) {
+		plan->unlisted++;
+		return report_warn(plan->update->report, err, "%s %s", name, why);
+	}
+	buffer_printf(&plan->refusals, "%s%s %s", plan->refusals.size ? ", " : "", name, why);
+	return buffer_check(&plan->refusals, err);
+}
+
+/* Whether nothing is lost when @now becomes @wanted, which is NULL for a deletion. */
+static int is_expendable(bool *out, struct update *update, const struct ref *now,
+			 const struct ref *wanted, struct vcs_error *err)
+{
+	const struct ref *tip = ref_list_find(&update->chosen, now->name);
+
+	*out = same_value(now, ref_list_find(&update->record.given, now->name));
+	if (*out)
+		return 0;
+	if (now->target) {
+		*out = !ref_list_find(&update->current, now->target);
+		return 0;
+	}
+	if (!wanted || !tip || tip->target)
+		return 0;
+	return update_contains(out, update, &tip->id, &now->id, err);
+}
+
+static int add_change(struct update *update, const char *name, const struct ref *now,
+		      const struct ref *wanted, struct vcs_error *err)
+{
+	struct ref_update change = { .name = name, .check_old = true };
+	int rc = ARRAY_RESERVE(update->changes, update->change_capacity, update->change_count + 1,
+			       err);
+
+	if (now) {
+		change.old_target = now->target;
+		change.old_id = now->id;
+	}
+	if (wanted) {
+		change.new_target = wanted->target;
+		change.new_id = wanted->id;
+	}
+	if (!rc)
+		update->changes[update->change_count++] = change;
+	return rc;
+}
+
+static int plan_ref(struct plan *plan, const char *name, const struct ref *wanted,
+		    struct vcs_error *err)
+{
+	struct update *update = plan->update;
+	const struct ref *now = ref_list_find(&update->current, name);
+	bool is_head = !strcmp(name, "HEAD"), force = update->options.force, expendable = true;
+	int rc = 0;
+
+	/* What a work tree has checked out is its user's choice. */
+	if (same_value(now, wanted) || (is_head && !update->target->bare))
+		return 0;
+	if (now && !force)
+		rc = is_expendable(&expendable, update, now, wanted, err);
+	if (rc)
+		return rc;
+	if (!expendable && is_head && now->target)
+		return report_warn(
+			update->report, err,
+			"HEAD stays at %s, which the destination chose; --force moves it",
+			now->target);
+	if (!expendable)
+		return refuse(plan, name, "was moved in the destination", err);
+	if (string_list_contains(&plan->checked_out, name)) {
+		if (!force)
+			return refuse(plan, name, "is checked out in the destination", err);
+		rc = report_warn(update->report, err,
+				 "%s is checked out, and its index and files stay as they were",
+				 name);
+	}
+	return rc ? rc : add_change(update, name, now, wanted, err);
+}
+
+/* Following the wrong source would replace or delete every ref. */
+static bool source_is_stranger(const struct update *update)
+{
+	const struct ref_list *given = &update->record.given;
+	bool any_id = false;
+	struct vcs_oid id;
+
+	for (size_t i = 0; !update->met_known && i < given->count; i++) {
+		if (given->refs[i].target)
+			continue;
+		if (update_source_name(&id, update, &given->refs[i].id) &&
+		    !odb_exists(update->source->odb, &id, NULL))
+			return false;
+		any_id = true;
+	}
+	return any_id;
+}
+
+static int plan_refs(struct plan *plan, struct vcs_error *err)
+{
+	struct update *update = plan->update;
+	const struct ref_list *given = &update->record.given, *wanted = &update->wanted;
+	int rc = list_checked_out(&plan->checked_out, update->target, err);
+
+	for (size_t i = 0; !rc && i < given->count; i++) {
+		const char *name = given->refs[i].name;
+
+		if (!ref_list_find(wanted, name) && ref_is_chosen(&update->options, name))
+			rc = plan_ref(plan, name, NULL, err);
+	}
+	for (size_t i = 0; !rc && i < wanted->count; i++)
+		rc = plan_ref(plan, wanted->refs[i].name, &wanted->refs[i], err);
+	return rc;
+}
+
+int update_plan(struct update *update, struct vcs_error *err)
+{
+	struct plan plan = { .update = update };
+	int rc;
+
+	if (!update->options.force && source_is_stranger(update))
+		return error_set(err, VCS_ECONFLICT,
+				 "%s has none of the history that %s was converted from; check the "
+				 "paths, or give --force to replace the refs all the same",
+				 update->source->common_dir, update->target->common_dir);
+	rc = plan_refs(&plan, err);
+	if (plan.unlisted)
+		buffer_printf(&plan.refusals, " (and %zu more)", plan.unlisted);
+	if (!rc && (plan.refusals.size || plan.unlisted))
+		rc = error_set(err, VCS_ECONFLICT,
+			       "%s; nothing was changed. Bring such work into the source first, "
+			       "switch work trees to other branches, or give --force to overwrite",
+			       buffer_string(&plan.refusals));
+	buffer_release(&plan.refusals);
+	string_list_release(&plan.checked_out);
+	return rc;
+}

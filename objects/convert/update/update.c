@@ -1,0 +1,246 @@
+/*
+ * The order of writing makes a kill harmless: pack, tables, shallow boundary, the values about to
+ * be given, the refs, and last the record of them.
+ */
+
+#include "objects/convert/update/update.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "objects/convert/copy.h"
+#include "objects/convert/ref_choice.h"
+#include "objects/convert/refs/rewrite.h"
+#include "objects/convert/staging.h"
+#include "objects/convert/update/steps.h"
+
+/* The kernel lets go of it however the process ends. */
+static int lock_target(int *fd, const char *dir, struct vcs_error *err)
+{
+	*fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (*fd < 0)
+		return error_from_errno(err, "cannot open %s", dir);
+	/* Where there are no such locks, those of the refs still keep two runs from harm. */
+	if (flock(*fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		return error_set(
+			err, VCS_ELOCKED,
+			"%s is being updated by another process; try again when it is done", dir);
+	return 0;
+}
+
+static int open_repositories(struct update *update, const char *source, const char *destination,
+			     struct vcs_error *err)
+{
+	const struct vcs_hash *asked = update->options.hash;
+	int rc = repo_open(&update->source, source, err);
+
+	if (!rc)
+		rc = repo_open(&update->target, destination, err);
+	if (rc)
+		return rc;
+	update->reader.odb = update->source->odb;
+	update->report->from = update->source->hash;
+	update->report->to = update->options.hash = update->target->hash;
+	if (asked && asked != update->target->hash)
+		return error_set(err, VCS_EINVALID, "%s uses %s, not %s; leave --hash out",
+				 destination, update->target->hash->name, asked->name);
+	if (update->source->hash == update->target->hash)
+		return error_set(err, VCS_EINVALID,
+				 "%s and %s both use %s; `git fetch` keeps them level", source,
+				 destination, update->source->hash->name);
+	return 0;
+}
+
+static int read_target(struct update *update, struct vcs_error *err)
+{
+	const struct convert_options all = { 0 };
+	struct convert_report unused = { 0 };
+	int rc = update_record_read(&update->record, update->target, update->source->hash, err);
+
+	if (!refs_are_filtered(&update->options)) {
+		update->options.refs = update->record.includes;
+		update->options.excludes = update->record.excludes;
+	}
+	if (!rc)
+		rc = refs_choose(&update->current, &unused, update->target, &all, err);
+	return rc ? rc : update_settle_record(update, err);
+}
+
+static int convert_fresh(struct update *update, struct vcs_error *err)
+{
+	struct job *job = &update->job;
+	const struct map_set *maps;
+	int rc = repo_maps(&maps, update->target, err);
+
+	if (rc)
+		return rc;
+	job->given.target_table = map_set_find(maps, update->source->hash);
+	rc = job_begin(job, update->source, &update->options, err);
+	job->input.reachable_only = true;
+	job->input.only = &update->fresh;
+	job->input.converted = update->target->odb;
+	if (!rc)
+		rc = refs_prepare(&update->chosen, job, err);
+	if (!rc)
+		rc = job_add_refs(job, &update->chosen, err);
+	if (!rc)
+		rc = update_deepen(update, err);
+	if (!rc)
+		rc = update_find_fresh(update, err);
+	return rc ? rc : job_run(job, update->report, err);
+}
+
+static int find_wanted(struct update *update, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < update->chosen.count; i++)
+		rc = ref_list_add(&update->wanted, &update->chosen.refs[i], err);
+	return rc ? rc : refs_rewrite(&update->wanted, &update->job, NULL, err);
+}
+
+/* Planning only named the commits that re-key notes; those that are needed are made again. */
+static int write_rekeyed_notes(const struct update *update, struct vcs_error *err)
+{
+	struct odb *odb = update->target->odb;
+	struct ref_list lacking = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < update->change_count; i++) {
+		const struct ref_update *change = &update->changes[i];
+		const struct ref *ref = ref_list_find(&update->chosen, change->name);
+
+		if (ref && string_starts_with(ref->name, "refs/notes/"))
+			rc = ref_list_add(&lacking, ref, err);
+	}
+	if (!rc && lacking.count)
+		rc = refs_rewrite(&lacking, &update->job, odb_store_path(odb, 0), err);
+	ref_list_release(&lacking);
+	return rc;
+}
+
+static int write_objects(struct update *update, struct vcs_error *err)
+{
+	const char *common_dir = update->target->common_dir;
+	struct path pack_dir;
+	int rc = path_join(&pack_dir, common_dir, "objects/pack", err);
+
+	if (!rc)
+		rc = dir_create(pack_dir.text, err);
+	if (!rc && convert_report_object_total(update->report))
+		rc = job_write_objects(&update->job, update->report, common_dir, err);
+	return rc ? rc : write_rekeyed_notes(update, err);
+}
+
+static int move_refs(const struct update *update, struct vcs_error *err)
+{
+	struct ref_transaction all = { update->changes, update->change_count,
+				       .message = "vcs convert --update" };
+	struct ref_transaction deletions = all;
+	int rc = refs_update(update->target, &all, err);
+
+	/* "a" must go before "a/b" can come, which takes two transactions. Deletions are first. */
+	for (; all.count && !all.updates->new_target && oid_is_zero(&all.updates->new_id);
+	     all.updates++)
+		all.count--;
+	deletions.count -= all.count;
+	if (rc != VCS_ECONFLICT || !deletions.count)
+		return rc;
+	rc = refs_update(update->target, &deletions, err);
+	return rc ? rc : refs_update(update->target, &all, err);
+}
+
+static int write_target(struct update *update, struct vcs_error *err)
+{
+	const struct update_record intent = { update->options.refs, update->options.excludes,
+					      update->record.given, update->wanted };
+	const struct vcs_hash *from = update->source->hash;
+	int rc = write_objects(update, err);
+
+	if (!rc)
+		rc = update_write_shallow(update, err);
+	if (!rc && update->change_count)
+		rc = update_record_store(update->target, from, &intent, err);
+	if (!rc)
+		rc = move_refs(update, err);
+	return rc ? rc :
+		    update_record_write(update->target, from, &update->options, &update->wanted,
+					err);
+}
+
+static int run(struct update *update, struct vcs_error *err)
+{
+	struct convert_report *report = update->report;
+	int rc = read_target(update, err);
+
+	if (!rc)
+		rc = refs_choose(&update->chosen, report, update->source, &update->options, err);
+	if (!rc)
+		rc = convert_fresh(update, err);
+	if (!rc)
+		rc = find_wanted(update, err);
+	if (!rc)
+		rc = update_plan(update, err);
+	if (rc)
+		return rc;
+	report->refs_changed = update->change_count;
+	report->status = update->options.dry_run ? CONVERT_DRY_RUN : CONVERT_UPDATED;
+	if (!update->change_count && !convert_report_object_total(report))
+		report->status = CONVERT_ALREADY_DONE;
+	return update->options.dry_run ? 0 : write_target(update, err);
+}
+
+static void update_release(struct update *update)
+{
+	free(update->changes);
+	free(update->fresh.ids);
+	ref_list_release(&update->chosen);
+	ref_list_release(&update->wanted);
+	ref_list_release(&update->current);
+	job_release(&update->job);
+	update_record_release(&update->record);
+	odb_reader_release(&update->reader);
+	repo_free(update->source);
+	repo_free(update->target);
+}
+
+static int update_existing(struct convert_report *report, const char *source,
+			   const char *destination, const struct convert_options *options,
+			   struct vcs_error *err)
+{
+	struct update update = { .options = *options, .report = report };
+	int lock_fd = -1, rc = open_repositories(&update, source, destination, err);
+
+	if (!rc && !options->dry_run)
+		rc = lock_target(&lock_fd, update.target->common_dir, err);
+	if (!rc)
+		rc = run(&update, err);
+	update_release(&update);
+	if (lock_fd >= 0)
+		close(lock_fd);
+	return rc;
+}
+
+int convert_update(struct convert_report *report, const char *source, const char *destination,
+		   const struct convert_options *options, struct vcs_error *err)
+{
+	struct staging staging = { 0 };
+	bool vacant = false;
+	int rc = staging_plan(&vacant, &staging, destination, err);
+
+	staging_release(&staging);
+	if (rc)
+		return rc;
+	if (!vacant)
+		return update_existing(report, source, destination, options, err);
+	if (!options->hash)
+		return error_set(err, VCS_ENOTFOUND,
+				 "%s holds no repository to update; give --hash=ALG to make it",
+				 destination);
+	rc = convert_copy(report, source, destination, options, err);
+	report->refs_changed = report->refs;
+	return rc;
+}
