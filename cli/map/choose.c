@@ -36,3 +36,25 @@ int table_choose(const struct map_table **out, struct vcs_repo *repo, const stru
 	*out = compat ? map_set_find(maps, compat) : map_set_at(maps, 0);
 	return !*out || (!compat && map_set_at(maps, 1)) ? explain_choice(maps, compat, err) : 0;
 }
+
+int table_choose_hash(const struct vcs_hash **compat, struct vcs_repo *repo, struct vcs_error *err)
+{
+	const struct map_table *table;
+	int rc;
+
+	if (*compat)
+		return 0;
+	rc = table_choose(&table, repo, NULL, err);
+	if (!rc)
+		*compat = map_table_hash(table, MAP_OTHER);
+	return rc;
+}
+
+int table_choose_any(const struct map_set **maps, const struct map_table **only,
+		     struct vcs_repo *repo, const struct vcs_hash *compat, struct vcs_error *err)
+{
+	int rc = repo_maps(maps, repo, err);
+
+	*only = NULL;
+	return rc || (!compat && map_set_at(*maps, 1)) ? rc : table_choose(only, repo, compat, err);
+}

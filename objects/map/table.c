@@ -9,9 +9,13 @@ const struct vcs_hash *map_table_hash(const struct map_table *table, enum map_si
 	return table->hashes[side];
 }
 
-static bool same_ids(const struct map_pair *a, const struct map_pair *b)
+bool map_pair_is_padding(const struct map_pair *pair, const struct vcs_hash *own,
+			 const struct vcs_hash *other)
 {
-	return oid_equal(&a->own, &b->own) && oid_equal(&a->other, &b->other);
+	const struct map_pair padded = { .own = oid_padded(&pair->other, own),
+					 .other = oid_padded(&pair->own, other) };
+
+	return oid_equal(&padded.own, &pair->own) || oid_equal(&padded.other, &pair->other);
 }
 
 int map_conflict(const struct vcs_hash *const hashes[MAP_SIDES], const struct map_pair *a,
@@ -43,7 +47,7 @@ bool map_table_find(struct map_pair *out, const struct map_table *table, enum ma
 		pair = map_file_pair(file, map_file_position(file, side, rank));
 		if (!found)
 			*out = pair;
-		else if (same_ids(out, &pair))
+		else if (map_pair_same_ids(out, &pair))
 			out->flags = map_flags_combine(out->flags, pair.flags);
 		found = true;
 	}
@@ -163,7 +167,8 @@ static int visit_distinct(void *context, const struct map_file *file, uint32_t p
 	if (distinct->held_in &&
 	    oid_equal(map_pair_id(held, distinct->side), map_pair_id(&pair, distinct->side))) {
 		held->flags = map_flags_combine(held->flags, pair.flags);
-		rc = same_ids(held, &pair) ? 0 : map_conflict(file->hashes, held, &pair, err);
+		rc = map_pair_same_ids(held, &pair) ? 0 :
+						      map_conflict(file->hashes, held, &pair, err);
 		return rc ? error_wrap(err, rc, "%s contradicts %s", file->path,
 				       distinct->held_in->path) :
 			    0;

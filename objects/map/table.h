@@ -26,6 +26,15 @@ static inline const struct vcs_oid *map_pair_id(const struct map_pair *pair, enu
 	return side == MAP_OWN ? &pair->own : &pair->other;
 }
 
+static inline bool map_pair_same_ids(const struct map_pair *a, const struct map_pair *b)
+{
+	return oid_equal(&a->own, &b->own) && oid_equal(&a->other, &b->other);
+}
+
+/* Whether one id is the other, padded or cut, whatever the flags say. */
+bool map_pair_is_padding(const struct map_pair *pair, const struct vcs_hash *own,
+			 const struct vcs_hash *other);
+
 /* Both are mapped and only read, so lookups may run concurrently. */
 struct map_set;
 struct map_table;

@@ -31,7 +31,7 @@ static int check_against(const struct map_table *table, const struct map_pair *p
 	if (!map_table_find(&stored, table, MAP_OWN, &pair->own) &&
 	    !map_table_find(&stored, table, MAP_OTHER, &pair->other))
 		return 0;
-	if (oid_equal(&stored.own, &pair->own) && oid_equal(&stored.other, &pair->other))
+	if (map_pair_same_ids(&stored, pair))
 		return 0;
 	return map_conflict(table->hashes, &stored, pair, err);
 }

@@ -1,0 +1,103 @@
+#include "objects/convert/tables/import.h"
+
+#include <stdio.h>
+
+#include "cli/map/choose.h"
+#include "cli/support/command.h"
+#include "cli/support/human.h"
+#include "cli/support/json.h"
+#include "cli/support/progress.h"
+
+static struct {
+	struct convert_options convert;
+	bool json;
+	bool quiet;
+} opts;
+
+static const struct option options[] = {
+	{ 0, "compat", OPTION_FORMAT, .hash = &opts.convert.hash,
+	  .help = "the other hash, for a file that does not name it" },
+	THREADS_OPTION(&opts.convert.threads),
+	JSON_OPTION(&opts.json),
+	QUIET_OPTION(&opts.quiet),
+	{ 0 },
+};
+
+static void print_json(const struct import_counts *counts)
+{
+	struct json json = { 0 };
+
+	json_begin_object(&json, NULL);
+	json_string(&json, "compat", opts.convert.hash->name);
+	json_uint(&json, "checked", counts->checked);
+	json_uint(&json, "trusted", counts->trusted);
+	json_uint(&json, "added", counts->added);
+	json_end_object(&json);
+}
+
+static void print_summary(const struct import_counts *counts)
+{
+	uint64_t total = counts->checked + counts->trusted;
+
+	printf("Imported %s pair%s into the %s table, %s of them new.\n"
+	       "  %s checked against the objects; %s taken on trust, for objects that are absent\n",
+	       human_count(total).text, plural(total), opts.convert.hash->name,
+	       human_count(counts->added).text, human_count(counts->checked).text,
+	       human_count(counts->trusted).text);
+}
+
+static int import(struct vcs_repo *repo, const struct map_text *text, struct vcs_error *err)
+{
+	struct import_counts counts;
+	int rc;
+
+	if (!opts.convert.hash)
+		opts.convert.hash = text->old_hash == repo->hash ? text->new_hash : text->old_hash;
+	rc = table_choose_hash(&opts.convert.hash, repo, err);
+	if (rc == VCS_ENOTFOUND)
+		return usage_error(err, "the file does not name its hashes; give --compat=ALG");
+	if (rc)
+		return rc;
+	opts.convert.progress = progress_start(opts.quiet);
+	rc = table_import(&counts, repo, text, &opts.convert, err);
+	progress_clear();
+	if (!rc && opts.json)
+		print_json(&counts);
+	else if (!rc && !opts.quiet)
+		print_summary(&counts);
+	return rc;
+}
+
+static int run(const struct arguments *args, struct vcs_error *err)
+{
+	struct map_text text = { 0 };
+	struct vcs_repo *repo = NULL;
+	int rc = repo_discover(&repo, err);
+
+	if (!rc)
+		rc = map_text_load(&text, args->operands[0], err);
+	if (!rc)
+		rc = import(repo, &text, err);
+	map_text_release(&text);
+	repo_free(repo);
+	return rc;
+}
+
+const struct command map_import_command = {
+	.name = "map import",
+	.topic = TOPIC_CONVERT,
+	.summary = "Check a table in text form, and store it",
+	.usage = "[OPTIONS] FILE",
+	.description =
+		"Reads what 'vcs map export' prints, in either direction; '-' is standard input.\n"
+		"Each pair whose object is here is derived anew, with the file's names for absent\n"
+		"commits. The rest are taken on trust. If any line is contradicted, nothing is\n"
+		"imported. So it is for an object whose old bytes the conversion had to keep,\n"
+		"since text cannot confirm it.",
+	.examples = "vcs -C server.git map export | vcs -C clone map import -",
+	.options = options,
+	.operands = OPTION_FILE,
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run,
+};

@@ -1,0 +1,118 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/map/choose.h"
+#include "cli/support/command.h"
+#include "cli/support/human.h"
+#include "cli/support/output.h"
+#include "objects/convert/tables/text_filter.h"
+
+#define DEFAULT_MIN_DIGITS 7
+/* The narrowest full id, which is always translated. */
+#define MAX_MIN_DIGITS 40
+#define CHUNK_SIZE (64 * KIB)
+
+static struct {
+	const struct vcs_hash *compat;
+	uint64_t min_digits;
+	bool reverse;
+} opts = { .min_digits = DEFAULT_MIN_DIGITS };
+
+static const struct option options[] = {
+	{ 0, "compat", OPTION_FORMAT, .hash = &opts.compat, .help = "use only the table for ALG" },
+	{ 0, "reverse", OPTION_FLAG, .flag = &opts.reverse,
+	  .help = "translate the repository's own ids to the table's" },
+	{ 0, "min-digits", OPTION_NUMBER, .number = &opts.min_digits,
+	  .help = "leave shorter abbreviations alone (default: 7)" },
+	{ 0 },
+};
+
+/* Takes what has arrived, without waiting for a full chunk, so that it can sit in a live pipe. */
+static int filter_descriptor(struct text_filter *filter, int fd, const char *name,
+			     struct vcs_error *err)
+{
+	uint8_t chunk[CHUNK_SIZE];
+	ssize_t got;
+	int rc = 0;
+
+	while (!rc && (got = read(fd, chunk, sizeof(chunk)))) {
+		if (got > 0)
+			rc = text_filter_feed(filter, span_of(chunk, (size_t)got), err);
+		else if (errno != EINTR)
+			rc = error_from_errno(err, "cannot read %s", name);
+		if (!rc)
+			rc = output_flush(err);
+	}
+	return rc ? rc : text_filter_finish(filter, err);
+}
+
+static int filter_file(struct text_filter *filter, const char *path, struct vcs_error *err)
+{
+	int fd, rc;
+
+	if (!strcmp(path, "-"))
+		return filter_descriptor(filter, STDIN_FILENO, "standard input", err);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return error_from_errno(err, "cannot open %s", path);
+	rc = filter_descriptor(filter, fd, path, err);
+	close(fd);
+	return rc;
+}
+
+static int filter_files(struct renamer *renamer, const struct arguments *args,
+			struct vcs_error *err)
+{
+	struct text_filter filter = { .renamer = renamer,
+				      .min_digits = opts.min_digits,
+				      .sink = output_write };
+	int rc = args->count ? 0 : filter_file(&filter, "-", err);
+
+	for (size_t i = 0; !rc && i < args->count; i++)
+		rc = filter_file(&filter, args->operands[i], err);
+	if (!rc && renamer->ambiguous)
+		message_warning("left %s ambiguous abbreviation%s unchanged",
+				human_count(renamer->ambiguous).text, plural(renamer->ambiguous));
+	text_filter_release(&filter);
+	return rc;
+}
+
+static int run(const struct arguments *args, struct vcs_error *err)
+{
+	struct renamer renamer = { .from = opts.reverse ? MAP_OWN : MAP_OTHER };
+	int rc;
+
+	if (opts.min_digits < OID_MIN_ABBREV || opts.min_digits > MAX_MIN_DIGITS)
+		return usage_error(err, "--min-digits must be between %d and %d", OID_MIN_ABBREV,
+				   MAX_MIN_DIGITS);
+	rc = repo_discover(&renamer.repo, err);
+	if (!rc && opts.reverse)
+		rc = table_choose(&renamer.only, renamer.repo, opts.compat, err);
+	else if (!rc)
+		rc = table_choose_any(&renamer.maps, &renamer.only, renamer.repo, opts.compat, err);
+	if (!rc)
+		rc = filter_files(&renamer, args, err);
+	repo_free(renamer.repo);
+	renamer_release(&renamer);
+	return rc;
+}
+
+const struct command map_rewrite_command = {
+	.name = "map rewrite",
+	.topic = TOPIC_CONVERT,
+	.summary = "Translate the ids in any text",
+	.usage = "[--compat=ALG] [--reverse] [--min-digits=N] [FILE...]",
+	.description =
+		"Copies the files, or standard input, to standard output, with each old id that\n"
+		"a table records replaced by the repository's own. Abbreviations keep their case\n"
+		"and length, and grow only to stay unique. Every other byte stays: words that\n"
+		"match no object or several, ids that are native already, and parts of longer\n"
+		"words, UUIDs, colours and fractions.",
+	.examples = "vcs map rewrite issues.json >issues-new.json\n"
+		    "git log --oneline | vcs map rewrite --reverse",
+	.options = options,
+	.operands = OPTION_FILE,
+	.max_operands = ANY_NUMBER,
+	.run = run,
+};
