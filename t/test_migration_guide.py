@@ -14,7 +14,7 @@ def commit(repo, name, text="text\n"):
 
 
 def test_one_maintainer(case):
-    git("clone", case("plain"), "project")
+    git("clone", case("loose-only"), "project")
     first = rev("project", "HEAD")
     commit("project", ".git-blame-ignore-revs", f"# reformatting\n{first}\n")
     Path("project/text").write_text("stashed\n")
@@ -33,7 +33,7 @@ def test_one_maintainer(case):
 
 
 def test_a_server(case):
-    git("clone", "--bare", case("plain"), "project.git")
+    git("clone", "--bare", case("loose-only"), "project.git")
     git("clone", "project.git", "clone")
     git("-C", "clone", "update-index", "--add", "--cacheinfo", f"160000,{ABSENT},lib")
     commit("clone", "with-a-gitlink")

@@ -177,7 +177,7 @@ const struct command bench_bitrot_command = {
 	.name = "bench bitrot",
 	.topic = TOPIC_HASHES,
 	.summary = "Test how far apart digests stay when bits flip",
-	.usage = "[--hash=A,B] [--max-size=BYTES] [--json | --csv] [--svg=FILE]",
+	.usage = "[--hash=A,B] [--max-size=BYTES] [OPTIONS]",
 	.description =
 		"Repeats MinIO's experiment on messages of 256 bytes, 512 and so on: flips each\n"
 		"of the 36 runs of adjacent bits in each byte, sorts the digests, and counts the\n"
