@@ -7,6 +7,7 @@
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
+#include "objects/convert/update/record.h"
 #include "objects/repo/create.h"
 #include "objects/repo/shallow.h"
 
@@ -136,7 +137,11 @@ static int write_refs(struct copy *copy, const struct vcs_repo *target, struct v
 {
 	int rc = refs_rewrite(&copy->refs, &copy->job, odb_store_path(target->odb, 0), err);
 
-	return rc ? rc : refs_write_initial(target, &copy->refs, err);
+	if (!rc)
+		rc = refs_write_initial(target, &copy->refs, err);
+	return rc ? rc :
+		    update_record_write(target, copy->source->hash, copy->options, &copy->refs,
+					err);
 }
 
 static int write_repository(struct copy *copy, struct vcs_error *err)

@@ -147,17 +147,17 @@ static int claim(bool *was_free, struct oid_set *taken, const struct notes_entry
 static uint8_t open_depth(const struct oid_set *taken, const struct notes_entry *note, size_t limit,
 			  const struct vcs_hash *hash)
 {
-	uint8_t depth = 0;
+	size_t depth = 0;
 
 	/* One level short of the deepest, where a note's name could be a directory's. */
 	for (limit = MIN_OF(limit, hash->digest_size - 2U); depth < limit; depth++) {
-		struct vcs_oid key =
-			place_key(span_of(note->path, FANOUT_DIGITS * (depth + 1)), depth, hash);
+		struct vcs_oid key = place_key(span_of(note->path, FANOUT_DIGITS * (depth + 1)),
+					       (uint8_t)depth, hash);
 
 		if (oid_set_contains(taken, &key))
 			break;
 	}
-	return depth;
+	return (uint8_t)depth;
 }
 
 static int settle(struct notes_entry *note, struct oid_set *taken, const struct vcs_hash *hash,

@@ -18,7 +18,7 @@ MUST_CHECK int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_e
 MUST_CHECK int refs_rewrite(struct ref_list *refs, const struct job *job, const char *objects_dir,
 			    struct vcs_error *err);
 
-/* The new name of the ref @name, for free(); the same but for a replace ref. NULL without memory. */
+/* For free(): the new name of the ref @name, the same but for a replace ref. NULL on failure. */
 char *ref_new_name(const char *name, const struct job *job);
 
 #endif
