@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import git, needs_git, read_refs, vcs
+from support import GIT_VERSION, git, needs_git, read_refs, vcs
 from support.convert import convert
 
 pytestmark = needs_git(2, 45)
@@ -71,3 +71,56 @@ def test_damage_is_named(damage):
     assert not Path("copy.git").exists()
     result = vcs("-C", "repo", "fsck", status=1)
     assert table.name in result.text + result.err
+
+
+def logs(cwd):
+    names = git("reflog", "list", cwd=cwd).lines
+    return names, git("log", "-g", "--date=raw", "--format=%gD %gn %ge %gs %s", *names, "--", cwd=cwd).lines
+
+
+def assert_git_carries_on(cwd="repo"):
+    git("fsck", "--strict", cwd=cwd)
+    if GIT_VERSION >= (2, 47):
+        git("refs", "verify", cwd=cwd)
+    git("commit", "--allow-empty", "-m", "On top", cwd=cwd)
+    before = read_refs(cwd), logs(cwd)
+    git("pack-refs", cwd=cwd)
+    assert (read_refs(cwd), logs(cwd)) == before
+
+
+def test_in_place_keeps_the_format():
+    make_repo()
+    git("-C", "repo", "worktree", "add", "../linked", "b1")
+    git("-C", "repo", "reflog", "expire", "--expire=all", "refs/heads/b2")
+    for text in "abc":
+        Path("repo/file").write_text(text)
+        git("-C", "repo", "stash", "--include-untracked", "-m", text)
+    git("-C", "repo", "stash", "drop", "stash@{1}")
+    refs, before = read_refs("repo"), [logs("repo"), logs("linked")]
+
+    vcs("convert", "--hash=sha256", "--in-place", "repo")
+    assert git("-C", "repo", "rev-parse", "--show-ref-format", "--show-object-format").lines == ["reftable", "sha256"]
+    assert [logs("repo"), logs("linked")] == before
+    assert_agrees("HEAD", "stash", *BRANCHES[8:])
+    vcs("convert", "--hash=blake2b", "--in-place", "repo")
+    vcs("convert", "--hash=sha1", "--in-place", "repo")
+    assert read_refs("repo") == refs
+    assert [logs("repo"), logs("linked")] == before
+    assert_git_carries_on()
+    assert_git_carries_on("linked")
+
+
+@needs_git(2, 46)
+def test_updating_a_mirror():
+    make_repo()
+    convert("sha256", "repo", "mirror.git")
+    git("-C", "mirror.git", "refs", "migrate", "--ref-format=reftable")
+    for number in range(8):
+        git("-C", "repo", "commit", "--allow-empty", "-m", f"More {number}")
+        git("-C", "repo", "tag", "-m", "Tag", f"more{number}")
+        update_refs([f"delete {BRANCHES[100 + number]}"])
+        vcs("convert", "--update", "repo", "mirror.git")
+    convert("sha256", "repo", "fresh.git")
+    assert git("-C", "mirror.git", "show-ref", "-d").lines == git("-C", "fresh.git", "show-ref", "-d").lines
+    assert len(list(Path("mirror.git/reftable").glob("*.ref"))) <= 4
+    git("-C", "mirror.git", "fsck", "--strict")
