@@ -1,4 +1,4 @@
-foreach name : ['config', 'refs', 'wildmatch']
+foreach name : ['config', 'ref_writes', 'refs', 'wildmatch']
   test(
     'repo-' + name,
     executable('test-repo-' + name, 'test_' + name + '.c', '../lib/harness.c', dependencies: [core_dep, cmocka]),
