@@ -101,11 +101,9 @@ static int convert(struct conversion *conversion, struct vcs_error *err)
 {
 	struct convert_report *report = &conversion->report;
 
-#if __has_include("objects/convert/update/update.c")
 	if (opts.update)
 		return convert_update(report, conversion->source, conversion->destination,
 				      &opts.convert, err);
-#endif
 	if (opts.undo)
 		return convert_undo(report, conversion->source, &opts.convert, err);
 	if (!opts.convert.hash)
