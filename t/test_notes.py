@@ -8,7 +8,7 @@ import pytest
 from repos.builder import PEOPLE, Repo, mixed_case
 from support import git, read_refs, snapshot, vcs
 from support.convert import ABSENT, assert_translated, convert, expected, rev, table
-from support.reference import object_id
+from support.reference import fan_out, object_id
 
 NOTES = "refs/notes/commits"
 MESSAGE = "vcs: re-key notes from sha1 to sha256"
@@ -244,3 +244,36 @@ def test_two_replace_refs_for_one_object_are_refused(repo):
         (repo.path / "refs/replace" / name).write_text(repo.id("topic/a") + "\n")
 
     assert "two replace refs" in vcs("convert", "--hash=sha256", "--dry-run", repo.path, "new", status=1).err
+
+
+def update(source):
+    """Brings "new" level, and checks it against a conversion from scratch."""
+    vcs("convert", "--update", source, "new")
+    assert read_refs("new") == expected(source, "sha256").refs(read_refs(source))
+    git("-C", "new", "fsck", "--strict")
+
+
+def test_an_update_replaces_the_commit(repo):
+    commit_notes(repo, {repo.id(): "first"})
+    convert("sha256", repo.path, "new")
+    repo.git("notes", "add", "-m", "second", "topic/a")
+    repo.git("replace", "topic/b", "topic/c")
+
+    update(repo.path)
+
+    assert subjects("new") == [MESSAGE, *subjects(repo.path)]
+    assert [note("new", name) for name in ("main", "topic/a")] == ["first", "second"]
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2, 3])
+def test_an_update_attaches_a_note_whose_object_arrives_later(repo, depth):
+    later = Repo(shutil.copytree(repo.path, repo.beside("ahead"))).step("later", repo.id())
+    commit_notes(repo, {repo.id(): "first", b"/".join(fan_out(later, depth)).decode(): "early"})
+    convert("sha256", repo.path, "new")
+    repo.ref("heads/other", repo.step("other", repo.id()))
+    update(repo.path)
+    repo.ref("heads/later", repo.step("later", repo.id()))
+
+    update(repo.path)
+
+    assert note("new", "later") == "early"

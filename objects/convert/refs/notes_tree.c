@@ -96,6 +96,16 @@ static int add_children(struct notes_tree *out, struct notes_tree *queue, struct
 	return rc;
 }
 
+static bool filter_admits(const struct notes_filter *filter, const char *directory)
+{
+	size_t depth = strlen(directory) / FANOUT_DIGITS;
+	uint8_t bytes[2];
+
+	if (!filter || !depth || depth > sizeof(bytes) || !hex_decode(bytes, directory, depth))
+		return true;
+	return depth == 1 ? filter->first[bytes[0]] : filter->first_two[load_be16(bytes)];
+}
+
 int notes_tree_read(struct notes_tree *out, struct odb_reader *reader, const struct vcs_oid *root,
 		    struct vcs_error *err)
 {
@@ -110,6 +120,8 @@ int notes_tree_read(struct notes_tree *out, struct odb_reader *reader, const str
 		struct notes_entry dir = queue.entries[i];
 		bool is_new = true;
 
+		if (!filter_admits(out->filter, dir.path))
+			continue;
 		rc = read_typed(&body, reader, &dir.id, VCS_OBJECT_TREE, err);
 		if (!rc)
 			rc = oid_set_add(NULL, &is_new, &out->directories, &dir.id, err);

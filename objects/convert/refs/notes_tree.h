@@ -21,8 +21,20 @@ struct notes_entry {
 	struct vcs_oid id;
 };
 
+/* The first one and two bytes of some ids; zero-initialise. */
+struct notes_filter {
+	bool first[1 << 8];
+	bool first_two[1 << 16];
+};
+
+static inline void notes_filter_add(struct notes_filter *filter, const struct vcs_oid *id)
+{
+	filter->first[id->bytes[0]] = filter->first_two[load_be16(id->bytes)] = true;
+}
+
 /* Owns its entries; zero-initialise. */
 struct notes_tree {
+	const struct notes_filter *filter; /* if set, reading may skip notes on other objects */
 	struct notes_entry *entries;
 	size_t count;
 	size_t capacity;

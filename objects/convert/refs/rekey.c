@@ -116,3 +116,83 @@ int notes_rekey(struct vcs_oid *tip, struct new_objects *objects, struct odb_rea
 	notes_commit_release(&parent);
 	return rc;
 }
+
+struct fresh_objects {
+	struct oid_set ids;
+	struct notes_filter filter;
+};
+
+static int add_fresh(void *context, const struct map_pair *pair, struct vcs_error *err)
+{
+	struct fresh_objects *fresh = context;
+
+	notes_filter_add(&fresh->filter, &pair->own);
+	return oid_set_add(NULL, NULL, &fresh->ids, &pair->own, err);
+}
+
+/* A note may be older than its object's arrival. */
+static int has_note_on_fresh(bool *found, const struct vcs_oid *root, struct odb_reader *reader,
+			     const struct job *job, struct vcs_error *err)
+{
+	struct fresh_objects *fresh = calloc(1, sizeof(*fresh));
+	struct notes_tree tree = { 0 };
+	struct vcs_oid target;
+	int rc;
+
+	if (!fresh)
+		return error_no_memory(err);
+	tree.filter = &fresh->filter;
+	rc = pipeline_each_pair(job->pipeline, add_fresh, fresh, err);
+	if (!rc)
+		rc = notes_tree_read(&tree, reader, root, err);
+	*found = false;
+	for (size_t i = 0; !*found && i < tree.count; i++)
+		*found = notes_entry_target(&target, &tree.entries[i], job->given.from) &&
+			 oid_set_contains(&fresh->ids, &target);
+	notes_tree_release(&tree);
+	oid_set_release(&fresh->ids);
+	free(fresh);
+	return rc;
+}
+
+/* Whether @id, in the converted store, is the re-keying commit that @like describes but for its
+ * tree. */
+static int is_rekey_commit(bool *same, const struct vcs_oid *id, struct rekey_commit like,
+			   const struct job *job, struct vcs_error *err)
+{
+	struct odb_reader reader = { .odb = job->input.converted };
+	struct notes_commit commit = { 0 };
+	struct buffer expected = { 0 };
+	int rc = notes_commit_read(&commit, &reader, id, err);
+
+	like.tree = commit.fields.tree;
+	rekey_commit_format(&expected, &like, like.to);
+	if (!rc)
+		rc = buffer_check(&expected, err);
+	*same = !rc && span_equal(buffer_span(&expected), buffer_span(&commit.body));
+	buffer_release(&expected);
+	notes_commit_release(&commit);
+	odb_reader_release(&reader);
+	return rc;
+}
+
+int notes_rekey_is_current(bool *current, const struct vcs_oid *earlier, struct odb_reader *reader,
+			   const struct job *job, const struct vcs_oid *old_tip,
+			   struct vcs_error *err)
+{
+	struct notes_commit parent = { 0 };
+	struct rekey_commit like = { .parent_fields = &parent.fields,
+				     .from = job->given.from,
+				     .to = job->given.to };
+	bool same = false, must_move = true;
+	int rc = notes_commit_read(&parent, reader, old_tip, err);
+
+	if (!rc && pipeline_new_id(&like.parent, job->pipeline, old_tip))
+		rc = is_rekey_commit(&same, earlier, like, job, err);
+	if (!rc && same)
+		rc = has_note_on_fresh(&must_move, &parent.fields.tree, reader, job, err);
+	*current = !rc && !must_move;
+	notes_commit_release(&parent);
+	/* Re-keying in full makes up for what is gone, and explains what is damaged. */
+	return rc == VCS_ENOMEM ? rc : 0;
+}

@@ -32,6 +32,14 @@ MUST_CHECK int notes_rekey(struct vcs_oid *tip, struct new_objects *objects,
 			   const struct vcs_oid *old_tip, struct vcs_error *err);
 
 /*
+ * For a job that converts only what is new. Whether @earlier, which an earlier run made of a notes
+ * ref, is still what notes_rekey() would make of @old_tip. This reads only a few trees.
+ */
+MUST_CHECK int notes_rekey_is_current(bool *current, const struct vcs_oid *earlier,
+				      struct odb_reader *reader, const struct job *job,
+				      const struct vcs_oid *old_tip, struct vcs_error *err);
+
+/*
  * If *@tip is the end of a run of such commits that began under the job's new hash, moves it to
  * before them, and has the job omit them and their trees.
  */

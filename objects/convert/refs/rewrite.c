@@ -64,18 +64,40 @@ static int rename_ref(char **name, const struct job *job, struct vcs_error *err)
 	return 0;
 }
 
-static int rewrite_id(struct ref *ref, struct new_objects *objects, struct odb_reader *reader,
-		      const struct job *job, struct vcs_error *err)
+struct rewriter {
+	const struct job *job;
+	const struct ref_list *earlier; /* may be NULL */
+	struct odb_reader reader;
+	struct new_objects objects;
+};
+
+static int rewrite_notes(struct ref *ref, const struct vcs_oid *old_id, struct rewriter *self,
+			 struct vcs_error *err)
 {
+	const struct ref *earlier = self->earlier ? ref_list_find(self->earlier, ref->name) : NULL;
+	bool current = false;
+	int rc = 0;
+
+	if (earlier && !earlier->target)
+		rc = notes_rekey_is_current(&current, &earlier->id, &self->reader, self->job,
+					    old_id, err);
+	if (current)
+		ref->id = earlier->id;
+	else if (!rc)
+		rc = notes_rekey(&ref->id, &self->objects, &self->reader, self->job, old_id, err);
+	return rc ? error_wrap(err, rc, "cannot re-key the notes in %s", ref->name) : 0;
+}
+
+static int rewrite_id(struct ref *ref, struct rewriter *self, struct vcs_error *err)
+{
+	const struct job *job = self->job;
 	const struct vcs_oid old_id = ref->id;
-	int rc;
 
 	if (!known_new_name(&ref->id, job, &old_id))
 		return error_set(err, VCS_ECORRUPT, "%s names %s, which was not converted",
 				 ref->name, oid_hex(&old_id, job->given.from).text);
 	ref->peeled = pipeline_new_peeled(job->pipeline, &old_id);
-	rc = holds_notes(ref) ? notes_rekey(&ref->id, objects, reader, job, &old_id, err) : 0;
-	return rc ? error_wrap(err, rc, "cannot re-key the notes in %s", ref->name) : 0;
+	return holds_notes(ref) ? rewrite_notes(ref, &old_id, self, err) : 0;
 }
 
 static int check_ref_names_differ(const struct ref_list *sorted, struct vcs_error *err)
@@ -89,18 +111,19 @@ static int check_ref_names_differ(const struct ref_list *sorted, struct vcs_erro
 	return 0;
 }
 
-int refs_rewrite(struct ref_list *refs, const struct job *job, const char *objects_dir,
-		 struct vcs_error *err)
+int refs_rewrite_again(struct ref_list *refs, const struct ref_list *earlier, const struct job *job,
+		       const char *objects_dir, struct vcs_error *err)
 {
-	struct odb_reader reader = { .odb = job->input.source->odb };
-	struct new_objects objects = { .hash = job->given.to };
+	struct rewriter self = { .job = job,
+				 .earlier = earlier,
+				 .reader = { .odb = job->input.source->odb },
+				 .objects = { .hash = job->given.to } };
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < refs->count; i++) {
 		struct ref *ref = &refs->refs[i];
 
-		rc = ref->target ? rename_ref(&ref->target, job, err) :
-				   rewrite_id(ref, &objects, &reader, job, err);
+		rc = ref->target ? rename_ref(&ref->target, job, err) : rewrite_id(ref, &self, err);
 		if (!rc)
 			rc = rename_ref(&ref->name, job, err);
 	}
@@ -108,8 +131,14 @@ int refs_rewrite(struct ref_list *refs, const struct job *job, const char *objec
 	if (!rc)
 		rc = check_ref_names_differ(refs, err);
 	if (!rc && objects_dir)
-		rc = new_objects_store(&objects, objects_dir, err);
-	new_objects_release(&objects);
-	odb_reader_release(&reader);
+		rc = new_objects_store(&self.objects, objects_dir, err);
+	new_objects_release(&self.objects);
+	odb_reader_release(&self.reader);
 	return rc;
+}
+
+int refs_rewrite(struct ref_list *refs, const struct job *job, const char *objects_dir,
+		 struct vcs_error *err)
+{
+	return refs_rewrite_again(refs, NULL, job, objects_dir, err);
 }

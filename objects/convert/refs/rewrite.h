@@ -17,6 +17,13 @@ MUST_CHECK int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_e
  */
 MUST_CHECK int refs_rewrite(struct ref_list *refs, const struct job *job, const char *objects_dir,
 			    struct vcs_error *err);
+/*
+ * The same for a job that converts only what is new. @earlier, sorted, holds what the last run gave
+ * the refs, which spares re-keying unchanged notes. Pass NULL if objects were stored since then.
+ */
+MUST_CHECK int refs_rewrite_again(struct ref_list *refs, const struct ref_list *earlier,
+				  const struct job *job, const char *objects_dir,
+				  struct vcs_error *err);
 
 /* For free(): the new name of the ref @name, the same but for a replace ref. NULL on failure. */
 char *ref_new_name(const char *name, const struct job *job);
