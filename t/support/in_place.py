@@ -1,0 +1,68 @@
+"""Shorthands for the tests of `vcs convert --in-place` and `--undo`."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from .commands import VCS, git, run, vcs
+from .state import files
+
+VIEWS = (
+    ("for-each-ref",),
+    ("stash", "list"),
+    ("reflog", "show", "--no-abbrev", "HEAD"),
+    ("notes", "list"),
+    ("worktree", "list", "--porcelain"),
+    ("status", "--porcelain=v2", "--branch", "--ignored"),
+    ("ls-files", "--stage", "-v"),
+    ("submodule", "status", "--recursive"),
+)
+ID = re.compile(r"\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b")
+
+
+def in_place(repo, *flags, algorithm="sha256", status=0):
+    __tracebackhide__ = True
+    return vcs("convert", f"--hash={algorithm}", "--in-place", "--json", *flags, repo, status=status)
+
+
+def undo(repo, *flags, status=0):
+    __tracebackhide__ = True
+    return vcs("convert", "--undo", "--json", *flags, repo, status=status)
+
+
+def git_dir(repo):
+    return Path(repo, ".git") if Path(repo, ".git").exists() else Path(repo)
+
+
+def contents(directory):
+    """As files(), without the times, which a rename in a directory changes."""
+    return {path: (mode, digest) for path, (mode, _, digest) in files(directory).items()}
+
+
+def seen_by_git(repo, names=None):
+    """What a user would look at, with ids replaced through `names`."""
+    has_work_tree = git_dir(repo) != Path(repo)
+    seen = {}
+    for view in VIEWS if has_work_tree else VIEWS[:5]:
+        if view[0] == "submodule" and not Path(repo, ".gitmodules").exists():
+            continue
+        result = git("-C", repo, "--no-optional-locks", *view, status=None)
+        text = ID.sub(lambda match: (names or {}).get(match[0], match[0].strip("0") and match[0]), result.text)
+        # Notes commits differ by the one that re-keys them.
+        seen[view[0]] = (result.status, sorted(line for line in text.splitlines() if "\trefs/notes/" not in line))
+    return seen
+
+
+def killed_at_rename(number, *args):
+    """Runs vcs until it is about to make that rename; false if it finishes first."""
+    if not shutil.which("strace") or run("strace", "-o/dev/null", "true", status=None).status:
+        pytest.skip("needs strace")
+    calls = "?rename,?renameat,?renameat2"
+    tracer = ["strace", "-o/dev/null", "-EASAN_OPTIONS=detect_leaks=0", f"-etrace={calls}"]
+    argv = [*tracer, f"-einject={calls}:signal=KILL:when={number}", VCS, *map(str, args)]
+    done = subprocess.run(argv, capture_output=True, check=False)
+    assert done.returncode in (0, -9), done.stderr
+    return done.returncode != 0
