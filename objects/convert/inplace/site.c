@@ -101,17 +101,27 @@ static int remove_leftovers(const struct site *site, struct vcs_error *err)
 	return rc;
 }
 
-/* The top one gets its guard first and loses it last, so it speaks for all. */
+/*
+ * The top one gets its guard first and its new config last, so it speaks for all. Whether the
+ * journal is done goes by that config rather than by the guard, which someone may have edited.
+ */
 int site_settle(struct site *site, struct vcs_error *err)
 {
 	struct buffer journal = { 0 };
+	struct path last_config;
 	bool guarded;
 	int rc = settings_find_guard(&guarded, site->dir, ".", err);
 
 	if (!rc)
+		rc = path_join(&last_config, site->dir, CONFIGS_DIR "/config", err);
+	if (!rc)
 		rc = journal_read(&journal, &site->resumed, site->dir, err);
-	if (!rc && guarded && site->resumed)
+	if (!rc && site->resumed && path_exists(last_config.text))
 		rc = journal_replay(buffer_span(&journal), site->dir, err);
+	else if (!rc && site->resumed && guarded)
+		rc = error_set(err, VCS_ECORRUPT,
+			       "%s is missing, so the conversion cannot be finished",
+			       last_config.text);
 	for (size_t i = 0; !rc && guarded && !site->resumed && i < site->count; i++)
 		rc = take_guard_back(site, &site->members[i], err);
 	buffer_release(&journal);

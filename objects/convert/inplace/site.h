@@ -15,6 +15,7 @@
 
 #define INCOMING_DIR WORK_DIR "/new"
 #define OUTGOING_DIR WORK_DIR "/old"
+#define CONFIGS_DIR WORK_DIR "/configs"
 
 struct member {
 	char *name; /* its path from the top one, which is "." */

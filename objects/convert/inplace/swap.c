@@ -10,7 +10,6 @@
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/state/layout.h"
 
-#define CONFIGS_DIR WORK_DIR "/configs"
 #define ALTERNATES "objects/info/alternates"
 /* Relative paths in it would lead nowhere from a backup, which therefore gets another. */
 #define KEPT_ALTERNATES ALTERNATES ".original"
