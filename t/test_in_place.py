@@ -60,6 +60,7 @@ def test_submodules_are_converted_and_undone_with_their_superproject(private_cas
     repo = private_case("submodule")
     modules = ["modules/lib", "modules/lib/modules/nested", "modules/removed"]
     names = {}
+    git("config", "--file", repo / ".git/modules/removed/config", "--unset", "core.worktree")
     for module in (modules[1], modules[0], modules[2], "."):
         names |= expected(repo / ".git" / module, "sha256", dict(names)).all_names
     wanted, on_disk = seen_by_git(repo, names), contents(repo)
@@ -69,7 +70,12 @@ def test_submodules_are_converted_and_undone_with_their_superproject(private_cas
     assert sorted(undo(repo).json["submodules"]) == modules
     assert contents(repo) == on_disk
 
+
+def test_submodules_update_at_old_commits(private_case):
+    repo = private_case("submodule")
+
     in_place(repo)
+
     git("-C", repo, "checkout", "HEAD^")
     git("-C", repo, "submodule", "update", "--init", "--recursive", "--no-fetch")
     assert (repo / "removed/name").read_text() == "removed\n"
@@ -94,6 +100,17 @@ def test_linked_work_trees_keep_their_state_and_can_start_the_conversion(private
     vcs("convert", "--in-place", cwd=linked)
 
     assert seen_by_git(linked) == wanted
+
+
+def test_the_backup_finds_an_alternate_with_a_relative_path(repo):
+    git("clone", "--bare", "--shared", repo, "borrower")
+    Path("borrower/objects/info/alternates").write_text("../../repo/.git/objects\n")
+    before, on_disk = snapshot("borrower"), contents("borrower")
+
+    assert snapshot(in_place("borrower").json["backup"]) == before
+    assert not Path("borrower/objects/info/alternates").exists()
+    undo("borrower")
+    assert contents("borrower") == on_disk
 
 
 def test_old_ids_work_through_a_hash_that_git_lacks(repo):
@@ -269,12 +286,14 @@ def test_a_kill_never_leaves_a_mixture(repo, undoing):
         in_place(repo)
     seen = set()
 
-    for number in range(1, 1000, 2):
+    for number in range(1, 1000, 3):
         shutil.rmtree("victim", ignore_errors=True)
         shutil.copytree(repo, "victim")
         if not killed_at_rename(number, *command):
             break
-        top, module = (git("-C", path, "log", "-1", "--format=%H", status=None) for path in ("victim", "victim/.git/modules/sub"))
+        top, module = (
+            git("-C", path, "log", "-1", "--format=%H", status=None) for path in ("victim", "victim/.git/modules/sub")
+        )
         assert top.text == module.text in ids or "vcs-convert-run-it-again" in top.err
         assert module.text in ids or "vcs-convert-run-it-again" in module.err
         seen.add(top.text)

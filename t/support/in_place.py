@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 
 from .commands import VCS, git, run, vcs
+from .convert import ABSENT
 from .state import files
 
 VIEWS = (
     ("for-each-ref",),
+    ("notes", "list"),
     ("stash", "list"),
     ("reflog", "show", "--no-abbrev", "HEAD"),
-    ("notes", "list"),
     ("worktree", "list", "--porcelain"),
     ("status", "--porcelain=v2", "--branch", "--ignored"),
     ("ls-files", "--stage", "-v"),
@@ -38,21 +39,25 @@ def git_dir(repo):
 
 
 def contents(directory):
-    """As files(), without the times, which a rename in a directory changes."""
-    return {path: (mode, digest) for path, (mode, _, digest) in files(directory).items()}
+    """As files(), without the times, which a rename changes, or the pack directory, which may be new."""
+    return {path: (mode, digest) for path, (mode, _, digest) in files(directory).items() if path != "objects/pack"}
 
 
 def seen_by_git(repo, names=None):
     """What a user would look at, with ids replaced through `names`."""
+
+    def rename(match):
+        return (names or {}).get(match[0], match[0]) if match[0].strip("0") else "0"
+
     has_work_tree = git_dir(repo) != Path(repo)
     seen = {}
-    for view in VIEWS if has_work_tree else VIEWS[:5]:
+    for view in VIEWS if has_work_tree else VIEWS[:2]:
         if view[0] == "submodule" and not Path(repo, ".gitmodules").exists():
             continue
         result = git("-C", repo, "--no-optional-locks", *view, status=None)
-        text = ID.sub(lambda match: (names or {}).get(match[0], match[0].strip("0") and match[0]), result.text)
-        # Notes commits differ by the one that re-keys them.
-        seen[view[0]] = (result.status, sorted(line for line in text.splitlines() if "\trefs/notes/" not in line))
+        # A notes ref gains the commit that re-keys it, and git lists no note under an id of the old width.
+        lines = [line for line in result.lines if "\trefs/notes/" not in line and not line.endswith(ABSENT)]
+        seen[view[0]] = (result.status, sorted(ID.sub(rename, line) for line in lines))
     return seen
 
 

@@ -79,11 +79,19 @@ static int take_guard_back(const struct site *site, const struct member *member,
 	return rc ? rc : dir_sync(member->dir, err);
 }
 
+static void remove_if_empty(const char *dir, const char *name)
+{
+	struct path path;
+
+	if (!path_join(&path, dir, name, NULL))
+		(void)rmdir(path.text);
+}
+
 /* The journal goes last: as long as it is there, the next run knows what this one was. */
 static int remove_leftovers(const struct site *site, struct vcs_error *err)
 {
 	static const char *const leftovers[] = { WORK_DIR, JOURNAL_FILE };
-	static const char *const maybe_empty[] = { BACKUPS_DIR, DISCARDED_DIR, "vcs" };
+	static const char *const maybe_empty[] = { BACKUPS_DIR, DISCARDED_DIR };
 	struct path path;
 	int rc = 0;
 
@@ -96,8 +104,9 @@ static int remove_leftovers(const struct site *site, struct vcs_error *err)
 			rc = dir_sync_parent(path.text, err);
 	}
 	for (size_t i = 0; !rc && i < ARRAY_SIZE(maybe_empty); i++)
-		if (!path_join(&path, site->dir, maybe_empty[i], NULL))
-			(void)rmdir(path.text);
+		remove_if_empty(site->dir, maybe_empty[i]);
+	for (size_t i = 0; !rc && i < site->count; i++)
+		remove_if_empty(site->members[i].dir, "vcs");
 	return rc;
 }
 
