@@ -79,12 +79,31 @@ static bool seek(struct vcs_oid *id, const struct map_table *table, enum map_sid
 	return lowest;
 }
 
+/* With no other file to repeat a pair, one search finds every match. */
+static size_t find_prefix_in(struct map_pair *out, size_t limit, const struct map_file *file,
+			     enum map_side side, const struct oid_prefix *prefix)
+{
+	size_t count = 0;
+	uint32_t rank;
+
+	map_file_find(&rank, file, side, &prefix->id);
+	for (; count < limit && rank < file->count; rank++) {
+		if (!oid_prefix_matches(prefix, map_file_ranked_id(file, side, rank),
+					file->hashes[side]))
+			break;
+		out[count++] = map_file_pair(file, map_file_position(file, side, rank));
+	}
+	return count;
+}
+
 size_t map_table_find_prefix(struct map_pair *out, size_t limit, const struct map_table *table,
 			     enum map_side side, const struct oid_prefix *prefix)
 {
 	struct vcs_oid id = prefix->id;
 	size_t count = 0;
 
+	if (table->file_count == 1)
+		return find_prefix_in(out, limit, table->files, side, prefix);
 	while (count < limit && seek(&id, table, side, count == 0) &&
 	       oid_prefix_matches(prefix, id.bytes, table->hashes[side]) &&
 	       map_table_find(&out[count], table, side, &id))
