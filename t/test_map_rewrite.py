@@ -50,7 +50,17 @@ def test_every_id_of_a_conversion_there_and_back(case):
 
 @pytest.mark.parametrize(
     "around",
-    ["{}", "a/commit/{}.patch", "{0}..{0}^", "\0\udcff{}\r\n", "“{}”", '"x\\n{}"', "\\u003e{}", "pick-{}-1", "x.git#{}"],
+    [
+        "{}",
+        "a/commit/{}.patch",
+        "{0}..{0}^",
+        "\0\udcff{}\r\n",
+        "“{}”",
+        '"x\\n{}"',
+        "\\u003e{}",
+        "pick-{}-1",
+        "x.git#{}",
+    ],
 )
 def test_ids_are_found_between_any_other_bytes(repo, around):
     for old, new in ((OLD, NEW), (OLD[:7], NEW[:7]), (OLD[:12].upper(), NEW[:12].upper())):

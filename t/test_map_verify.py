@@ -7,6 +7,7 @@ import pytest
 
 from support import files, git, read_objects, vcs
 from support.convert import ABSENT, convert, expected, rev
+from support.reference import object_id
 
 
 def verify(repo, status=0):
@@ -99,7 +100,7 @@ def test_a_repository_that_has_become_shallow(private_case):
     total = verify(repo)["correct"]
     git("clone", "--bare", "--depth=1", f"file://{repo}", "cut")
     Path(git("-C", repo, "rev-parse", "--absolute-git-dir").text, "vcs").rename("cut/vcs")
-    verdict, left = verify("cut"), len(read_objects("cut"))
+    verdict, left = verify("cut"), len({*read_objects("cut"), object_id("sha1", "tree", b"")})
     assert (verdict["correct"], verdict["pruned"]) == (left, total - left)
 
 
@@ -109,3 +110,22 @@ def test_every_table_is_checked_by_default(case):
     for flags, tables in (((), ["sha1", "sha256"]), (("--compat=sha1",), ["sha1"])):
         report = vcs("-C", "second", "map", "verify", "--json", *flags).json
         assert sorted(verdict["compat"] for verdict in report["tables"]) == tables
+
+
+def test_a_trusted_entry_is_checked_once_its_object_arrives():
+    git("init")
+    blob = object_id("sha1", "blob", b"late")
+    vcs("map", "import", "--compat=sha256", "-", stdin=f"{blob} {'12' * 32}")
+    assert verify(".")["absent"] == 1
+    git("tag", "late", git("hash-object", "-w", "--stdin", stdin="late").text)
+    assert object_id("sha256", "blob", b"late") in vcs("map", "verify", status=1).err
+
+
+def test_so_is_one_whose_object_no_ref_reaches():
+    git("init")
+    blob = object_id("sha1", "blob", b"late")
+    vcs("map", "import", "--compat=sha256", "-", stdin=f"{blob} {'12' * 32}")
+    git("hash-object", "-w", "--stdin", stdin="late")
+    assert verify(".", status=1)["wrong"] == [
+        {"id": blob, "fault": "id", "recorded": "12" * 32, "derived": object_id("sha256", "blob", b"late")}
+    ]

@@ -9,6 +9,8 @@ struct verifier {
 	const struct map_table *table;
 	struct recomputation run;
 	struct map_pair empty_tree;
+	struct oid_set left_out;
+	struct other_names *names;
 	struct odb_reader reader;
 	struct translator forward; /* from the other hash to the repository's own */
 	struct buffer translated;
@@ -65,6 +67,28 @@ static int check_original(bool *sound, struct verifier *verifier, const struct m
 	return 0;
 }
 
+/*
+ * The pipeline leaves out an unreached object that contradicts the name it was given, so what it
+ * left out is tried again, with the table's names for its links.
+ */
+static int derive_entry(bool *found, struct vcs_oid *out, struct verifier *verifier,
+			const struct vcs_oid *own, struct vcs_error *err)
+{
+	enum vcs_object_type type;
+	int rc;
+
+	*out = verifier->empty_tree.other;
+	*found = oid_equal(own, &verifier->empty_tree.own) ||
+		 pipeline_new_id(out, verifier->run.job.pipeline, own);
+	if (*found || !oid_set_contains(&verifier->left_out, own))
+		return 0;
+	rc = other_names_read(&verifier->translated, &type, verifier->names, own, err);
+	*found = !rc;
+	if (!rc)
+		*out = object_id(verifier->forward.from, type, buffer_span(&verifier->translated));
+	return rc == VCS_ENOTFOUND || rc == VCS_ECHOICE || rc == VCS_ECORRUPT ? 0 : rc;
+}
+
 static int note_wrong(struct table_verdict *verdict, struct wrong_entry *entry,
 		      enum entry_fault fault, struct vcs_error *err)
 {
@@ -81,15 +105,17 @@ static int check_entry(void *context, const struct map_pair *pair, struct vcs_er
 {
 	struct verifier *verifier = context;
 	struct table_verdict *verdict = verifier->verdict;
-	struct wrong_entry entry = { .recorded = *pair, .derived = verifier->empty_tree.other };
-	bool sound;
+	struct wrong_entry entry = { .recorded = *pair };
+	bool found, sound;
 	int rc;
 
 	if (pair->flags & MAP_PADDED &&
 	    !map_pair_is_padding(pair, verifier->forward.to, verifier->forward.from))
 		return note_wrong(verdict, &entry, FAULT_WRONG_PADDING, err);
-	if (!oid_equal(&pair->own, &verifier->empty_tree.own) &&
-	    !pipeline_new_id(&entry.derived, verifier->run.job.pipeline, &pair->own)) {
+	rc = derive_entry(&found, &entry.derived, verifier, &pair->own, err);
+	if (rc)
+		return rc;
+	if (!found) {
 		++*(pair->flags & MAP_ABSENT ? &verdict->absent : &verdict->pruned);
 		return 0;
 	}
@@ -127,6 +153,9 @@ static int derive_all(struct verifier *verifier, struct vcs_repo *repo,
 		rc = recompute_run(&verifier->run, &report, err);
 	if (!rc)
 		verifier->empty_tree = recompute_empty_tree(&verifier->run);
+	for (size_t i = 0; !rc && i < report.left_out.count; i++)
+		rc = oid_set_add(NULL, NULL, &verifier->left_out, &report.left_out.items[i].id,
+				 err);
 	convert_report_release(&report);
 	return rc;
 }
@@ -147,12 +176,16 @@ int table_verify(struct table_verdict *out, struct vcs_repo *repo,
 	 */
 	padding.pad_missing = true;
 	if (!rc)
+		rc = other_names_open(&verifier.names, repo, options->hash, err);
+	if (!rc)
 		rc = derive_all(&verifier, repo, &padding, err);
 	if (!rc)
 		rc = map_table_each(verifier.table, MAP_OWN, check_entry, &verifier, err);
 	if (!rc)
 		rc = pipeline_each_pair(verifier.run.job.pipeline, count_unlisted, &verifier, err);
 	recompute_release(&verifier.run);
+	oid_set_release(&verifier.left_out);
+	other_names_free(verifier.names);
 	odb_reader_release(&verifier.reader);
 	translator_release(&verifier.forward);
 	buffer_release(&verifier.translated);
