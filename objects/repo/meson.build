@@ -13,6 +13,8 @@ core_sources += files(
 subdir('config')
 subdir('refs')
 subdir('index')
+subdir('intake')
 subdir('names')
 subdir('signature')
 subdir('fsck')
+subdir('worktree')

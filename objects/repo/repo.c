@@ -173,3 +173,15 @@ int repo_maps(const struct map_set **out, struct vcs_repo *repo, struct vcs_erro
 	*out = repo->maps;
 	return rc;
 }
+
+int repo_reopen_maps(struct vcs_repo *repo, struct vcs_error *err)
+{
+	struct map_set *fresh;
+	int rc = map_set_open(&fresh, repo->common_dir, repo->hash, err);
+
+	if (!rc) {
+		map_set_free(repo->maps);
+		repo->maps = fresh;
+	}
+	return rc;
+}

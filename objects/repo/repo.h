@@ -43,5 +43,7 @@ void repo_free(struct vcs_repo *repo);
 
 /* The translation tables, opened on first use. The repository owns them. */
 MUST_CHECK int repo_maps(const struct map_set **out, struct vcs_repo *repo, struct vcs_error *err);
+/* Takes in what was added to the tables since; earlier handles to them are then invalid. */
+MUST_CHECK int repo_reopen_maps(struct vcs_repo *repo, struct vcs_error *err);
 
 #endif

@@ -19,6 +19,7 @@ static const char *const sonames[] = {
 static struct {
 	int (*init)(void);
 	int (*hash)(struct vcs_oid *out, const void *data, size_t size, int type);
+	int (*hash_file)(struct vcs_oid *out, const char *path, int type);
 	const struct libgit2_error *(*last_error)(void);
 	struct vcs_error failure;
 } libgit2;
@@ -34,6 +35,8 @@ static int find_calls(struct vcs_error *err)
 		rc = dynamic_function(&libgit2.init, library, "git_libgit2_init", err);
 	if (!rc)
 		rc = dynamic_function(&libgit2.hash, library, "git_odb_hash", err);
+	if (!rc)
+		rc = dynamic_function(&libgit2.hash_file, library, "git_odb_hashfile", err);
 	if (!rc)
 		rc = dynamic_function(&libgit2.last_error, library, "git_error_last", err);
 	if (!rc && libgit2.init() < 0)
@@ -61,17 +64,30 @@ int collision_detector_load(struct vcs_error *err)
 	return libgit2.failure.code;
 }
 
+static int check_result(int result, struct vcs_error *err)
+{
+	const struct libgit2_error *cause = result < 0 ? libgit2.last_error() : NULL;
+
+	if (result >= 0)
+		return 0;
+	return error_set(err, VCS_ECORRUPT, "refused by SHA-1 collision detection: %s",
+			 cause && cause->message ? cause->message : "no reason given");
+}
+
 int sha1_detecting(struct vcs_oid *out, enum vcs_object_type type, struct span body,
 		   struct vcs_error *err)
 {
-	const struct libgit2_error *cause;
+	const void *data = body.size ? (const void *)body.data : "";
 	int rc = collision_detector_load(err);
 
 	*out = (struct vcs_oid){ { 0 } };
-	if (rc ||
-	    libgit2.hash(out, body.size ? (const void *)body.data : "", body.size, (int)type) >= 0)
-		return rc;
-	cause = libgit2.last_error();
-	return error_set(err, VCS_ECORRUPT, "refused by SHA-1 collision detection: %s",
-			 cause && cause->message ? cause->message : "no reason given");
+	return rc ? rc : check_result(libgit2.hash(out, data, body.size, (int)type), err);
+}
+
+int sha1_detecting_file(struct vcs_oid *out, const char *path, struct vcs_error *err)
+{
+	int rc = collision_detector_load(err);
+
+	*out = (struct vcs_oid){ { 0 } };
+	return rc ? rc : check_result(libgit2.hash_file(out, path, VCS_OBJECT_BLOB), err);
 }

@@ -14,5 +14,7 @@ MUST_CHECK int collision_detector_load(struct vcs_error *err);
 /* Also fails, with VCS_ECORRUPT, if @body is one half of a collision; the caller adds its name. */
 MUST_CHECK int sha1_detecting(struct vcs_oid *out, enum vcs_object_type type, struct span body,
 			      struct vcs_error *err);
+/* The same for a blob that is the file at @path, in bounded memory. */
+MUST_CHECK int sha1_detecting_file(struct vcs_oid *out, const char *path, struct vcs_error *err);
 
 #endif

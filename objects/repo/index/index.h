@@ -27,6 +27,8 @@ enum index_flag {
 	INDEX_ASSUME_VALID = 1 << 0,
 	INDEX_SKIP_WORKTREE = 1 << 1,
 	INDEX_INTENT_TO_ADD = 1 << 2, /* it names the empty blob, which need not be stored */
+	INDEX_UP_TO_DATE =
+		1 << 3, /* never stored: this process has just read or written the file */
 };
 
 /*

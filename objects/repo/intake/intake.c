@@ -1,0 +1,161 @@
+#include <stdlib.h>
+
+#include "lib/parallel.h"
+#include "objects/repo/intake/internal.h"
+#include "objects/store/collision.h"
+
+#define BATCH_SIZE 64
+
+int intake_open(struct intake **out, struct vcs_repo *repo, const struct vcs_hash *hash,
+		const struct intake_options *options, struct vcs_error *err)
+{
+	struct intake *intake = malloc(sizeof(*intake));
+	int rc = 0;
+
+	*out = NULL;
+	if (!intake)
+		return error_no_memory(err);
+	*intake = (struct intake){ repo, hash, *options, .lock = PTHREAD_MUTEX_INITIALIZER };
+	intake->options.threads = MAX_OF(options->threads, 1);
+	/* Objects that share a forgeable id must be compared, which needs the first one readable.
+	 */
+	intake->options.pack = options->pack && !(hash->flags & HASH_STEERABLE);
+	intake->workers = parallel_state_new(intake->options.threads, sizeof(*intake->workers));
+	if (!intake->workers)
+		rc = error_no_memory(err);
+	for (unsigned i = 0; !rc && !options->name_only && i < intake->options.threads; i++)
+		intake->workers[i].writer = (struct odb_writer){ repo->odb, .sync = true };
+	if (!rc && !options->name_only)
+		rc = pairing_open(&intake->pairing, repo, err);
+	if (rc)
+		intake_free(intake);
+	else
+		*out = intake;
+	return rc;
+}
+
+static int name_objects(const struct intake *intake, const struct object_job *jobs, size_t count,
+			struct vcs_error *err)
+{
+	int rc = 0;
+
+	if (!intake_detects_collisions(intake))
+		object_ids(intake->hash, jobs, count);
+	else
+		for (size_t i = 0; !rc && i < count; i++)
+			rc = sha1_detecting(jobs[i].id, jobs[i].type, jobs[i].body, err);
+	return rc;
+}
+
+/* With the lock held. */
+static int append_entry(struct intake *intake, const struct object_job *job, struct span compressed,
+			struct vcs_error *err)
+{
+	struct path pack_dir;
+	bool is_new;
+	int rc = oid_set_add(NULL, &is_new, &intake->packed, job->id, err);
+
+	if (rc || !is_new)
+		return rc;
+	if (!intake->pack.state) {
+		rc = path_join(&pack_dir, odb_store_path(intake->repo->odb, 0), "pack", err);
+		if (!rc)
+			rc = pack_writer_open(&intake->pack, pack_dir.text, intake->hash,
+					      PACK_COUNT_UNKNOWN, err);
+	}
+	if (!rc)
+		rc = pack_writer_begin_object(&intake->pack, job->type, job->body.size, err);
+	return rc ? rc : pack_writer_append(&intake->pack, compressed, err);
+}
+
+static int store_packed(struct intake *intake, struct intake_worker *worker,
+			const struct object_job *job, struct vcs_error *err)
+{
+	bool stored;
+	int rc = odb_reuse(&stored, &worker->writer, job->id, job->type, job->body, err);
+
+	if (rc || stored)
+		return rc;
+	buffer_clear(&worker->compressed);
+	rc = codec_deflate(&worker->compressed, &worker->codec, job->body, COMPRESS_FAST, err);
+	if (rc)
+		return rc;
+	pthread_mutex_lock(&intake->lock);
+	rc = append_entry(intake, job, buffer_span(&worker->compressed), err);
+	pthread_mutex_unlock(&intake->lock);
+	return rc;
+}
+
+static int pair_blobs(struct intake *intake, size_t table, const struct object_job *jobs,
+		      size_t count, struct vcs_error *err)
+{
+	struct object_job blobs[BATCH_SIZE];
+	struct vcs_oid others[BATCH_SIZE];
+	size_t blob_count = 0;
+	int rc = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (jobs[i].type == VCS_OBJECT_BLOB)
+			blobs[blob_count++] =
+				(struct object_job){ VCS_OBJECT_BLOB, jobs[i].body, &others[i] };
+	object_ids(intake->pairing.tables[table].batch.other_hash, blobs, blob_count);
+	pthread_mutex_lock(&intake->lock);
+	for (size_t i = 0; !rc && i < count; i++) {
+		if (jobs[i].type == VCS_OBJECT_BLOB)
+			rc = pairing_add_blob(&intake->pairing, table, jobs[i].id, &others[i], err);
+		else if (!table)
+			rc = pairing_add_stored(&intake->pairing, jobs[i].id, err);
+	}
+	pthread_mutex_unlock(&intake->lock);
+	return rc;
+}
+
+int intake_objects(struct intake *intake, unsigned worker, const struct object_job *jobs,
+		   size_t count, struct vcs_error *err)
+{
+	struct intake_worker *self = &intake->workers[worker];
+	int rc = name_objects(intake, jobs, count, err);
+
+	if (intake->options.name_only)
+		return rc;
+	for (const struct object_job *job = jobs; !rc && job < jobs + count; job++)
+		rc = intake->options.pack ?
+			     store_packed(intake, self, job, err) :
+			     odb_write(&self->writer, job->id, job->type, job->body, err);
+	for (size_t table = 0; table < intake->pairing.table_count; table++)
+		for (size_t first = 0; !rc && first < count; first += BATCH_SIZE)
+			rc = pair_blobs(intake, table, jobs + first,
+					MIN_OF(count - first, BATCH_SIZE), err);
+	return rc;
+}
+
+int intake_flush(struct vcs_error *unpaired, struct intake *intake, struct vcs_error *err)
+{
+	const struct oid_view ids = { intake->packed.list.ids, NULL, intake->packed.list.count };
+	int rc = ids.count ? pack_writer_finish(NULL, &intake->pack, &ids, intake->options.threads,
+						err) :
+			     0;
+
+	if (unpaired)
+		unpaired->code = 0;
+	pack_writer_release(&intake->pack);
+	oid_set_release(&intake->packed);
+	return rc ? rc : pairing_flush(unpaired, &intake->pairing, err);
+}
+
+void intake_free(struct intake *intake)
+{
+	if (!intake)
+		return;
+	for (unsigned i = 0; intake->workers && i < intake->options.threads; i++) {
+		odb_writer_release(&intake->workers[i].writer);
+		codec_release(&intake->workers[i].codec);
+		buffer_release(&intake->workers[i].compressed);
+	}
+	free(intake->workers);
+	pack_writer_release(&intake->pack);
+	oid_set_release(&intake->packed);
+	pairing_release(&intake->pairing);
+	pthread_mutex_destroy(&intake->lock);
+	free(intake);
+}

@@ -1,0 +1,1 @@
+core_sources += files('intake.c', 'pairing.c', 'streams.c')
