@@ -50,5 +50,6 @@ core_dep = declare_dependency(
   dependencies: core_dependencies,
 )
 
+subdir('api')
 subdir('cli')
 subdir('t')

@@ -22,6 +22,15 @@ subdir('checksum')
 subdir('map')
 subdir('support')
 
+foreach command : [
+  'add', 'status', 'commit', 'log', 'checkout', 'gc', 'ls_tree', 'show_ref', 'update_ref',
+  'symbolic_ref', 'index_pack', 'unpack_objects', 'count_objects',
+]
+  if import('fs').exists(command + '.c')
+    commands += command
+  endif
+endforeach
+
 each_command = []
 foreach command : commands
   cli_sources += files(command + '.c')
