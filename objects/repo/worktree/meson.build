@@ -1,1 +1,1 @@
-core_sources += files('attributes.c', 'compare.c', 'ignore.c', 'pathspec.c', 'pattern.c', 'untracked.c', 'worktree.c')
+core_sources += files('attributes.c', 'compare.c', 'ignore.c', 'pathspec.c', 'pattern.c', 'tree_entries.c', 'untracked.c', 'worktree.c')
