@@ -164,6 +164,19 @@ def test_the_commit_that_rekeys_notes_is_replaced(source):
     assert update(source="dst", destination="src")["refs_changed"] == 0
 
 
+def test_unchanged_notes_follow_an_object_that_arrives_later(source):
+    git("-C", "src", "notes", "add", "-m", "first", "old")
+    commit_bare("src", "topic")
+    git("-C", "src", "notes", "add", "-m", "waiting", "topic")
+    convert("sha256", "src", "dst", "--exclude=refs/heads/topic")
+    commit("src", "three")
+    assert update()["refs_changed"] == 1
+    git("-C", "src", "branch", "arrived", "topic")
+    update()
+    assert_level("--exclude=refs/heads/topic")
+    assert git("-C", "dst", "notes", "show", "arrived").text == "waiting"
+
+
 def test_objects_that_the_destination_pruned_are_converted_again(mirror):
     commit_bare("src", "topic")
     update()
@@ -238,7 +251,8 @@ def test_what_a_killed_run_leaves_stops_no_other(mirror):
     update()
     RECORD.write_text(f"{record}pending {rev('dst', 'main')} refs/heads/main\n")
     Path(f"{RECORD}.lock").touch()
-    Path("dst/refs/heads/main.lock").symlink_to(f"locked by vcs on {socket.gethostname()}")
+    for name in ("refs/heads/main", "packed-refs"):
+        Path(f"dst/{name}.lock").symlink_to(f"locked by vcs on {socket.gethostname()}")
     Path("dst/refs/heads/main.lock.lock").touch()
     git("-C", "src", "commit", "--amend", "-m", "reworded")
     update()

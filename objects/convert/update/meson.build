@@ -1,6 +1,7 @@
 core_sources += files(
   'boundary.c',
   'history.c',
+  'notes.c',
   'plan.c',
   'record.c',
   'update.c',

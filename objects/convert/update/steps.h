@@ -43,6 +43,9 @@ MUST_CHECK int update_deepen(struct update *update, struct vcs_error *err);
 /* Once the objects are stored. */
 MUST_CHECK int update_write_shallow(const struct update *update, struct vcs_error *err);
 
+/* The value last given for the source's notes @ref, if re-keying would only make it again. */
+const struct ref *update_kept_notes(struct update *update, const struct ref *ref);
+
 /* Takes each pending value that did reach its ref as given. */
 MUST_CHECK int update_settle_record(struct update *update, struct vcs_error *err);
 /* Fills @changes. VCS_ECONFLICT, naming the refs, where they would discard someone's work. */

@@ -16,6 +16,7 @@
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
 #include "objects/convert/update/steps.h"
+#include "objects/repo/refs/locks.h"
 
 /* The kernel lets go of it however the process ends. */
 static int lock_target(int *fd, const char *dir, struct vcs_error *err)
@@ -54,12 +55,30 @@ static int open_repositories(struct update *update, const char *source, const ch
 	return 0;
 }
 
+/* Those that a killed run held would stop git, and this run need not come across them all. */
+static void clear_abandoned_locks(const struct update *update)
+{
+	const struct ref_list *lists[] = { &update->record.given, &update->record.pending };
+	const char *dir = update->target->common_dir;
+	struct ref_locks locks;
+
+	ref_locks_begin(&locks, dir);
+	ref_locks_clear_abandoned(&locks, dir, "packed-refs");
+	ref_locks_clear_abandoned(&locks, dir, "shallow");
+	for (size_t i = 0; update->record.pending.count && i < ARRAY_SIZE(lists); i++)
+		for (size_t n = 0; n < lists[i]->count; n++)
+			ref_locks_clear_abandoned(&locks, dir, lists[i]->refs[n].name);
+	ref_locks_end(&locks);
+}
+
 static int read_target(struct update *update, struct vcs_error *err)
 {
 	const struct convert_options all = { 0 };
 	struct convert_report unused = { 0 };
 	int rc = update_record_read(&update->record, update->target, update->source->hash, err);
 
+	if (!update->options.dry_run)
+		clear_abandoned_locks(update);
 	if (!refs_are_filtered(&update->options)) {
 		update->options.refs = update->record.includes;
 		update->options.excludes = update->record.excludes;
@@ -95,18 +114,30 @@ static int convert_fresh(struct update *update, struct vcs_error *err)
 
 static int find_wanted(struct update *update, struct vcs_error *err)
 {
+	struct ref_list kept = { 0 };
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i < update->chosen.count; i++)
-		rc = ref_list_add(&update->wanted, &update->chosen.refs[i], err);
-	return rc ? rc : refs_rewrite(&update->wanted, &update->job, NULL, err);
+	for (size_t i = 0; !rc && i < update->chosen.count; i++) {
+		const struct ref *ref = &update->chosen.refs[i];
+		const struct ref *notes = update_kept_notes(update, ref);
+
+		rc = notes ? ref_list_add(&kept, notes, err) :
+			     ref_list_add(&update->wanted, ref, err);
+	}
+	if (!rc)
+		rc = refs_rewrite(&update->wanted, &update->job, NULL, err);
+	for (size_t i = 0; !rc && i < kept.count; i++)
+		rc = ref_list_add(&update->wanted, &kept.refs[i], err);
+	ref_list_sort(&update->wanted);
+	ref_list_release(&kept);
+	return rc;
 }
 
 /* Planning only named the commits that re-key notes; those that are needed are made again. */
 static int write_rekeyed_notes(const struct update *update, struct vcs_error *err)
 {
 	struct odb *odb = update->target->odb;
-	struct ref_list lacking = { 0 };
+	struct ref_list notes = { 0 };
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < update->change_count; i++) {
@@ -114,11 +145,11 @@ static int write_rekeyed_notes(const struct update *update, struct vcs_error *er
 		const struct ref *ref = ref_list_find(&update->chosen, change->name);
 
 		if (ref && string_starts_with(ref->name, "refs/notes/"))
-			rc = ref_list_add(&lacking, ref, err);
+			rc = ref_list_add(&notes, ref, err);
 	}
-	if (!rc && lacking.count)
-		rc = refs_rewrite(&lacking, &update->job, odb_store_path(odb, 0), err);
-	ref_list_release(&lacking);
+	if (!rc && notes.count)
+		rc = refs_rewrite(&notes, &update->job, odb_store_path(odb, 0), err);
+	ref_list_release(&notes);
 	return rc;
 }
 

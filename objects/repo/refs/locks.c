@@ -76,6 +76,17 @@ static bool is_abandoned(const struct ref_locks *locks, const char *lock)
 	       span_is(span_of(mark, (size_t)size), locks->mark);
 }
 
+void ref_locks_clear_abandoned(const struct ref_locks *locks, const char *dir, const char *name)
+{
+	struct path lock, draft;
+
+	if (path_format(&lock, NULL, "%s/%s.lock", dir, name) || !is_abandoned(locks, lock.text))
+		return;
+	if (!path_format(&draft, NULL, "%s.lock", lock.text))
+		unlink(draft.text);
+	unlink(lock.text);
+}
+
 static int acquire(const struct ref_locks *locks, const char *path, const char *lock,
 		   struct vcs_error *err)
 {

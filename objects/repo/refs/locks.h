@@ -18,6 +18,8 @@ struct ref_locks {
 void ref_locks_begin(struct ref_locks *locks, const char *common_dir);
 /* Makes the directories on the way, unsynced. Waits briefly, then gives VCS_ELOCKED. */
 MUST_CHECK int ref_locks_take(struct ref_locks *locks, const char *path, struct vcs_error *err);
+/* Removes the lock on "@dir/@name" if a killed process of ours left it. */
+void ref_locks_clear_abandoned(const struct ref_locks *locks, const char *dir, const char *name);
 /* Removes the lock files; ref_locks_end() then lets other processes of ours in. */
 void ref_locks_drop(struct ref_locks *locks);
 void ref_locks_end(struct ref_locks *locks);
