@@ -1,6 +1,7 @@
 """`vcs convert --undo` tells newer work from housekeeping."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -88,3 +89,12 @@ def test_nothing_to_undo_once_the_backup_is_removed(workspace):
 
     assert "nothing to undo" in undo(workspace, status=1).err
     git("-C", workspace, "fsck")
+
+
+def test_a_submodule_is_never_passed_over_for_want_of_its_summary(private_case):
+    repo = private_case("submodule")
+    Path(in_place(repo).json["backup"], "modules/lib/vcs-summary").unlink()
+
+    assert "vcs-summary is missing" in undo(repo, status=1).err
+    undo(repo, "--force")
+    assert object_format(repo / "lib") == "sha1"

@@ -3,6 +3,7 @@ core_sources += files(
   'convert.c',
   'idle.c',
   'journal.c',
+  'movable.c',
   'owner.c',
   'parts.c',
   'settings.c',

@@ -91,6 +91,12 @@ int parts_list(struct string_list *out, const char *dir, struct vcs_error *err)
 	return rc;
 }
 
+bool part_is_head(const char *part)
+{
+	return !strcmp(part, "HEAD") ||
+	       (string_starts_with(part, "worktrees/") && string_ends_with(part, "/HEAD"));
+}
+
 int paths_add_descendants(struct string_list *paths, const char *dir, struct vcs_error *err)
 {
 	int rc = 0;

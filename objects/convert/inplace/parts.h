@@ -16,6 +16,7 @@
  * repository is among them: only what such a directory holds.
  */
 MUST_CHECK int parts_list(struct string_list *out, const char *dir, struct vcs_error *err);
+bool part_is_head(const char *part);
 /* Appends all that lies below the entries of @paths, which are relative to @dir. */
 MUST_CHECK int paths_add_descendants(struct string_list *paths, const char *dir,
 				     struct vcs_error *err);

@@ -196,13 +196,6 @@ int summary_record(const char *backup, const char *dir, const struct vcs_hash *o
 	return rc;
 }
 
-bool summary_exists(const char *backup)
-{
-	struct path path;
-
-	return !path_join(&path, backup, SUMMARY_FILE, NULL) && path_exists(path.text);
-}
-
 static int read_facts(struct string_list *out, const char *backup, struct vcs_error *err)
 {
 	struct buffer text = { 0 };

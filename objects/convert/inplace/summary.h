@@ -11,7 +11,6 @@
 /* Sums up the repository in @dir, which was converted from @old_hash, in a file in @backup. */
 MUST_CHECK int summary_record(const char *backup, const char *dir, const struct vcs_hash *old_hash,
 			      struct vcs_error *err);
-bool summary_exists(const char *backup);
 /* VCS_ECONFLICT, with the first difference, if @repo has been worked in since it left @backup. */
 MUST_CHECK int summary_compare(struct vcs_repo *repo, struct vcs_repo *backup,
 			       struct vcs_error *err);

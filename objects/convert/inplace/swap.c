@@ -1,8 +1,5 @@
 #include "objects/convert/inplace/swap.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/newfile.h"
@@ -20,65 +17,6 @@ struct plan {
 	struct path outgoing; /* where the old parts go, from the top repository */
 	struct buffer journal;
 };
-
-static bool is_head(const char *part)
-{
-	return !strcmp(part, "HEAD") ||
-	       (string_starts_with(part, "worktrees/") && string_ends_with(part, "/HEAD"));
-}
-
-/* A rename between mounts fails as such even if its source is missing, bind mounts included. */
-static bool on_same_mount(const char *dir, const char *other)
-{
-	struct path from, to;
-
-	return path_join(&from, dir, ".vcs-no-such-file", NULL) ||
-	       path_join(&to, other, ".vcs-no-such-file", NULL) || !rename(from.text, to.text) ||
-	       errno != EXDEV;
-}
-
-static int check_movable(const struct site *site, const char *dir, const char *part,
-			 struct vcs_error *err)
-{
-	struct path path;
-	struct stat info;
-	int rc = path_join(&path, dir, part, err);
-
-	if (rc || lstat(path.text, &info))
-		return rc;
-	if (S_ISLNK(info.st_mode) && !is_head(part))
-		return error_set(
-			err, VCS_EUNSUPPORTED,
-			"%s is a symbolic link, and other repositories may share what it leads to; put that in its place, or convert to a copy",
-			path.text);
-	if (!S_ISDIR(info.st_mode))
-		return 0;
-	if (!on_same_mount(path.text, site->dir))
-		return error_set(
-			err, VCS_EUNSUPPORTED,
-			"%s is on another file system than %s; move it there, or convert to a copy",
-			path.text, site->dir);
-	return access(path.text, W_OK) ? error_from_errno(err, "cannot change %s", path.text) : 0;
-}
-
-int swap_check_movable(const struct site *site, const struct member *member, struct vcs_error *err)
-{
-	static const char *const holders[] = { "config",       "objects", "objects/info",
-					       "objects/pack", "refs",	  "vcs" };
-	struct string_list paths = { 0 };
-	int rc = check_movable(site, site->dir, member->name, err);
-
-	if (!rc)
-		rc = layout_work_trees(&paths, member->dir, err);
-	for (size_t i = 0; !rc && i < ARRAY_SIZE(holders); i++)
-		rc = string_list_add(&paths, holders[i], err);
-	if (!rc)
-		rc = parts_list(&paths, member->dir, err);
-	for (size_t i = 0; !rc && i < paths.count; i++)
-		rc = check_movable(site, member->dir, paths.items[i], err);
-	string_list_release(&paths);
-	return rc;
-}
 
 static int make_parent(struct path *path, const char *dir, const char *name, struct vcs_error *err)
 {
@@ -200,7 +138,7 @@ static int plan_outgoing(struct plan *plan, const struct member *member, struct 
 		rc = make_parent(&path, dir.text, part, err);
 		if (!rc && !strcmp(part, ALTERNATES))
 			rc = write_absolute_alternates(dir.text, member->repo->odb, err);
-		if (!rc && is_head(part))
+		if (!rc && part_is_head(part))
 			rc = copy_file(dir.text, member->dir, part, err);
 		else if (!rc)
 			rc = plan_move(plan, STEP_OUT, member, part, plan->outgoing.text, err);

@@ -55,10 +55,12 @@ static int enlist(struct undo *undo, struct member *member, struct vcs_error *er
 {
 	bool is_top = member == site_top(&undo->site);
 	struct vcs_repo *old = NULL;
-	struct path backup;
+	struct path backup, config;
 	int rc = member_mirror(&backup, &undo->site, member, undo->backup.text, err);
 
-	if (rc || (!is_top && !summary_exists(backup.text)))
+	if (!rc)
+		rc = path_join(&config, backup.text, "config", err);
+	if (rc || (!is_top && !path_exists(config.text)))
 		return rc;
 	rc = member_enlist(member, err);
 	if (!rc)
