@@ -182,7 +182,7 @@ int update_record_store(const struct vcs_repo *target, const struct vcs_hash *fr
 	if (!rc)
 		rc = buffer_check(&text, err);
 	if (!rc)
-		rc = replace_if_different(path.text, buffer_span(&text), err);
+		rc = replace_if_different(path.text, span_of_string(buffer_string(&text)), err);
 	buffer_release(&text);
 	return rc;
 }
