@@ -3,11 +3,8 @@
 
 #include "cli/cat_file_batch.h"
 #include "cli/support/command.h"
-#include "cli/support/output.h"
+#include "cli/support/tree_listing.h"
 #include "cli/support/values.h"
-#include "lib/quote.h"
-#include "objects/format/tree.h"
-#include "objects/repo/config/config.h"
 
 static struct {
 	const struct vcs_hash *as;
@@ -43,50 +40,6 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-/* Git lists only the five modes that it writes, whatever the tree says. */
-static uint32_t canonical_mode(uint32_t mode)
-{
-	uint32_t kind = mode & MODE_TYPE_MASK;
-
-	if (kind == (MODE_FILE & MODE_TYPE_MASK))
-		return mode & 0100 ? MODE_EXECUTABLE : MODE_FILE;
-	return kind == MODE_TREE || kind == MODE_SYMLINK ? kind : MODE_GITLINK;
-}
-
-static void append_entry(struct buffer *out, const struct tree_entry *entry,
-			 const struct vcs_hash *hash, bool ascii_only)
-{
-	struct vcs_oid id = oid_from_raw(entry->id, hash);
-
-	buffer_printf(out, "%06" PRIo32 " %s %s\t", canonical_mode(entry->mode),
-		      object_type_name(tree_mode_type(entry->mode)), oid_hex(&id, hash).text);
-	quote_path(out, entry->name, ascii_only);
-	buffer_append_byte(out, '\n');
-}
-
-static int list_tree(struct view *view, const struct vcs_oid *id, struct vcs_error *err)
-{
-	struct buffer line = { 0 };
-	enum vcs_object_type type;
-	struct tree_entry entry;
-	bool ascii_only = true;
-	struct span in;
-	int rc = config_get_bool(&ascii_only, view->repo->config, "core.quotepath", err);
-
-	if (!rc)
-		rc = view_read(&type, view, id, err);
-	in = buffer_span(&view->body);
-	while (!rc && cursor_take_tree_entry(&entry, &in, view->hash->digest_size)) {
-		append_entry(&line, &entry, view->hash, ascii_only);
-		rc = output_buffer(&line, err);
-	}
-	if (!rc && in.size)
-		rc = error_set(err, VCS_ECORRUPT, "tree %s has a malformed entry; run 'vcs fsck'",
-			       oid_hex(id, view->repo->hash).text);
-	buffer_release(&line);
-	return rc;
-}
-
 static int answer_flag(struct view *view, const struct vcs_oid *id, struct vcs_error *err)
 {
 	struct object_info info;
@@ -100,7 +53,7 @@ static int answer_flag(struct view *view, const struct vcs_oid *id, struct vcs_e
 	else if (opts.size)
 		printf("%" PRIu64 "\n", info.size);
 	else if (opts.pretty && info.type == VCS_OBJECT_TREE)
-		rc = list_tree(view, id, err);
+		rc = tree_listing_print(&(struct tree_listing){ 0 }, view, id, err);
 	else if (opts.pretty)
 		rc = view_print(view, id, info.type, err);
 	return rc;

@@ -91,6 +91,24 @@ char *buffer_detach(struct buffer *buffer);
 MUST_CHECK int array_reserve(void *items_address, size_t *capacity, size_t needed, size_t item_size,
 			     struct vcs_error *err);
 
+/* Zero-initialise; release with free(list.items). */
+struct numbers {
+	uint32_t *items;
+	size_t count;
+	size_t capacity;
+};
+
+static inline int numbers_add(struct numbers *list, uint32_t n, struct vcs_error *err)
+{
+	int rc = list->count < list->capacity ?
+			 0 :
+			 ARRAY_RESERVE(list->items, list->capacity, list->count + 1, err);
+
+	if (!rc)
+		list->items[list->count++] = n;
+	return rc;
+}
+
 /* calloc() that returns NULL only on failure, also for no elements. */
 void *array_new(size_t count, size_t item_size);
 

@@ -47,6 +47,21 @@ int path_resolve(struct path *out, const char *path, struct vcs_error *err)
 	return realpath(path, out->text) ? 0 : error_from_errno(err, "%s", path);
 }
 
+void path_append_relative(struct buffer *out, const char *path, const char *dir)
+{
+	size_t start = out->size;
+
+	for (size_t size; *dir; dir += size + 1) {
+		size = strcspn(dir, "/");
+		if (out->size == start && !strncmp(path, dir, size) &&
+		    (!path[size] || path[size] == '/'))
+			path += size + (path[size] == '/');
+		else
+			buffer_append_string(out, "../");
+	}
+	buffer_append_string(out, *path || out->size > start ? path : "./");
+}
+
 bool path_exists(const char *path)
 {
 	struct stat info;

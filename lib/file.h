@@ -21,6 +21,9 @@ MUST_CHECK int path_parent(struct path *out, const char *path, struct vcs_error 
 /* Absolute, without symbolic links. @path must exist. */
 MUST_CHECK int path_resolve(struct path *out, const char *path, struct vcs_error *err);
 
+/* Appends @path as seen from @dir, which is "" or ends in a slash. Both start from one place. */
+void path_append_relative(struct buffer *out, const char *path, const char *dir);
+
 /* True for a dangling symbolic link too. */
 bool path_exists(const char *path);
 bool path_is_directory(const char *path);

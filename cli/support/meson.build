@@ -1,5 +1,6 @@
 cli_sources += files(
   'command.c',
+  'commit_text.c',
   'human.c',
   'input.c',
   'json.c',
@@ -9,6 +10,7 @@ cli_sources += files(
   'progress.c',
   'signals.c',
   'suggest.c',
+  'tree_listing.c',
   'usage.c',
   'values.c',
   'view.c',

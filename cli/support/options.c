@@ -175,6 +175,9 @@ static int parse_long(struct parser *parser, char *word, struct vcs_error *err)
 
 static int parse_letters(struct parser *parser, const char *word, struct vcs_error *err)
 {
+	for (const struct option *option = parser->options; option && option->kind; option++)
+		if (option->is_digits && word[1] >= '0' && word[1] <= '9')
+			return take_value(parser, option, word, word + 1, err);
 	for (const char *at = word + 1; *at; at++) {
 		const struct option *option = find_short(parser->options, *at);
 		const char spelling[] = { '-', *at, '\0' };

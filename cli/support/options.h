@@ -45,6 +45,7 @@ struct option {
 	const char *value_name;	    /* for help, where the kind's own will not do */
 	const char *implied;	    /* makes "=VALUE" optional, and stands in for it */
 	const char *alias;	    /* another long name */
+	bool is_digits;		    /* "-5" gives it too */
 	const char *help;
 };
 

@@ -49,23 +49,8 @@ struct pipeline {
 	pthread_mutex_t lock; /* for the three that follow, all rarely touched */
 	struct oid_set absent;
 	struct report_items failures;
-	struct numbers {
-		uint32_t *items;
-		size_t count;
-		size_t capacity;
-	} verbatim; /* nodes whose translation cannot be undone */
+	struct numbers verbatim; /* nodes whose translation cannot be undone */
 };
-
-static inline int numbers_add(struct numbers *list, uint32_t n, struct vcs_error *err)
-{
-	int rc = list->count < list->capacity ?
-			 0 :
-			 ARRAY_RESERVE(list->items, list->capacity, list->count + 1, err);
-
-	if (!rc)
-		list->items[list->count++] = n;
-	return rc;
-}
 
 static inline bool node_is_stored(const struct pipeline *pipeline, uint32_t n)
 {

@@ -124,14 +124,6 @@ struct carrier {
 	struct map_builder builder;
 };
 
-static bool is_padded_pair(const struct map_pair *pair, const struct map_batch *batch)
-{
-	struct vcs_oid own = oid_padded(&pair->other, batch->own_hash);
-	struct vcs_oid other = oid_padded(&pair->own, batch->other_hash);
-
-	return oid_equal(&own, &pair->own) || oid_equal(&other, &pair->other);
-}
-
 static int carry_pair(struct carrier *carrier, uint32_t n, struct vcs_error *err)
 {
 	const struct pipeline *pipeline = carrier->pipeline;
@@ -144,7 +136,8 @@ static int carry_pair(struct carrier *carrier, uint32_t n, struct vcs_error *err
 	has_original = map_table_original(&original, carrier->table, &pair.own);
 	pair.own = pipeline->new_ids[n];
 	pair.flags = (pair.flags | pair_flags(pipeline, n)) & MAP_ABSENT;
-	if (pair.flags && is_padded_pair(&pair, &carrier->builder.batch))
+	if (pair.flags &&
+	    map_pair_is_padding(&pair, pipeline->to, carrier->builder.batch.other_hash))
 		pair.flags |= MAP_PADDED;
 	return map_builder_add(&carrier->builder, &pair, has_original ? &original : NULL, err);
 }
@@ -172,10 +165,9 @@ int pipeline_write_tables(struct pipeline *pipeline, const char *common_dir, str
 	const struct map_set *maps;
 	int rc = repo_maps(&maps, pipeline->input.source, err);
 
-	if (!rc)
-		rc = write_table_back(pipeline, common_dir, err);
 	for (size_t i = 0; !rc && (table = map_set_at(maps, i)); i++)
 		if (map_table_hash(table, MAP_OTHER) != pipeline->to)
 			rc = carry_table(pipeline, table, common_dir, err);
-	return rc;
+	/* Last, since a later update takes what this one lists as done. */
+	return rc ? rc : write_table_back(pipeline, common_dir, err);
 }

@@ -26,10 +26,12 @@ static size_t expand(struct path *first, const struct vcs_repo *repo, const char
 		count += !path_format(full, NULL, "%s%s%s", rule->before, name, rule->after) &&
 			 !refs_resolve(&id, repo, full->text, NULL);
 	}
+	if (!count)
+		first->text[0] = '\0';
 	return count;
 }
 
-static const char *shorten(const struct vcs_repo *repo, const char *full)
+const char *ref_shorthand(const struct vcs_repo *repo, const char *full)
 {
 	struct path found;
 
@@ -38,7 +40,8 @@ static const char *shorten(const struct vcs_repo *repo, const char *full)
 		const char *rest =
 			string_starts_with(full, rule->before) ? full + strlen(rule->before) : NULL;
 
-		if (rest && !*rule->after && expand(&found, repo, rest) == 1)
+		if (rest && !*rule->after && expand(&found, repo, rest) <= 1 &&
+		    (!*found.text || !strcmp(found.text, full)))
 			return rest;
 	}
 	return full;
@@ -55,7 +58,7 @@ int ref_shorthand_canonical(struct path *out, const struct vcs_repo *repo, const
 		return error_set(err, VCS_ENOTFOUND, "'%s' is not a ref", text);
 	rc = refs_resolve_name(&full, repo, named.text, err);
 	if (!rc)
-		rc = path_format(out, err, "%s", shorten(repo, full));
+		rc = path_format(out, err, "%s", ref_shorthand(repo, full));
 	free(full);
 	return rc;
 }

@@ -12,6 +12,9 @@ extern const struct ref_rule {
 	const char *after;
 } ref_rules[REF_RULE_COUNT];
 
+/* The shortest end of the ref name @full that can mean no other ref. */
+const char *ref_shorthand(const struct vcs_repo *repo, const char *full);
+
 /*
  * The shortest name that can mean only the ref that @text leads to, through symbolic refs:
  * "main" for "HEAD", or "heads/main" if a tag has that name too. VCS_ENOTFOUND if it is no ref.

@@ -1,0 +1,216 @@
+#include <unistd.h>
+
+#include "cli/support/command.h"
+#include "cli/support/commit_text.h"
+#include "cli/support/output.h"
+#include "cli/support/view.h"
+#include "lib/quote.h"
+#include "objects/format/fields.h"
+#include "objects/repo/history/history.h"
+#include "objects/repo/refs/refs.h"
+
+static struct {
+	const struct vcs_hash *as;
+	bool oneline;
+	bool all;
+	uint64_t max_count;
+} opts = { .max_count = UINT64_MAX };
+
+static const struct option options[] = {
+	{ 0, "as", OPTION_FORMAT, .hash = &opts.as,
+	  .help = "print ids under ALG, which needs a table" },
+	{ 0, "oneline", OPTION_FLAG, .flag = &opts.oneline,
+	  .help = "print a short id and the subject" },
+	{ 'n', "max-count", OPTION_NUMBER, .number = &opts.max_count, .is_digits = true,
+	  .help = "stop after N commits; -N works too" },
+	{ 0, "all", OPTION_FLAG, .flag = &opts.all, .help = "start from every ref and HEAD" },
+	{ 0 },
+};
+
+struct log {
+	struct view view;
+	struct history *history;
+	struct buffer text;
+	struct buffer inert;
+};
+
+static int add_revision(struct log *log, const char *text, bool excluded, struct vcs_error *err)
+{
+	struct vcs_oid id;
+	int rc = revision_parse(&id, &log->view.parser, *text ? text : "HEAD", err);
+
+	if (!rc)
+		rc = revision_peel(&id, &log->view.parser, VCS_OBJECT_COMMIT, err);
+	return rc ? rc : history_add(log->history, &id, excluded, err);
+}
+
+static int add_range(struct log *log, char *text, struct vcs_error *err)
+{
+	char *dots = strstr(text, "..");
+	int rc;
+
+	if (!dots)
+		return add_revision(log, text + (*text == '^'), *text == '^', err);
+	if (dots[2] == '.')
+		return usage_error(err, "'%s': A...B is not supported; try A..B", text);
+	*dots = '\0';
+	rc = add_revision(log, text, true, err);
+	return rc ? rc : add_revision(log, dots + 2, false, err);
+}
+
+/* An unborn branch and a tag of a blob have no history, which is no fault. */
+static int add_if_commit(struct log *log, const char *name, struct vcs_error *err)
+{
+	struct object_info info;
+	struct vcs_oid id;
+	int rc = refs_resolve(&id, log->view.repo, name, err);
+
+	if (rc)
+		return rc == VCS_ENOTFOUND ? 0 : rc;
+	rc = revision_peel(&id, &log->view.parser, VCS_OBJECT_NONE, err);
+	if (!rc)
+		rc = odb_read_info(&info, &log->view.parser.reader, &id, err);
+	return rc || info.type != VCS_OBJECT_COMMIT ? rc :
+						      history_add(log->history, &id, false, err);
+}
+
+static int add_all(struct log *log, struct vcs_error *err)
+{
+	struct ref_list refs = { 0 };
+	int rc = refs_list(&refs, log->view.repo, err);
+
+	for (size_t i = 0; !rc && i < refs.count; i++)
+		rc = add_if_commit(log, refs.refs[i].name, err);
+	ref_list_release(&refs);
+	return rc ? rc : add_if_commit(log, "HEAD", err);
+}
+
+static int append_id(struct log *log, const struct vcs_oid *id, bool abbreviated,
+		     struct vcs_error *err)
+{
+	struct view *view = &log->view;
+	size_t digits = OID_MAX_HEX_SIZE;
+	struct vcs_oid shown;
+	int rc = view_id(&shown, view, id, err);
+
+	if (!rc && abbreviated)
+		rc = revision_abbreviate(&digits, view->repo, view->hash, &shown, 0, err);
+	if (!rc)
+		buffer_printf(&log->text, "%.*s", (int)digits, oid_hex(&shown, view->hash).text);
+	return rc;
+}
+
+static int append_in_full(struct log *log, const struct vcs_oid *id, struct commit_fields *commit,
+			  struct vcs_error *err)
+{
+	struct vcs_oid parent;
+	int rc;
+
+	buffer_append_string(&log->text, "commit ");
+	rc = append_id(log, id, false, err);
+	if (commit->parent_count > 1 && !history_is_cut_at(log->history, id)) {
+		buffer_append_string(&log->text, "\nMerge:");
+		while (!rc && cursor_take_parent(&parent, &commit->parents, log->view.repo->hash)) {
+			buffer_append_byte(&log->text, ' ');
+			rc = append_id(log, &parent, true, err);
+		}
+	}
+	buffer_append_byte(&log->text, '\n');
+	commit_text_author(&log->text, commit->author);
+	commit_text_message(&log->text, commit->message);
+	return rc;
+}
+
+static int print_commit(struct log *log, const struct vcs_oid *id, struct vcs_error *err)
+{
+	struct view *view = &log->view;
+	struct commit_fields commit;
+	enum vcs_object_type type;
+	int rc = odb_read(&view->body, &type, &view->parser.reader, id, err);
+
+	if (!rc)
+		rc = commit_parse(&commit, buffer_span(&view->body), view->repo->hash, err);
+	if (rc || !opts.oneline)
+		return rc ? rc : append_in_full(log, id, &commit, err);
+	rc = append_id(log, id, true, err);
+	buffer_append_byte(&log->text, ' ');
+	commit_text_subject(&log->text, commit.message);
+	buffer_append_byte(&log->text, '\n');
+	return rc;
+}
+
+/* A program gets the bytes; a terminal must not act on them. */
+static int flush_text(struct log *log, bool to_terminal, struct vcs_error *err)
+{
+	struct span rest = buffer_span(&log->text), line;
+
+	if (!to_terminal || log->text.failed)
+		return output_buffer(&log->text, err);
+	while (cursor_take_line(&line, &rest)) {
+		quote_inert(&log->inert, line);
+		buffer_append_byte(&log->inert, '\n');
+	}
+	buffer_clear(&log->text);
+	return output_buffer(&log->inert, err);
+}
+
+static int print_history(struct log *log, struct vcs_error *err)
+{
+	bool to_terminal = isatty(STDOUT_FILENO);
+	struct vcs_oid id;
+	int rc = 0;
+
+	for (uint64_t shown = 0; !rc && shown < opts.max_count; shown++) {
+		rc = history_next(&id, log->history, err);
+		if (rc || oid_is_zero(&id))
+			break;
+		buffer_append_string(&log->text, shown && !opts.oneline ? "\n" : "");
+		rc = print_commit(log, &id, err);
+		if (!rc)
+			rc = flush_text(log, to_terminal, err);
+	}
+	return rc;
+}
+
+static int run(const struct arguments *args, struct vcs_error *err)
+{
+	struct log log = { 0 };
+	int rc =
+		args->before_dashes < args->count ? usage_error(err, "paths are not supported") : 0;
+
+	if (!rc)
+		rc = view_open(&log.view, opts.as, err);
+	if (!rc)
+		rc = history_open(&log.history, log.view.repo, err);
+	if (!rc && opts.all)
+		rc = add_all(&log, err);
+	else if (!rc && !args->count)
+		rc = add_revision(&log, "HEAD", false, err);
+	for (size_t i = 0; !rc && i < args->count; i++)
+		rc = add_range(&log, args->operands[i], err);
+	if (!rc)
+		rc = print_history(&log, err);
+	buffer_release(&log.text);
+	buffer_release(&log.inert);
+	history_free(log.history);
+	view_release(&log.view);
+	return rc;
+}
+
+const struct command log_command = {
+	.name = "log",
+	.topic = TOPIC_EVERYDAY,
+	.summary = "Show the history, under any hash",
+	.usage = "[--oneline] [-n N] [--as=ALG] [--all] [REV | ^REV | A..B]...",
+	.description =
+		"Shows the commits that each REV reaches, or HEAD, newest first, as git does.\n"
+		"^REV leaves out what REV reaches, and A..B is ^A B. Notes, the mailmap and\n"
+		"replace refs are not applied.",
+	.examples = "vcs log --oneline -10\n"
+		    "# With the ids that the commits had before a conversion\n"
+		    "vcs log --as=sha1 v1.0..main",
+	.options = options,
+	.operands = OPTION_REVISION,
+	.max_operands = ANY_NUMBER,
+	.run = run,
+};

@@ -1,0 +1,20 @@
+#ifndef OBJECTS_REPO_HISTORY_HISTORY_H
+#define OBJECTS_REPO_HISTORY_HISTORY_H
+
+/* Walks commits in git's default order: of those whose child has been shown, the newest first. */
+
+#include "objects/repo/repo.h"
+
+struct history;
+
+MUST_CHECK int history_open(struct history **out, struct vcs_repo *repo, struct vcs_error *err);
+/* Before the first history_next(). What an @excluded commit reaches is not shown. */
+MUST_CHECK int history_add(struct history *history, const struct vcs_oid *commit, bool excluded,
+			   struct vcs_error *err);
+/* *@out is zero at the end. */
+MUST_CHECK int history_next(struct vcs_oid *out, struct history *history, struct vcs_error *err);
+/* Whether @commit is on the shallow boundary, where parents do not count. */
+bool history_is_cut_at(const struct history *history, const struct vcs_oid *commit);
+void history_free(struct history *history);
+
+#endif
