@@ -1,7 +1,6 @@
 core_sources += files(
   'boundary.c',
   'history.c',
-  'notes.c',
   'plan.c',
   'record.c',
   'update.c',

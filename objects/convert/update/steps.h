@@ -14,6 +14,7 @@ struct update {
 	struct vcs_repo *target;
 	struct odb_reader reader; /* of the source */
 	struct update_record record;
+	bool interrupted; /* the last run was */
 	struct job job;
 
 	struct oid_list fresh; /* what the target lacks */
@@ -43,8 +44,6 @@ MUST_CHECK int update_deepen(struct update *update, struct vcs_error *err);
 /* Once the objects are stored. */
 MUST_CHECK int update_write_shallow(const struct update *update, struct vcs_error *err);
 
-/* The value last given for the source's notes @ref, if re-keying would only make it again. */
-const struct ref *update_kept_notes(struct update *update, const struct ref *ref);
 
 /* Takes each pending value that did reach its ref as given. */
 MUST_CHECK int update_settle_record(struct update *update, struct vcs_error *err);

@@ -1,6 +1,6 @@
 /*
- * The order of writing makes a kill harmless: pack, tables, shallow boundary, the values about to
- * be given, the refs, and last the record of them.
+ * The order of writing makes a kill harmless: the values about to be given, pack, tables, shallow
+ * boundary, the refs, and last the record of them.
  */
 
 #include "objects/convert/update/update.h"
@@ -85,6 +85,7 @@ static int read_target(struct update *update, struct vcs_error *err)
 	}
 	if (!rc)
 		rc = refs_choose(&update->current, &unused, update->target, &all, err);
+	update->interrupted = update->record.pending.count;
 	return rc ? rc : update_settle_record(update, err);
 }
 
@@ -114,23 +115,13 @@ static int convert_fresh(struct update *update, struct vcs_error *err)
 
 static int find_wanted(struct update *update, struct vcs_error *err)
 {
-	struct ref_list kept = { 0 };
+	/* After a kill, objects may be stored that the recorded notes know nothing of. */
+	const struct ref_list *earlier = update->interrupted ? NULL : &update->record.given;
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i < update->chosen.count; i++) {
-		const struct ref *ref = &update->chosen.refs[i];
-		const struct ref *notes = update_kept_notes(update, ref);
-
-		rc = notes ? ref_list_add(&kept, notes, err) :
-			     ref_list_add(&update->wanted, ref, err);
-	}
-	if (!rc)
-		rc = refs_rewrite(&update->wanted, &update->job, NULL, err);
-	for (size_t i = 0; !rc && i < kept.count; i++)
-		rc = ref_list_add(&update->wanted, &kept.refs[i], err);
-	ref_list_sort(&update->wanted);
-	ref_list_release(&kept);
-	return rc;
+	for (size_t i = 0; !rc && i < update->chosen.count; i++)
+		rc = ref_list_add(&update->wanted, &update->chosen.refs[i], err);
+	return rc ? rc : refs_rewrite_again(&update->wanted, earlier, &update->job, NULL, err);
 }
 
 /* Planning only named the commits that re-key notes; those that are needed are made again. */
@@ -189,12 +180,12 @@ static int write_target(struct update *update, struct vcs_error *err)
 	const struct update_record intent = { update->options.refs, update->options.excludes,
 					      update->record.given, update->wanted };
 	const struct vcs_hash *from = update->source->hash;
-	int rc = write_objects(update, err);
+	int rc = update->change_count ? update_record_store(update->target, from, &intent, err) : 0;
 
 	if (!rc)
+		rc = write_objects(update, err);
+	if (!rc)
 		rc = update_write_shallow(update, err);
-	if (!rc && update->change_count)
-		rc = update_record_store(update->target, from, &intent, err);
 	if (!rc)
 		rc = move_refs(update, err);
 	return rc ? rc :
