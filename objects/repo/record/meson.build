@@ -1,1 +1,11 @@
-core_sources += files('hooks.c')
+core_sources += files(
+  'blobs.c',
+  'commit.c',
+  'commit_hooks.c',
+  'hooks.c',
+  'lineage.c',
+  'message.c',
+  'named.c',
+  'stage.c',
+  'trees.c',
+)

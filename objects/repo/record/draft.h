@@ -1,0 +1,36 @@
+#ifndef OBJECTS_REPO_RECORD_DRAFT_H
+#define OBJECTS_REPO_RECORD_DRAFT_H
+
+/* A commit in the making, shared by the files that implement commit.h. */
+
+#include "objects/repo/record/commit.h"
+#include "objects/repo/record/lineage.h"
+#include "objects/repo/record/message.h"
+#include "objects/repo/worktree/worktree.h"
+
+struct draft {
+	struct vcs_repo *repo;
+	const struct commit_options *options;
+	struct lineage lineage;
+	struct worktree tree;
+	char *author;
+	char *committer;
+	const char *encoding; /* empty for UTF-8 */
+	struct cleanup cleanup;
+	struct buffer message;
+
+	unsigned hooks;		   /* a bit for each that is to run */
+	struct newfile hook_index; /* what the hooks see while the real index is locked */
+};
+
+/* Finds the hooks to run. Fails if there is one that can neither be run nor skipped. */
+MUST_CHECK int draft_find_hooks(struct draft *draft, struct vcs_error *err);
+/* Runs pre-commit, and takes in what it did to the index. */
+MUST_CHECK int draft_review_index(struct draft *draft, struct vcs_error *err);
+/* Runs prepare-commit-msg and commit-msg, and takes in what they did to the message. */
+MUST_CHECK int draft_review_message(struct draft *draft, struct vcs_error *err);
+/* Runs post-commit and post-rewrite for the commit @id. */
+MUST_CHECK int draft_announce(const struct draft *draft, const struct vcs_oid *id,
+			      struct vcs_error *err);
+
+#endif
