@@ -9,6 +9,8 @@ cli_sources += files(
   'output.c',
   'progress.c',
   'signals.c',
+  'status_long.c',
+  'status_short.c',
   'suggest.c',
   'tree_listing.c',
   'usage.c',

@@ -120,7 +120,17 @@ static int compare_gitlink(uint8_t *state, const struct worktree *tree,
 			 0;
 
 	*state = rc || oid_equal(&head, &entry->id) ? FILE_CLEAN : FILE_MODIFIED;
+	if (entry->stage || entry->flags & INDEX_INTENT_TO_ADD)
+		*state = FILE_MODIFIED;
 	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
+static bool has_commit_checked_out(const struct worktree *tree, const char *path)
+{
+	struct vcs_oid head;
+
+	return worktree_is_repository(tree, path) &&
+	       worktree_submodule_head(&head, tree, path, NULL) != VCS_ENOTFOUND;
 }
 
 static int compare_file(uint8_t *state, const struct comparison *comparison, unsigned worker,
@@ -171,7 +181,10 @@ static int compare_entry(uint8_t *state, const struct comparison *comparison, un
 		return compare_file(state, comparison, worker, entry, &info, err);
 	if (S_ISDIR(info.st_mode) && entry->mode == MODE_GITLINK)
 		return compare_gitlink(state, tree, entry, err);
-	if (!S_ISDIR(info.st_mode) || worktree_is_repository(tree, path))
+	/* git takes a device or a pipe for a regular file that it cannot vouch for. */
+	if (!S_ISDIR(info.st_mode))
+		*state = S_ISREG(entry->mode) ? FILE_MODIFIED : FILE_TYPE_CHANGED;
+	else if (has_commit_checked_out(tree, path))
 		*state = FILE_TYPE_CHANGED;
 	return 0;
 }

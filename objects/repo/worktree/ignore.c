@@ -22,6 +22,7 @@ int ignore_parse(struct ignore_rules *rules, struct span text, size_t base_size,
 	struct span line;
 	int rc = 0;
 
+	cursor_skip_prefix(&text, UTF8_BOM);
 	while (!rc && cursor_take_pattern_line(&line, &text)) {
 		rc = ARRAY_RESERVE(rules->patterns, rules->capacity, rules->count + 1, err);
 		if (!rc)

@@ -1,6 +1,7 @@
 #include "objects/repo/worktree/pathspec.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "objects/repo/wildmatch.h"
 
@@ -39,6 +40,15 @@ static const char *below_work_tree(const struct vcs_repo *repo, const char *path
 	return NULL;
 }
 
+static bool is_real_directory(const struct vcs_repo *repo, const char *path)
+{
+	struct path full;
+	struct stat info;
+
+	return repo->work_tree && !path_join(&full, repo->work_tree, path, NULL) &&
+	       !lstat(full.text, &info) && S_ISDIR(info.st_mode);
+}
+
 static int parse_item(struct pathspec_item *item, const struct vcs_repo *repo, const char *word,
 		      struct vcs_error *err)
 {
@@ -73,6 +83,8 @@ static int parse_item(struct pathspec_item *item, const struct vcs_repo *repo, c
 		return error_no_memory(err);
 	if (!inside)
 		return error_set(err, VCS_EINVALID, "'%s' is outside the work tree", item->typed);
+	item->below_only =
+		string_ends_with(item->typed, "/") && !is_real_directory(repo, item->path);
 	/* The current directory's name is no glob. */
 	if (strncmp(item->path, prefix, prefix_size) != 0)
 		prefix_size = 0;
@@ -108,9 +120,11 @@ static bool item_matches(const struct pathspec_item *item, const char *path)
 	if (strncmp(path, item->path, literal) != 0)
 		return false;
 	size = literal + strlen(item->path + literal);
-	if (!size || (!strncmp(path, item->path, size) && (!path[size] || path[size] == '/')))
+	if (!size || (!strncmp(path, item->path, size) &&
+		      (path[size] ? path[size] == '/' : !item->below_only)))
 		return true;
-	return literal < size && wildmatch(item->path + literal, path + literal, 0);
+	return literal < size && !item->below_only &&
+	       wildmatch(item->path + literal, path + literal, 0);
 }
 
 bool pathspec_matches(const struct pathspec *pathspec, const char *path)

@@ -9,6 +9,7 @@ struct pathspec_item {
 	const char *typed;
 	char *path;	     /* relative to the work tree; "" is all of it */
 	size_t literal_size; /* before the first wildcard */
+	bool below_only;     /* typed with a final slash, though it is no directory */
 	bool excludes;
 	bool matched;
 };

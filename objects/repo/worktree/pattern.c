@@ -43,7 +43,6 @@ int pattern_file_read(struct buffer *out, const char *path, bool in_tree, struct
 
 bool cursor_take_pattern_line(struct span *out, struct span *in)
 {
-	cursor_skip_prefix(in, "\xef\xbb\xbf");
 	while (cursor_take_line(out, in)) {
 		out->size -= out->size && out->data[out->size - 1] == '\r';
 		if (out->size && out->data[0] != '#')

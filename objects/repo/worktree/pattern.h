@@ -5,6 +5,8 @@
 
 #include "lib/file.h"
 
+#define UTF8_BOM "\xef\xbb\xbf"
+
 struct pattern {
 	char *glob;
 	size_t base_size; /* of the directory, with its slash, whose file the pattern is in */
@@ -26,7 +28,7 @@ bool pattern_matches(const struct pattern *pattern, const char *path, bool is_di
  */
 MUST_CHECK int pattern_file_read(struct buffer *out, const char *path, bool in_tree,
 				 struct vcs_error *err);
-/* The next line that is neither blank nor a comment, without a BOM or a carriage return. */
+/* The next line that is neither blank nor a comment, without a carriage return. */
 bool cursor_take_pattern_line(struct span *out, struct span *in);
 
 struct config;

@@ -46,15 +46,20 @@ static int add_name(struct string_list *names, DIR *dir, const struct dirent *en
 	return S_ISREG(type) || S_ISLNK(type) ? string_list_add(names, name, err) : 0;
 }
 
-static int list_names(struct string_list *names, int top_fd, const char *path,
+static int list_names(struct string_list *names, const struct walker *walker, const char *path,
 		      struct vcs_error *err)
 {
-	int fd = openat(top_fd, *path ? path : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct string_list *unreadable = walker->options->unreadable;
+	int fd = openat(walker->tree->top_fd, *path ? path : ".",
+			O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	DIR *dir = fd < 0 ? NULL : fdopendir(fd);
 	int rc = 0;
 
 	if (!dir) {
-		rc = errno == ENOENT ? 0 : error_from_errno(err, "cannot list %s", path);
+		if (errno == EACCES && unreadable)
+			rc = string_list_add(unreadable, path, err);
+		else if (errno != ENOENT)
+			rc = error_from_errno(err, "cannot list %s", path);
 		if (fd >= 0)
 			close(fd);
 		return rc;
@@ -88,7 +93,7 @@ static int enter(struct walker *walker, bool ignored, bool listed_whole, struct 
 				 .rule_count = walker->rules.count,
 				 .ignored = ignored,
 				 .listed_whole = listed_whole };
-	rc = list_names(&level->names, walker->tree->top_fd, path, err);
+	rc = list_names(&level->names, walker, path, err);
 	if (!rc && !walker->options->with_ignored &&
 	    string_list_contains(&level->names, ".gitignore"))
 		rc = ignore_enter(&walker->rules, walker->tree->repo->work_tree, path, err);
@@ -124,21 +129,18 @@ static int visit_directory(struct walker *walker, bool ignored, bool matches, bo
 			   struct vcs_error *err)
 {
 	const struct pathspec *pathspec = walker->options->pathspec;
-	bool is_repository = worktree_is_repository(walker->tree, buffer_string(&walker->path));
-	bool has_tracked;
 
 	buffer_append_byte(&walker->path, '/');
 	if (walker->path.failed ||
 	    !pathspec_may_match_below(pathspec, buffer_string(&walker->path)))
 		return buffer_check(&walker->path, err);
-	has_tracked = has_entries_below(&walker->tree->index, buffer_span(&walker->path));
-	if (has_tracked)
+	if (has_entries_below(&walker->tree->index, buffer_span(&walker->path)))
 		return enter(walker, ignored, false, err);
 	if (ignored)
 		return walker->ignored ?
 			       string_list_add(walker->ignored, buffer_string(&walker->path), err) :
 			       0;
-	if (is_repository)
+	if (worktree_is_repository(walker->tree, buffer_string(&walker->path)))
 		return matches && !in_index ? note_found(walker, err) : 0;
 	/* As in git, a directory that took a tracked file's place shows only as that file's
 	 * deletion. */

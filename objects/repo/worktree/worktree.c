@@ -1,9 +1,11 @@
 #include "objects/repo/worktree/worktree.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/parallel.h"
+#include "objects/repo/locate.h"
 #include "objects/repo/refs/refs.h"
 
 static int read_config(struct worktree *tree, struct vcs_error *err)
@@ -18,8 +20,8 @@ static int read_config(struct worktree *tree, struct vcs_error *err)
 	return rc ? rc : config_get_bool(&tree->trusts_ctime, config, "core.trustCtime", err);
 }
 
-int worktree_open(struct worktree *tree, struct vcs_repo *repo, bool lock, unsigned threads,
-		  struct vcs_error *err)
+static int open_with(struct worktree *tree, struct vcs_repo *repo, const char *index_file,
+		     bool lock, unsigned threads, struct vcs_error *err)
 {
 	struct path path;
 	int rc;
@@ -34,7 +36,9 @@ int worktree_open(struct worktree *tree, struct vcs_repo *repo, bool lock, unsig
 	tree->threads = parallel_thread_count(threads);
 	rc = read_config(tree, err);
 	if (!rc)
-		rc = path_join(&path, repo->git_dir, "index", err);
+		rc = index_file && *index_file ?
+			     path_join(&path, repo->work_tree, index_file, err) :
+			     path_join(&path, repo->git_dir, "index", err);
 	if (!rc && lock)
 		rc = newfile_lock(&tree->lock, path.text, err);
 	if (rc)
@@ -46,6 +50,17 @@ int worktree_open(struct worktree *tree, struct vcs_repo *repo, bool lock, unsig
 			"%s is a sparse index; `git sparse-checkout reapply --no-sparse-index` makes it a full one",
 			path.text);
 	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
+int worktree_open(struct worktree *tree, struct vcs_repo *repo, bool lock, unsigned threads,
+		  struct vcs_error *err)
+{
+	return open_with(tree, repo, getenv("GIT_INDEX_FILE"), lock, threads, err);
+}
+
+int worktree_open_nested(struct worktree *tree, struct vcs_repo *repo, struct vcs_error *err)
+{
+	return open_with(tree, repo, NULL, false, 0, err);
 }
 
 void worktree_release(struct worktree *tree)
@@ -106,11 +121,11 @@ int worktree_read(struct buffer *out, const struct worktree *tree, const char *p
 
 bool worktree_is_repository(const struct worktree *tree, const char *path)
 {
-	struct path dot_git, head;
+	struct repo_location location;
+	struct path dot_git;
 
 	return !path_format(&dot_git, NULL, "%s/%s/.git", tree->repo->work_tree, path) &&
-	       (path_is_file(dot_git.text) ||
-		(!path_join(&head, dot_git.text, "HEAD", NULL) && path_exists(head.text)));
+	       path_exists(dot_git.text) && !repo_locate_at(&location, dot_git.text, NULL);
 }
 
 int worktree_submodule_head(struct vcs_oid *out, const struct worktree *tree, const char *path,

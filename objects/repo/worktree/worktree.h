@@ -22,9 +22,12 @@ struct worktree {
 	bool refreshed;
 };
 
-/* Reads the index, for a change under its lock if @lock. A sparse index is refused. */
+/* Reads the index, or GIT_INDEX_FILE, under its lock if @lock. A sparse index is refused. */
 MUST_CHECK int worktree_open(struct worktree *tree, struct vcs_repo *repo, bool lock,
 			     unsigned threads, struct vcs_error *err);
+/* The same for reading a submodule, in which the environment has no say. */
+MUST_CHECK int worktree_open_nested(struct worktree *tree, struct vcs_repo *repo,
+				    struct vcs_error *err);
 /* Replaces the index file and gives up the lock. Entries just made should be INDEX_UP_TO_DATE. */
 MUST_CHECK int worktree_save_index(struct worktree *tree, struct vcs_error *err);
 void worktree_release(struct worktree *tree);
@@ -36,7 +39,7 @@ uint32_t worktree_mode(const struct worktree *tree, const struct stat *info,
 /* Replaces @out with the contents of a regular file, or the target of a symbolic link. */
 MUST_CHECK int worktree_read(struct buffer *out, const struct worktree *tree, const char *path,
 			     const struct stat *info, struct vcs_error *err);
-/* Whether the directory @path has a ".git" of its own. */
+/* Whether the directory @path has a valid ".git" of its own. */
 bool worktree_is_repository(const struct worktree *tree, const char *path);
 /* The commit checked out there; VCS_ENOTFOUND if it has none yet. */
 MUST_CHECK int worktree_submodule_head(struct vcs_oid *out, const struct worktree *tree,
@@ -61,6 +64,8 @@ struct untracked_options {
 	const struct pathspec *pathspec;
 	bool whole_directories; /* list a directory with nothing tracked as "dir/" */
 	bool with_ignored;	/* treat ignored files as any others */
+	/* If given, it gets the directories that may not be listed, which are then no error. */
+	struct string_list *unreadable;
 };
 
 /*
