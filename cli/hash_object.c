@@ -11,10 +11,9 @@
 #include "lib/file.h"
 #include "lib/quote.h"
 #include "objects/format/syntax/syntax.h"
-#include "objects/repo/repo.h"
-#include "objects/store/odb_write.h"
-
-#define CHUNK_SIZE (128 * KIB)
+#include "objects/repo/intake/intake.h"
+#include "objects/repo/worktree/attributes.h"
+#include "objects/store/spool.h"
 
 static struct {
 	const struct vcs_hash *hash;
@@ -23,6 +22,7 @@ static struct {
 	bool from_stdin;
 	bool stdin_paths;
 	bool literally;
+	bool no_filters;
 } opts = { .type = "blob" };
 
 static const struct option options[] = {
@@ -37,6 +37,8 @@ static const struct option options[] = {
 	  .help = "read the names of the files from standard input, one a line" },
 	{ 0, "literally", OPTION_FLAG, .flag = &opts.literally,
 	  .help = "do not check the syntax of a tree, commit or tag" },
+	{ 0, "no-filters", OPTION_FLAG, .flag = &opts.no_filters,
+	  .help = "take the bytes as they are, whatever attributes ask for" },
 	{ 0 },
 };
 
@@ -44,77 +46,64 @@ struct hasher {
 	struct vcs_repo *repo; /* NULL where none is needed */
 	const struct vcs_hash *hash;
 	enum vcs_object_type type;
-	struct odb_writer writer;
+	struct intake *intake;
+	struct attributes *attributes; /* NULL where they have no say */
+	struct oid_list unprinted;
 	struct buffer bytes;
 };
 
-/* Replaces @out with the next @limit bytes, or fewer at the end. */
-static int read_up_to(struct buffer *out, int fd, size_t limit, const char *name,
-		      struct vcs_error *err)
-{
-	buffer_clear(out);
-	if (!buffer_reserve(out, limit))
-		return error_no_memory(err);
-	return fd_read(&out->size, fd, out->data, limit, name, err);
-}
+struct source {
+	int fd;
+	const char *name;
+	bool is_named_file;
+};
 
-static int seek_to(int fd, off_t offset, const char *name, struct vcs_error *err)
+/* Attributes go by the path within the work tree, and for a file outside by its last part. */
+static int check_attributes(const struct hasher *hasher, const struct source *source,
+			    const struct span *contents, struct vcs_error *err)
 {
-	return lseek(fd, offset, SEEK_SET) < 0 ? error_from_errno(err, "cannot seek in %s", name) :
-						 0;
-}
+	const char *top = hasher->repo ? hasher->repo->work_tree : NULL;
+	const char *slash = strrchr(source->name, '/');
+	const char *path = slash ? slash + 1 : source->name;
+	struct path parent, dir, whole;
+	int rc;
 
-/* For a blob that is the rest of a regular file, from @start on. */
-static int hash_stream(struct vcs_oid *id, struct hasher *hasher, int fd, off_t start,
-		       uint64_t size, const char *name, struct vcs_error *err)
-{
-	struct object_info info = { VCS_OBJECT_BLOB, size };
-	struct hash_state state;
-	uint64_t seen = 0;
-	int rc = seek_to(fd, start, name, err);
-
-	object_id_begin(&state, hasher->hash, info.type, size);
-	while (!rc && seen <= size) {
-		rc = read_up_to(&hasher->bytes, fd, CHUNK_SIZE, name, err);
-		if (rc || !hasher->bytes.size)
-			break;
-		hash_update(&state, hasher->bytes.data, hasher->bytes.size);
-		seen += hasher->bytes.size;
-	}
-	*id = object_id_end(&state);
-	if (!rc && seen != size)
-		rc = error_set(err, VCS_ECONFLICT, "%s changed while it was read; try again", name);
-	if (rc || !opts.write)
+	if (!hasher->attributes || !source->is_named_file)
+		return 0;
+	rc = path_parent(&parent, source->name, err);
+	if (!rc)
+		rc = path_resolve(&dir, parent.text, err);
+	if (!rc)
+		rc = path_join(&whole, dir.text, path, err);
+	if (rc)
 		return rc;
-	rc = seek_to(fd, start, name, err);
-	return rc ? rc : odb_write_fd(&hasher->writer, id, info, fd, name, err);
+	if (top && string_starts_with(whole.text, top) && whole.text[strlen(top)] == '/')
+		path = whole.text + strlen(top) + 1;
+	return attributes_check(hasher->attributes, path, TO_REPOSITORY, contents, err);
+}
+
+static int hash_large_file(struct vcs_oid *id, struct hasher *hasher, const struct source *source,
+			   int fd, uint64_t size, struct vcs_error *err)
+{
+	int rc = check_attributes(hasher, source, NULL, err);
+
+	return rc ? rc : intake_file(id, hasher->intake, 0, fd, size, source->name, err);
 }
 
 /* The size is hashed first, so a long pipe goes to a file. Its start is in @hasher->bytes. */
-static int hash_spooled(struct vcs_oid *id, struct hasher *hasher, int fd, const char *name,
+static int hash_spooled(struct vcs_oid *id, struct hasher *hasher, const struct source *source,
 			struct vcs_error *err)
 {
-	const char *dir = getenv("TMPDIR");
-	struct buffer *chunk = &hasher->bytes;
-	struct path path;
-	uint64_t size = 0;
-	int spool, rc = path_join(&path, dir && *dir ? dir : "/tmp", "vcs-XXXXXX", err);
+	struct spool spool = { 0 };
+	int rc = spool_open(&spool, err);
 
-	if (rc)
-		return rc;
-	spool = mkstemp(path.text);
-	if (spool < 0)
-		return error_from_errno(err, "cannot create %s", path.text);
-	unlink(path.text);
-	while (!rc && chunk->size) {
-		size += chunk->size;
-		rc = fd_write(spool, chunk->data, chunk->size, path.text, err);
-		if (!rc)
-			rc = read_up_to(chunk, fd, CHUNK_SIZE, name, err);
-	}
 	if (!rc)
-		rc = hash_stream(id, hasher, spool, 0, size, name, err);
-	close(spool);
+		rc = spool_write(&spool, buffer_span(&hasher->bytes), err);
+	if (!rc)
+		rc = fd_stream(source->fd, source->name, spool_write, &spool, err);
+	if (!rc)
+		rc = hash_large_file(id, hasher, source, spool.fd, spool.size, err);
+	spool_release(&spool);
 	return rc;
 }
 
@@ -131,76 +120,122 @@ static int check_syntax(const struct hasher *hasher, struct span body, struct vc
 	return rc;
 }
 
-static int hash_held(struct vcs_oid *id, struct hasher *hasher, const char *name,
+static int hash_held(struct vcs_oid *id, struct hasher *hasher, const struct source *source,
 		     struct vcs_error *err)
 {
-	struct span body = buffer_span(&hasher->bytes);
-	int rc = opts.literally ? 0 : check_syntax(hasher, body, err);
+	const struct object_job job = { hasher->type, buffer_span(&hasher->bytes), id };
+	int rc = opts.literally ? 0 : check_syntax(hasher, job.body, err);
 
 	if (rc)
 		return error_wrap(err, rc, "%s is not a valid %s (--literally takes it anyway)",
-				  name, opts.type);
-	*id = object_id(hasher->hash, hasher->type, body);
-	return opts.write ? odb_write(&hasher->writer, id, hasher->type, body, err) : 0;
-}
-
-static int hash_fd(struct vcs_oid *id, struct hasher *hasher, int fd, const char *name,
-		   struct vcs_error *err)
-{
-	bool is_blob = hasher->type == VCS_OBJECT_BLOB;
-	off_t start = lseek(fd, 0, SEEK_CUR);
-	struct stat status;
-	int rc;
-
-	if (is_blob && !fstat(fd, &status) && S_ISREG(status.st_mode) &&
-	    status.st_size - start > (off_t)OBJECT_STREAM_SIZE)
-		return hash_stream(id, hasher, fd, start, (uint64_t)(status.st_size - start), name,
-				   err);
-	rc = read_up_to(&hasher->bytes, fd, OBJECT_STREAM_SIZE, name, err);
-	if (!rc && hasher->bytes.size == OBJECT_STREAM_SIZE) {
-		if (is_blob)
-			return hash_spooled(id, hasher, fd, name, err);
-		rc = fd_read_all(&hasher->bytes, fd, name, err);
-	}
-	return rc ? rc : hash_held(id, hasher, name, err);
-}
-
-static int print_id(struct hasher *hasher, int fd, const char *name, struct vcs_error *err)
-{
-	struct vcs_oid id;
-	int rc = hash_fd(&id, hasher, fd, name, err);
-
+				  source->name, opts.type);
+	rc = check_attributes(hasher, source, &job.body, err);
 	if (rc)
 		return rc;
-	puts(oid_hex(&id, hasher->hash).text);
-	return output_flush(err);
+	rc = intake_objects(hasher->intake, 0, &job, 1, err);
+	return rc ? error_wrap(err, rc, "%s", source->name) : 0;
 }
 
-static int print_file_id(struct hasher *hasher, const char *path, struct vcs_error *err)
+static int hash_source(struct vcs_oid *id, struct hasher *hasher, const struct source *source,
+		       struct vcs_error *err)
+{
+	bool is_blob = hasher->type == VCS_OBJECT_BLOB;
+	struct buffer *bytes = &hasher->bytes;
+	struct stat status;
+	int rc, fd = source->fd;
+
+	if (is_blob && !fstat(fd, &status) && S_ISREG(status.st_mode) &&
+	    status.st_size > (off_t)OBJECT_STREAM_SIZE && !lseek(fd, 0, SEEK_CUR))
+		return hash_large_file(id, hasher, source, fd, (uint64_t)status.st_size, err);
+	buffer_clear(bytes);
+	if (!buffer_reserve(bytes, OBJECT_STREAM_SIZE))
+		return error_no_memory(err);
+	rc = fd_read(&bytes->size, fd, bytes->data, OBJECT_STREAM_SIZE, source->name, err);
+	if (!rc && bytes->size == OBJECT_STREAM_SIZE) {
+		if (is_blob)
+			return hash_spooled(id, hasher, source, err);
+		rc = fd_read_all(bytes, fd, source->name, err);
+	}
+	return rc ? rc : hash_held(id, hasher, source, err);
+}
+
+static int add_source(struct hasher *hasher, struct source source, struct vcs_error *err)
+{
+	struct vcs_oid id;
+	int rc = hash_source(&id, hasher, &source, err);
+
+	return rc ? rc : oid_list_add(&hasher->unprinted, &id, err);
+}
+
+static int add_file(struct hasher *hasher, const char *path, struct vcs_error *err)
 {
 	int rc, fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return error_from_errno(err, "cannot open '%s'", path);
-	rc = print_id(hasher, fd, path, err);
+	rc = add_source(hasher, (struct source){ fd, path, true }, err);
 	close(fd);
 	return rc;
 }
 
-static int print_listed_id(void *hasher, char *line, struct vcs_error *err)
+/* Whoever reads an id may use it at once, so the tables must have it first. */
+static int print_ids(struct hasher *hasher, struct vcs_error *err)
+{
+	size_t count = hasher->unprinted.count;
+	struct vcs_error unpaired;
+	int rc;
+
+	if (!count)
+		return 0;
+	hasher->unprinted.count = 0;
+	rc = intake_flush(&unpaired, hasher->intake, err);
+	if (rc)
+		return rc;
+	if (unpaired.code)
+		message_warning("%s", unpaired.message);
+	for (size_t i = 0; i < count; i++)
+		puts(oid_hex(&hasher->unprinted.ids[i], hasher->hash).text);
+	return output_flush(err);
+}
+
+static int add_listed_file(void *hasher, char *line, struct vcs_error *err)
 {
 	struct buffer path = { 0 };
 	int rc;
 
 	if (*line != '"')
-		return print_file_id(hasher, line, err);
+		return add_file(hasher, line, err);
 	if (unquote_path(&path, span_of_string(line)))
 		rc = buffer_check(&path, err);
 	else
 		rc = error_set(err, VCS_EINVALID, "badly quoted path: %s", line);
 	if (!rc)
-		rc = print_file_id(hasher, buffer_string(&path), err);
+		rc = add_file(hasher, buffer_string(&path), err);
 	buffer_release(&path);
+	return rc;
+}
+
+static int answer_listed_file(void *hasher, char *line, struct vcs_error *err)
+{
+	int rc = add_listed_file(hasher, line, err);
+
+	return rc ? rc : print_ids(hasher, err);
+}
+
+static int add_all(struct hasher *hasher, const struct arguments *args, struct vcs_error *err)
+{
+	struct stat status;
+	bool may_converse = fstat(STDIN_FILENO, &status) || !S_ISREG(status.st_mode);
+	int rc = 0;
+
+	if (opts.stdin_paths)
+		return input_each_line(may_converse ? answer_listed_file : add_listed_file, hasher,
+				       err);
+	if (opts.from_stdin)
+		rc = add_source(hasher, (struct source){ STDIN_FILENO, "standard input", false },
+				err);
+	for (size_t i = 0; !rc && i < args->count; i++)
+		rc = add_file(hasher, args->operands[i], err);
 	return rc;
 }
 
@@ -215,7 +250,6 @@ static int choose_hash(struct hasher *hasher, struct vcs_error *err)
 	if (rc)
 		return rc == VCS_ENOTFOUND && !opts.write ? 0 : rc;
 	hasher->hash = hasher->repo->hash;
-	hasher->writer.odb = hasher->repo->odb;
 	if (opts.hash && opts.hash != hasher->hash)
 		return error_set(
 			err, VCS_EINVALID,
@@ -224,25 +258,44 @@ static int choose_hash(struct hasher *hasher, struct vcs_error *err)
 	return 0;
 }
 
+static int read_no_attributes(struct buffer *out, UNUSED void *context, UNUSED const char *path,
+			      UNUSED struct vcs_error *err)
+{
+	buffer_clear(out);
+	return 0;
+}
+
+static int open_hasher(struct hasher *hasher, bool has_files, struct vcs_error *err)
+{
+	const struct intake_options how = { .name_only = !opts.write, .skip_sync = true };
+	int rc = choose_hash(hasher, err);
+
+	if (!rc && has_files && hasher->repo && hasher->type == VCS_OBJECT_BLOB && !opts.no_filters)
+		rc = attributes_open(&hasher->attributes, hasher->repo,
+				     hasher->repo->work_tree ? NULL : read_no_attributes, NULL,
+				     err);
+	return rc ? rc : intake_open(&hasher->intake, hasher->repo, hasher->hash, &how, err);
+}
+
 static int run(const struct arguments *args, struct vcs_error *err)
 {
 	struct hasher hasher = { 0 };
-	int rc = parse_object_type(&hasher.type, opts.type, err);
+	int printed, rc = parse_object_type(&hasher.type, opts.type, err);
 
 	if (!rc && opts.stdin_paths && (opts.from_stdin || args->count))
 		rc = usage_error(err, "--stdin-paths goes with neither --stdin nor a FILE");
 	if (!rc)
-		rc = choose_hash(&hasher, err);
-	if (!rc && opts.from_stdin)
-		rc = print_id(&hasher, STDIN_FILENO, "standard input", err);
-	if (!rc && opts.stdin_paths)
-		rc = input_each_line(print_listed_id, &hasher, err);
-	for (size_t i = 0; !rc && i < args->count; i++)
-		rc = print_file_id(&hasher, args->operands[i], err);
+		rc = open_hasher(&hasher, opts.stdin_paths || args->count, err);
+	if (!rc)
+		rc = add_all(&hasher, args, err);
+	/* As in git, the files before one that fails still count. */
+	printed = print_ids(&hasher, rc ? NULL : err);
 	buffer_release(&hasher.bytes);
-	odb_writer_release(&hasher.writer);
+	free(hasher.unprinted.ids);
+	attributes_free(hasher.attributes);
+	intake_free(hasher.intake);
 	repo_free(hasher.repo);
-	return rc;
+	return rc ? rc : printed;
 }
 
 const struct command hash_object_command = {
@@ -251,8 +304,9 @@ const struct command hash_object_command = {
 	.summary = "Compute an object's id, and perhaps store it",
 	.usage = "[-t TYPE] [-w] [OPTION...] (--stdin | FILE...)\n"
 		 "[-t TYPE] [-w] [OPTION...] --stdin-paths",
-	.description = "Prints the id that each file's bytes have as an object. Only -w needs a\n"
-		       "repository. No filter or line-end conversion is applied.",
+	.description =
+		"Prints the id that each file's bytes have as an object. Only -w needs a\n"
+		"repository. Where attributes ask for a filter or line-end conversion, it stops.",
 	.examples = "vcs hash-object -w README.md\n"
 		    "echo hello | vcs hash-object --hash=blake2b --stdin",
 	.options = options,

@@ -92,3 +92,33 @@ def test_refusals():
     assert "stores sha1" in vcs("hash-object", "-w", "--hash=sha256", "--stdin", status=1).err
     vcs("hash-object", "-t", "note", "--stdin", status=2)
     vcs("hash-object", "--stdin", "--stdin-paths", status=2)
+
+
+def test_attributes_that_convert_need_no_filters():
+    git("init")
+    os.mkdir("sub")
+    Path(".gitattributes").write_text("/sub/*.txt text\n")
+    for name in ("sub/dos.txt", "dos.txt"):
+        Path(name).write_bytes(b"line\r\n")
+    Path("sub/unix.txt").write_bytes(b"line\n")
+    assert "sub/dos.txt" in vcs("hash-object", "-w", "dos.txt", cwd="sub", status=1).err
+    vcs("hash-object", "--stdin-paths", stdin="sub/dos.txt\n", status=1)
+    assert git("count-objects").text.startswith("0 objects")
+    for args in (("--no-filters", "dos.txt"), ("unix.txt",), ("../dos.txt",)):
+        assert vcs("hash-object", *args, cwd="sub").out == git("hash-object", *args, cwd="sub").out
+
+
+def test_paths_are_answered_one_by_one():
+    vcs("init", "--hash=sha256", "--compat=sha1")
+    Path("file").write_text("hello\n")
+    argv = [VCS, "hash-object", "-w", "--stdin-paths"]
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as child:
+        child.stdin.write("file\n")
+        assert child.stdout.readline().strip() == HELLO["sha256"]
+        assert vcs("rev-parse", HELLO["sha1"]).text == HELLO["sha256"]
+    assert child.returncode == 0
+
+
+def test_files_before_a_failure_count():
+    Path("file").write_text("hello\n")
+    assert vcs("hash-object", "file", "absent", status=1).text == HELLO["sha256"]

@@ -1,6 +1,8 @@
 #include "objects/store/collision.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "lib/dynamic.h"
 
@@ -70,7 +72,7 @@ static int check_result(int result, struct vcs_error *err)
 
 	if (result >= 0)
 		return 0;
-	return error_set(err, VCS_ECORRUPT, "refused by SHA-1 collision detection: %s",
+	return error_set(err, VCS_ECONFLICT, "refused by SHA-1 collision detection: %s",
 			 cause && cause->message ? cause->message : "no reason given");
 }
 
@@ -84,10 +86,62 @@ int sha1_detecting(struct vcs_oid *out, enum vcs_object_type type, struct span b
 	return rc ? rc : check_result(libgit2.hash(out, data, body.size, (int)type), err);
 }
 
-int sha1_detecting_file(struct vcs_oid *out, const char *path, struct vcs_error *err)
+int sha1_detecting_file(struct vcs_oid *out, int fd, struct vcs_error *err)
 {
+	char path[32];
 	int rc = collision_detector_load(err);
 
+	/* libgit2 wants a path, and the descriptor's cannot come to mean another file. */
+	snprintf(path, sizeof(path), "/dev/fd/%d", fd);
+	if (!rc && (lseek(fd, 0, SEEK_SET) || access(path, R_OK)))
+		rc = error_set(err, VCS_EIO,
+			       "SHA-1 collision detection cannot read %s; mount /proc", path);
 	*out = (struct vcs_oid){ { 0 } };
 	return rc ? rc : check_result(libgit2.hash_file(out, path, VCS_OBJECT_BLOB), err);
+}
+
+int blob_namer_begin(struct blob_namer *namer, const struct vcs_hash *hash, bool detect,
+		     uint64_t size, struct vcs_error *err)
+{
+	object_id_begin(&namer->state, hash, VCS_OBJECT_BLOB, size);
+	return detect ? spool_open(&namer->spool, err) : 0;
+}
+
+int blob_namer_write(void *namer, struct span chunk, struct vcs_error *err)
+{
+	struct blob_namer *self = namer;
+
+	if (self->spool.name)
+		return spool_write(&self->spool, chunk, err);
+	hash_update(&self->state, chunk.data, chunk.size);
+	return 0;
+}
+
+int blob_namer_end(struct vcs_oid *out, struct blob_namer *namer, struct vcs_error *err)
+{
+	*out = object_id_end(&namer->state);
+	return namer->spool.name ? sha1_detecting_file(out, namer->spool.fd, err) : 0;
+}
+
+void blob_namer_release(struct blob_namer *namer)
+{
+	spool_release(&namer->spool);
+}
+
+int object_ids_detecting(const struct vcs_hash *hash, bool detect, const struct object_job *jobs,
+			 size_t count, struct vcs_error *err)
+{
+	int rc = 0;
+
+	if (!detect)
+		object_ids(hash, jobs, count);
+	for (const struct object_job *job = jobs; detect && !rc && job < jobs + count; job++) {
+		rc = sha1_detecting(job->id, job->type, job->body, err);
+		if (rc == VCS_ECONFLICT) {
+			*job->id = object_id(hash, job->type, job->body);
+			error_prepend(err, "%s %s", object_type_name(job->type),
+				      oid_hex(job->id, hash).text);
+		}
+	}
+	return rc;
 }

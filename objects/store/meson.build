@@ -14,6 +14,7 @@ core_sources += files(
   'pack_index_write.c',
   'pack_set.c',
   'pack_writer.c',
+  'spool.c',
   'unpack.c',
 )
 

@@ -17,33 +17,20 @@ int intake_open(struct intake **out, struct vcs_repo *repo, const struct vcs_has
 		return error_no_memory(err);
 	*intake = (struct intake){ repo, hash, *options, .lock = PTHREAD_MUTEX_INITIALIZER };
 	intake->options.threads = MAX_OF(options->threads, 1);
-	/* Objects that share a forgeable id must be compared, which needs the first one readable.
-	 */
+	/* Objects that share a forgeable id are compared, so the first must be readable. */
 	intake->options.pack = options->pack && !(hash->flags & HASH_STEERABLE);
 	intake->workers = parallel_state_new(intake->options.threads, sizeof(*intake->workers));
 	if (!intake->workers)
 		rc = error_no_memory(err);
 	for (unsigned i = 0; !rc && !options->name_only && i < intake->options.threads; i++)
-		intake->workers[i].writer = (struct odb_writer){ repo->odb, .sync = true };
+		intake->workers[i].writer =
+			(struct odb_writer){ repo->odb, .sync = !options->skip_sync };
 	if (!rc && !options->name_only)
 		rc = pairing_open(&intake->pairing, repo, err);
 	if (rc)
 		intake_free(intake);
 	else
 		*out = intake;
-	return rc;
-}
-
-static int name_objects(const struct intake *intake, const struct object_job *jobs, size_t count,
-			struct vcs_error *err)
-{
-	int rc = 0;
-
-	if (!intake_detects_collisions(intake))
-		object_ids(intake->hash, jobs, count);
-	else
-		for (size_t i = 0; !rc && i < count; i++)
-			rc = sha1_detecting(jobs[i].id, jobs[i].type, jobs[i].body, err);
 	return rc;
 }
 
@@ -114,7 +101,8 @@ int intake_objects(struct intake *intake, unsigned worker, const struct object_j
 		   size_t count, struct vcs_error *err)
 {
 	struct intake_worker *self = &intake->workers[worker];
-	int rc = name_objects(intake, jobs, count, err);
+	int rc = object_ids_detecting(intake->hash, intake_detects_collisions(intake), jobs, count,
+				      err);
 
 	if (intake->options.name_only)
 		return rc;
