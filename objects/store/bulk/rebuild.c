@@ -2,40 +2,56 @@
 
 #include <inttypes.h>
 
+#include "objects/store/collision.h"
 #include "objects/store/delta.h"
 
 struct stream_hashes {
-	struct hash_state own;
+	struct blob_namer own;
 	struct hash_state other;
 	bool has_other;
 };
 
-static void stream_begin(struct stream_hashes *hashes, const struct rebuilder *rebuilder,
-			 struct walk_object *object)
+static int stream_begin(struct stream_hashes *hashes, const struct rebuilder *rebuilder,
+			struct walk_object *object, struct vcs_error *err)
 {
+	int rc;
+
 	object->streamed = true;
-	hashes->has_other = rebuilder->other_hash != NULL;
-	object_id_begin(&hashes->own, rebuilder->inventory->hash, object->type, object->size);
+	*hashes = (struct stream_hashes){ .has_other = rebuilder->other_hash != NULL };
 	if (hashes->has_other)
 		object_id_begin(&hashes->other, rebuilder->other_hash, object->type, object->size);
+	rc = blob_namer_begin(&hashes->own, rebuilder->inventory->hash,
+			      rebuilder->detect_collisions, object->size, err);
+	/* A temporary directory that is not there must not pass for a missing object. */
+	return rc == VCS_ENOTFOUND ? VCS_EIO : rc;
 }
 
-static int stream_chunk(void *context, struct span chunk, UNUSED struct vcs_error *err)
+static int stream_chunk(void *context, struct span chunk, struct vcs_error *err)
 {
 	struct stream_hashes *hashes = context;
 
-	hash_update(&hashes->own, chunk.data, chunk.size);
 	if (hashes->has_other)
 		hash_update(&hashes->other, chunk.data, chunk.size);
-	return 0;
+	return blob_namer_write(&hashes->own, chunk, err);
 }
 
-static void stream_end(struct stream_hashes *hashes, struct rebuilder *rebuilder,
-		       struct walk_object *object)
+/* @rc is how the streaming went. */
+static int stream_end(int rc, struct stream_hashes *hashes, struct rebuilder *rebuilder,
+		      struct walk_object *object, struct vcs_error *err)
 {
-	rebuilder->streamed_id = object_id_end(&hashes->own);
+	const struct inventory *inventory = rebuilder->inventory;
+
+	if (!rc) {
+		rc = blob_namer_end(&rebuilder->streamed_id, &hashes->own, err);
+		if (rc)
+			error_prepend(
+				err, "blob %s",
+				oid_hex(&inventory->ids[object->number], inventory->hash).text);
+	}
 	if (hashes->has_other)
 		object->other_id = object_id_end(&hashes->other);
+	blob_namer_release(&hashes->own);
+	return rc;
 }
 
 static bool is_large_blob(const struct walk_object *object)
@@ -59,10 +75,10 @@ static int read_anywhere(struct walk_object *object, struct buffer *storage,
 	object->size = info.size;
 	if (!may_stream || !is_large_blob(object))
 		return odb_read(storage, &object->type, &rebuilder->odb, id, err);
-	stream_begin(&hashes, rebuilder, object);
-	rc = odb_stream(&rebuilder->odb, id, stream_chunk, &hashes, err);
-	stream_end(&hashes, rebuilder, object);
-	return rc;
+	rc = stream_begin(&hashes, rebuilder, object, err);
+	if (!rc)
+		rc = odb_stream(&rebuilder->odb, id, stream_chunk, &hashes, err);
+	return stream_end(rc, &hashes, rebuilder, object, err);
 }
 
 static int read_loose(struct walk_object *object, struct buffer *storage,
@@ -82,10 +98,10 @@ static int read_loose(struct walk_object *object, struct buffer *storage,
 	object->size = rebuilder->loose.size;
 	if (!may_stream || !is_large_blob(object))
 		return loose_read(storage, &rebuilder->loose, &rebuilder->codec, err);
-	stream_begin(&hashes, rebuilder, object);
-	rc = loose_stream(&rebuilder->loose, &rebuilder->codec, stream_chunk, &hashes, err);
-	stream_end(&hashes, rebuilder, object);
-	return rc;
+	rc = stream_begin(&hashes, rebuilder, object, err);
+	if (!rc)
+		rc = loose_stream(&rebuilder->loose, &rebuilder->codec, stream_chunk, &hashes, err);
+	return stream_end(rc, &hashes, rebuilder, object, err);
 }
 
 static int read_packed(struct walk_object *object, struct buffer *storage,
@@ -114,11 +130,12 @@ static int read_packed(struct walk_object *object, struct buffer *storage,
 			return rc;
 		rc = delta_apply(storage, base, buffer_span(&rebuilder->delta), err);
 	} else if (may_stream && is_large_blob(object)) {
-		stream_begin(&hashes, rebuilder, object);
-		rc = codec_inflate_stream(&stored_size, codec,
-					  pack_bytes_from(pack, entry.data_offset), entry.size,
-					  stream_chunk, &hashes, err);
-		stream_end(&hashes, rebuilder, object);
+		rc = stream_begin(&hashes, rebuilder, object, err);
+		if (!rc)
+			rc = codec_inflate_stream(&stored_size, codec,
+						  pack_bytes_from(pack, entry.data_offset),
+						  entry.size, stream_chunk, &hashes, err);
+		rc = stream_end(rc, &hashes, rebuilder, object, err);
 	} else {
 		rc = pack_entry_inflate(storage, &stored_size, codec, pack, &entry, err);
 		if (rc)

@@ -6,10 +6,11 @@
 #include "objects/store/bulk/walk.h"
 #include "objects/store/loose.h"
 
-/* One thread's. Set the first two fields and zero the rest. */
+/* One thread's. Set the first three fields and zero the rest. */
 struct rebuilder {
 	const struct inventory *inventory;
 	const struct vcs_hash *other_hash;
+	bool detect_collisions;	    /* in streamed blobs */
 	struct buffer delta;	    /* the last one applied */
 	struct vcs_oid streamed_id; /* what the last streamed blob hashed to */
 	struct codec codec;

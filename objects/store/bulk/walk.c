@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/store/bulk/rebuild.h"
+#include "objects/store/collision.h"
 
 #define DEFAULT_MEMORY (128 * MIB)
 /* A batch is hashed while it is still in the cache, but not before it can fill every lane. */
@@ -134,6 +135,11 @@ static int report_mismatch(const struct run *run, const struct walker *walker, u
 	return report_damage(run, walker, n, &damage, err);
 }
 
+static bool detects_collisions(const struct walk *walk)
+{
+	return walk->detect_collisions && !walk->skip_check && walk->inventory->hash == hash_sha1();
+}
+
 /* Leaves in @good the objects of the batch that match their ids. */
 static int check_batch(struct walk_object **good, size_t *good_count, const struct run *run,
 		       struct walker *walker, struct vcs_error *err)
@@ -141,7 +147,7 @@ static int check_batch(struct walk_object **good, size_t *good_count, const stru
 	struct object_job jobs[WALK_MAX_BATCH];
 	struct vcs_oid actual[WALK_MAX_BATCH];
 	size_t job_count = 0;
-	int rc = 0;
+	int rc;
 
 	for (size_t i = 0; i < walker->batch_count; i++) {
 		const struct walk_object *object = walker->batch[i];
@@ -154,7 +160,8 @@ static int check_batch(struct walk_object **good, size_t *good_count, const stru
 			jobs[job_count++] =
 				(struct object_job){ object->type, object->body, &actual[i] };
 	}
-	object_ids(run->inventory->hash, jobs, job_count);
+	rc = object_ids_detecting(run->inventory->hash, detects_collisions(run->walk), jobs,
+				  job_count, err);
 	for (size_t i = 0; !rc && i < walker->batch_count; i++) {
 		uint32_t n = walker->batch[i]->number;
 
@@ -405,6 +412,7 @@ int walk_run(const struct walk *walk, struct vcs_error *err)
 		run.walkers[i].number = i;
 		run.walkers[i].rebuilder.inventory = walk->inventory;
 		run.walkers[i].rebuilder.other_hash = walk->other_hash;
+		run.walkers[i].rebuilder.detect_collisions = detects_collisions(walk);
 	}
 	if (!rc)
 		rc = parallel_for(threads, run.task_count, walk_task, &run, err);
