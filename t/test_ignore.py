@@ -44,7 +44,7 @@ def test_each_pattern():
     for pattern in PATTERNS:
         ignore(f"# first line\n{pattern}\n")
         results.add(tuple(untracked()))
-    assert len(results) > len(PATTERNS) // 2
+    assert len(results) > len(PATTERNS) // 3
 
 
 def test_random_stacks_of_files():

@@ -59,7 +59,7 @@ def make_every_change():
     git("add", "-A")
     git("rm", "--cached", "removed")
     git("mv", "moved", "dir/moved here")
-    for path in ("modified", "both", "intended", "intended-gone", "dir/sub/b", "fresh/deep/file", "dir/é\t\"", "a b"):
+    for path in ("modified", "both", "intended", "intended-gone", "dir/sub/b", "fresh/deep/file", 'dir/é\t"', "a b"):
         write(path, f"changed {path}\n")
     git("add", "-N", "intended", "intended-gone")
     for path in ("deleted", "link", "new-gone", "intended-gone"):
@@ -226,6 +226,7 @@ def test_files_and_directories_trade_places():
     for path in ("bad-file/.git", "bad-file/file", "bad-dir/.git/HEAD", "bad-dir/file"):
         write(path)
     assert " D linked/file" in same_in_every_format()
+    assert "?? to-dir/file" in same("-s", "*file")
 
 
 @pytest.mark.usefixtures("repo")
@@ -247,7 +248,9 @@ def test_renames(seed):
         for _ in range(25):
             first = rng.randrange(0, 60, 3)
             text = lines(first, first + rng.choice([0, 9, 10, 12, 20]))
-            write(f"{rng.choice(directories)}/{rng.randrange(20)}", text.replace("\n", rng.choice(["\n", "\n", "\r\n"])))
+            write(
+                f"{rng.choice(directories)}/{rng.randrange(20)}", text.replace("\n", rng.choice(["\n", "\n", "\r\n"]))
+            )
 
     scatter(["old", "older", "kept"])
     commit()

@@ -125,10 +125,11 @@ static bool has_entries_below(const struct index *index, struct span dir)
 	       span_equal(span_of(index->entries[at].path.data, dir.size), dir);
 }
 
-static int visit_directory(struct walker *walker, bool ignored, bool matches, bool in_index,
+static int visit_directory(struct walker *walker, bool ignored, bool in_index,
 			   struct vcs_error *err)
 {
 	const struct pathspec *pathspec = walker->options->pathspec;
+	bool matches;
 
 	buffer_append_byte(&walker->path, '/');
 	if (walker->path.failed ||
@@ -140,13 +141,13 @@ static int visit_directory(struct walker *walker, bool ignored, bool matches, bo
 		return walker->ignored ?
 			       string_list_add(walker->ignored, buffer_string(&walker->path), err) :
 			       0;
+	matches = pathspec_matches(pathspec, buffer_string(&walker->path));
 	if (worktree_is_repository(walker->tree, buffer_string(&walker->path)))
 		return matches && !in_index ? note_found(walker, err) : 0;
-	/* As in git, a directory that took a tracked file's place shows only as that file's
-	 * deletion. */
-	if (walker->options->whole_directories && in_index)
-		return 0;
-	return enter(walker, false, walker->options->whole_directories && matches, err);
+	if (!matches || !walker->options->whole_directories)
+		return enter(walker, false, false, err);
+	/* As in git, a directory in a tracked file's place shows only as that file's deletion. */
+	return in_index ? 0 : enter(walker, false, true, err);
 }
 
 static int visit(struct walker *walker, const char *name, struct vcs_error *err)
@@ -165,9 +166,9 @@ static int visit(struct walker *walker, const char *name, struct vcs_error *err)
 	if (entry && (!is_directory || entry->mode == MODE_GITLINK))
 		return 0;
 	ignored = level->ignored || ignore_matches(&walker->rules, path, is_directory);
-	matches = pathspec_matches(walker->options->pathspec, path);
 	if (is_directory)
-		return visit_directory(walker, ignored, matches, entry != NULL, err);
+		return visit_directory(walker, ignored, entry != NULL, err);
+	matches = pathspec_matches(walker->options->pathspec, path);
 	if (matches && ignored && walker->ignored)
 		return string_list_add(walker->ignored, path, err);
 	return matches && !ignored ? note_found(walker, err) : 0;
