@@ -10,9 +10,10 @@
 
 static struct {
 	struct fsck_options fsck;
+	bool reflogs;
 	bool json;
 	bool quiet;
-} opts = { .fsck.dangling = true };
+} opts = { .fsck.dangling = true, .reflogs = true };
 
 static const struct option options[] = {
 	{ 0, "strict", OPTION_FLAG, .flag = &opts.fsck.strict,
@@ -20,9 +21,13 @@ static const struct option options[] = {
 	{ 0, "dangling", OPTION_FLAG, .flag = &opts.fsck.dangling,
 	  .help = "list what nothing links to (default; --no-dangling)" },
 	{ 0, "unreachable", OPTION_FLAG, .flag = &opts.fsck.unreachable,
-	  .help = "list every object that no ref reaches" },
+	  .help = "list every object that nothing in use reaches" },
 	{ 0, "connectivity-only", OPTION_FLAG, .flag = &opts.fsck.connectivity_only,
 	  .help = "only follow links; check no hashes and read no blobs" },
+	{ 0, "reflogs", OPTION_FLAG, .flag = &opts.reflogs,
+	  .help = "start from reflogs too (default; --no-reflogs)" },
+	{ 0, "detect-collisions", OPTION_FLAG, .flag = &opts.fsck.detect_collisions,
+	  .help = "look for SHA-1 collision attacks, which is slower" },
 	THREADS_OPTION(&opts.fsck.threads),
 	QUIET_OPTION(&opts.quiet),
 	JSON_OPTION(&opts.json),
@@ -129,8 +134,12 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 {
 	struct fsck_report report = { 0 };
 	struct vcs_repo *repo = NULL;
-	int rc = repo_discover(&repo, err);
+	int rc;
 
+	if (opts.fsck.detect_collisions && opts.fsck.connectivity_only)
+		return usage_error(err, "--detect-collisions does not go with --connectivity-only");
+	opts.fsck.skip_reflogs = !opts.reflogs;
+	rc = repo_discover(&repo, err);
 	if (!rc) {
 		opts.fsck.progress = progress_start(opts.quiet);
 		rc = fsck_run(&report, repo, &opts.fsck, err);
@@ -154,11 +163,12 @@ const struct command fsck_command = {
 	.usage = "[--strict] [--no-dangling | --unreachable] [--connectivity-only]",
 	.description =
 		"Checks every object against its id and git's rules of syntax, the checksums of\n"
-		"packs, their indexes and translation tables, and that everything the refs and\n"
-		"HEAD lead to is there. It reports every fault, changes nothing, and exits 1 if\n"
-		"there was an error. Warnings and dangling objects are no errors.\n"
+		"packs, indexes and translation tables, and that everything is there that the\n"
+		"refs, reflogs, HEAD and index of any work tree lead to. It reports every fault,\n"
+		"changes nothing, and exits 1 if there was an error. Warnings and dangling\n"
+		"objects are no errors. Of a table's pairs it recomputes a sample; `vcs map\n"
+		"verify` does them all.\n"
 		"\n"
-		"Reflogs and the index are not consulted, so what only they name is dangling.\n"
 		"As in git, the setting fsck.<msg-id> makes a problem an 'error', a 'warn' or an\n"
 		"'ignore', and fsck.skipList names a file of ids whose syntax is excused.",
 	.examples = "vcs fsck\n"

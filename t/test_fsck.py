@@ -9,7 +9,7 @@ import zlib
 import pytest
 
 from repos.builder import ABSENT, PEOPLE, WHO, Repo, encode
-from support import GIT_VERSION, case_names, files, git, vcs
+from support import GIT_VERSION, case_names, files, git, needs_git, vcs
 
 PROBLEM = re.compile(r"(error|warning) in (\w+) (\w+): (\w+): (.*)")
 
@@ -24,7 +24,7 @@ def fsck(path, *flags, status=None):
 
 
 def git_fsck(path, *flags):
-    return git("-C", path, "fsck", "--no-reflogs", *flags, status=None)
+    return git("-C", path, "fsck", *flags, status=None)
 
 
 def problems(result):
@@ -44,13 +44,11 @@ def flip(path, bit):
     path.write_bytes(data)
 
 
-# vcs takes no roots from an index or other work trees, and reads no reftable.
-OTHER_ROOTS = ("workspace", "conflict", "index-v4", "reftable")
 # git calls a dangling symbolic ref an error, and the unstored empty tree missing.
 HARMLESS = ("odd-refs", "plain")
 
 
-@pytest.mark.parametrize("name", [n for n in case_names("ok") + case_names("policy") if n not in OTHER_ROOTS])
+@pytest.mark.parametrize("name", case_names("ok") + case_names("policy"))
 def test_verdict_is_gits(case, name):
     ours, theirs = fsck(case(name)), git_fsck(case(name))
     assert ours.status == (name not in HARMLESS and theirs.status != 0), ours.err + theirs.err
@@ -273,3 +271,79 @@ def test_converted_repositories_and_their_tables_are_checked(case, tmp_path, alg
     vcs("convert", f"--hash={algorithm}", case("plain"), converted)
     table = max((path for path in (converted / "vcs").rglob("*") if path.is_file()), key=lambda p: p.stat().st_size)
     assert_flips_are_found(converted, table)
+
+
+@pytest.fixture(params=["files", pytest.param("reftable", marks=needs_git(2, 45))])
+def work(request, tmp_path):
+    flags = ["--ref-format=reftable"] if request.param == "reftable" else []
+    repo = Repo(tmp_path / "work").init(*flags, bare=False)
+    repo.git("commit", "--allow-empty", "-m", "first")
+    return repo
+
+
+def stage(path, text):
+    (path / "file").write_text(text)
+    git("-C", path, "add", "file")
+    return git("-C", path, "rev-parse", ":file").text
+
+
+def remove_object(work, oid):
+    (work.path / ".git/objects" / oid[:2] / oid[2:]).unlink()
+
+
+def test_reflogs_are_roots_unless_told_otherwise(work):
+    dropped = work.id()
+    work.git("commit", "--allow-empty", "--amend", "-m", "second")
+    assert fsck(work.path, status=0).lines == git_fsck(work.path).lines == []
+    expected = [f"dangling commit {dropped}"]
+    assert fsck(work.path, "--no-reflogs").lines == git_fsck(work.path, "--no-reflogs").lines == expected
+    remove_object(work, dropped)
+    for result in (fsck(work.path, status=1), git_fsck(work.path)):
+        assert f"error: refs/heads/main: invalid reflog entry {dropped}" in result.err.splitlines()
+    fsck(work.path, "--no-reflogs", status=0)
+
+
+def test_every_work_tree_gives_roots(work, tmp_path):
+    linked = tmp_path / "linked"
+    work.git("worktree", "add", "--detach", linked)
+    git("-C", linked, "commit", "--allow-empty", "-m", "detached")
+    head = git("-C", linked, "rev-parse", "HEAD").text
+    blobs = [stage(work.path, "here"), stage(linked, "there")]
+    for path in (work.path, linked):
+        assert fsck(path, "--no-reflogs", "--unreachable", status=0).lines == []
+    for oid in (head, *blobs):
+        remove_object(work, oid)
+    result = fsck(work.path, status=1)
+    assert result.lines == sorted(f"missing blob {oid}" for oid in blobs)
+    assert f"worktrees/linked/HEAD: invalid sha1 pointer {head}" in result.err
+    assert f"worktrees/linked/index: invalid sha1 pointer {blobs[1]}" in result.err
+
+
+def test_damaged_index_is_found_and_nothing_is_called_dangling(work):
+    stage(work.path, "staged")
+    flip(work.path / ".git/index", 8 * 14)
+    result = fsck(work.path, status=1)
+    assert re.search("index.*checksum", result.err)
+    assert result.lines == []
+
+
+def test_unreadable_refs_hide_no_others(repo):
+    repo.ref("heads/main", repo.commit(repo.tree(("100644", "file", ABSENT))))
+    for name in ("first", "second"):
+        (repo.path / "refs/heads" / name).write_text("garbage\n")
+    result = fsck(repo.path, status=1)
+    assert [result.err.count(f"refs/heads/{name}") for name in ("first", "second")] == [1, 1]
+    assert listed(result, "missing") == [f"missing blob {ABSENT}"]
+
+
+def test_wrong_pair_is_found_behind_a_right_checksum(repo, tmp_path):
+    """The blob is one of those in the sample: its id starts with a multiple of 16."""
+    text = next(t for t in map(str, range(999)) if hashlib.sha256(encode(f"blob {len(t)}\0{t}")).digest()[0] % 16 == 0)
+    right = repo.blob(text)
+    wrong = f"{right[:-1]}{int(right[-1], 16) ^ 1:x}"
+    vcs("convert", "--hash=sha256", repo.path, "new")
+    (table,) = tmp_path.glob("new/vcs/map/sha1/*.map")
+    data = table.read_bytes()[:-32].replace(bytes.fromhex(right), bytes.fromhex(wrong))
+    table.chmod(0o644)
+    table.write_bytes(data + hashlib.sha256(data).digest())
+    assert f"{wrong} instead of {right}" in fsck("new", status=1).err

@@ -25,6 +25,20 @@ struct target {
 	uint8_t claimed; /* by links, where the inventory has no type; the lowest if they differ */
 };
 
+enum root_kind {
+	ROOT_REF,
+	ROOT_BRANCH, /* or a HEAD: it must be a commit */
+	ROOT_REFLOG,
+	ROOT_INDEX_BLOB,
+	ROOT_INDEX_TREE,
+};
+
+struct root {
+	struct vcs_oid id;
+	enum root_kind kind;
+	const char *source; /* the ref, reflog or index that names it */
+};
+
 struct checker {
 	struct vcs_repo *repo;
 	const struct fsck_options *options;
@@ -32,9 +46,13 @@ struct checker {
 
 	enum severity severities[SYNTAX_PROBLEM_COUNT];
 	struct oid_set excused; /* from the checks of syntax */
-	struct ref_list roots;
+	struct root *roots;
+	size_t root_count;
+	size_t root_capacity;
+	struct string_list root_sources;
 	bool roots_incomplete;
 	struct oid_set shallow;
+	const struct map_set *maps; /* NULL unless they were opened and are to be checked */
 
 	struct inventory inventory;
 	struct graph graph;
@@ -59,6 +77,10 @@ MUST_CHECK int fsck_check_connectivity(struct checker *checker, struct vcs_error
 MUST_CHECK int fsck_check_special_blobs(struct checker *checker, struct vcs_error *err);
 /* Sorts the findings, drops repeats and counts them. */
 void fsck_finish_report(struct fsck_report *report);
+
+/* Compares a sample of the blobs that it is given with the tables. Any thread may call it. */
+MUST_CHECK int fsck_check_other_names(struct checker *checker, const struct walk_object *blob,
+				      struct vcs_error *err);
 
 /* Any thread may add findings. */
 MUST_CHECK int fsck_add(struct checker *checker, struct fsck_finding finding,

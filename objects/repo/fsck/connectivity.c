@@ -74,12 +74,30 @@ static int reach(void *context, uint32_t number, struct vcs_error *err)
 	return 0;
 }
 
-static bool is_branch(const char *name)
+static int report_missing_root(struct checker *checker, const struct root *root,
+			       struct vcs_error *err)
 {
-	return !strcmp(name, "HEAD") || string_starts_with(name, "refs/heads/");
+	const struct vcs_hash *hash = checker->repo->hash;
+	struct fsck_finding finding = { .kind = FSCK_REF, .severity = SEVERITY_ERROR };
+	struct fsck_finding missing = {
+		.kind = FSCK_MISSING,
+		.severity = SEVERITY_ERROR,
+		.object = { root->id,
+			    root->kind == ROOT_INDEX_TREE ? VCS_OBJECT_TREE : VCS_OBJECT_BLOB },
+	};
+	int rc;
+
+	if (root->kind == ROOT_REFLOG)
+		return fsck_add_message(checker, finding, err, "%s: invalid reflog entry %s",
+					root->source, oid_hex(&root->id, hash).text);
+	rc = fsck_add_message(checker, finding, err, "%s: invalid %s pointer %s", root->source,
+			      hash->name, oid_hex(&root->id, hash).text);
+	if (!rc && (root->kind == ROOT_INDEX_BLOB || root->kind == ROOT_INDEX_TREE))
+		rc = fsck_add(checker, missing, err);
+	return rc;
 }
 
-static int reach_root(struct search *search, const struct ref *root, struct vcs_error *err)
+static int reach_root(struct search *search, const struct root *root, struct vcs_error *err)
 {
 	struct checker *checker = search->checker;
 	struct fsck_finding finding = { .kind = FSCK_REF, .severity = SEVERITY_ERROR };
@@ -92,11 +110,9 @@ static int reach_root(struct search *search, const struct ref *root, struct vcs_
 	if (oid_equal(&root->id, &search->empty_tree))
 		target.type = VCS_OBJECT_TREE;
 	if (!target.type && !(target.flags & TARGET_PROMISED))
-		return fsck_add_message(checker, finding, err, "%s: invalid %s pointer %s",
-					root->name, checker->repo->hash->name,
-					oid_hex(&root->id, checker->repo->hash).text);
-	if (target.type && target.type != VCS_OBJECT_COMMIT && is_branch(root->name))
-		rc = fsck_add_message(checker, finding, err, "%s: not a commit", root->name);
+		return report_missing_root(checker, root, err);
+	if (target.type && target.type != VCS_OBJECT_COMMIT && root->kind == ROOT_BRANCH)
+		rc = fsck_add_message(checker, finding, err, "%s: not a commit", root->source);
 	return !rc && target.flags & TARGET_INTACT ? reach(search, number, err) : rc;
 }
 
@@ -109,9 +125,8 @@ static int find_reachable(struct checker *checker, struct vcs_error *err)
 	};
 	int rc = search.queue ? 0 : error_no_memory(err);
 
-	for (size_t i = 0; !rc && i < checker->roots.count; i++)
-		if (!checker->roots.refs[i].target)
-			rc = reach_root(&search, &checker->roots.refs[i], err);
+	for (size_t i = 0; !rc && i < checker->root_count; i++)
+		rc = reach_root(&search, &checker->roots[i], err);
 	for (size_t i = 0; !rc && i < search.queued; i++) {
 		search.referrer = search.queue[i];
 		rc = graph_each_new_target(&checker->graph, checker->stored[search.referrer].links,

@@ -4,7 +4,6 @@
 
 struct file_checks {
 	struct checker *checker;
-	const struct map_set *maps;
 	size_t table_count;
 	struct meter meter;
 };
@@ -19,7 +18,8 @@ static int check_file(const struct file_checks *checks, size_t task, struct vcs_
 	task -= inventory->pack_count;
 	if (task < inventory->pack_count)
 		return pack_verify_index(inventory->packs[task].pack, damage);
-	return map_table_check(map_set_at(checks->maps, task - inventory->pack_count), damage);
+	return map_table_check(map_set_at(checks->checker->maps, task - inventory->pack_count),
+			       damage);
 }
 
 static int file_task(void *context, unsigned worker, size_t task, struct vcs_error *err)
@@ -42,10 +42,10 @@ int fsck_check_files(struct checker *checker, struct vcs_error *err)
 	struct vcs_error damage;
 	int rc = 0;
 
-	if (repo_maps(&checks.maps, checker->repo, &damage))
+	if (repo_maps(&checker->maps, checker->repo, &damage))
 		rc = fsck_add_damage(checker, &damage, err);
 	else
-		while (map_set_at(checks.maps, checks.table_count))
+		while (map_set_at(checker->maps, checks.table_count))
 			checks.table_count++;
 	checks.meter.total = 2 * checker->inventory.pack_count + checks.table_count;
 	return rc ? rc :

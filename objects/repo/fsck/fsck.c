@@ -44,7 +44,8 @@ static int check(struct checker *checker, struct vcs_error *err)
 static void checker_free(struct checker *checker)
 {
 	oid_set_release(&checker->excused);
-	ref_list_release(&checker->roots);
+	free(checker->roots);
+	string_list_release(&checker->root_sources);
 	oid_set_release(&checker->shallow);
 	inventory_release(&checker->inventory);
 	graph_release(&checker->graph);

@@ -9,6 +9,7 @@ core_sources += files(
   'roots.c',
   'special_blobs.c',
   'submodule_rules.c',
+  'tables.c',
   'targets.c',
   'tree_runs.c',
 )

@@ -196,6 +196,8 @@ static int on_batch(void *context, unsigned worker_number, struct walk_object *c
 			rc = check_crc(checker, objects[i], err);
 		if (!rc && objects[i]->type != VCS_OBJECT_BLOB)
 			rc = check_contents(worker, objects[i], err);
+		else if (!rc)
+			rc = fsck_check_other_names(checker, objects[i], err);
 	}
 	return rc;
 }
@@ -251,6 +253,7 @@ int fsck_check_objects(struct checker *checker, struct vcs_error *err)
 		.threads = checker->threads,
 		.meter = &meter,
 		.skip_check = options->connectivity_only,
+		.detect_collisions = options->detect_collisions,
 		.context = workers,
 		.wanted = is_wanted,
 		.rebuilt = on_rebuilt,
