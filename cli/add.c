@@ -35,6 +35,8 @@ static void report(void *left_out, enum stage_event event, const char *path)
 	} else if (event == STAGE_EMBEDDED) {
 		message_warning("%s is an embedded repository; only the id of its commit is added",
 				path);
+	} else if (event == STAGE_UNREADABLE) {
+		message_warning("cannot list %s, so no new file in it is added", path);
 	} else if (opts.verbose || opts.dry_run) {
 		progress_clear();
 		printf("%s '%s'\n", event == STAGE_ADDED ? "add" : "remove", path);

@@ -87,6 +87,8 @@ def test_merge_is_concluded_once_resolved():
     commit(twins, "-am", "merged")
     commit(twins, "--amend", "-m", "still a merge")
     assert len(git("rev-parse", "HEAD^@", cwd=twins.ours).lines) == 2
+    twins.prepare("git rev-parse HEAD^2 >.git/MERGE_HEAD; echo later >both")
+    commit(twins, "-am", "not merged twice")
 
 
 @pytest.mark.parametrize(
@@ -138,6 +140,18 @@ def test_failing_hook_stops_it(twins, name):
     assert f"{name} exited with status 7" in twins.both("commit", "-am", "one", status=1)[0].err
     twins.prepare(f"chmod -x .git/hooks/{name}")
     commit(twins, "-am", "one")
+
+
+def test_chosen_index_is_committed_past_a_hook(twins):
+    twins.prepare("cp .git/index .git/other; git rm -q --cached a0\n" + hook("pre-commit", "git rm -q --cached a.c"))
+    commit(twins, "-m", "one", env={"GIT_INDEX_FILE": ".git/other"})
+
+
+def test_lost_blob_comes_back_as_advised(twins):
+    twins.prepare("rm -rf .git/objects/??; touch a-b a.c a0 a/x a/b/c/y z/z; touch -h link")
+    assert "touch the file" in vcs("commit", "-m", "one", cwd=twins.ours, status=1).err
+    twins.both("add", ".")
+    commit(twins, "-m", "one")
 
 
 def test_commit_made_meanwhile_is_not_lost(twins):

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "objects/repo/record/draft.h"
 #include "objects/repo/record/hooks.h"
@@ -56,8 +57,11 @@ int draft_find_hooks(struct draft *draft, struct vcs_error *err)
 
 static int index_path(struct path *out, const struct draft *draft, struct vcs_error *err)
 {
-	return path_join(out, draft->repo->git_dir,
-			 draft->hook_index.path ? draft->hook_index.path : "index", err);
+	const char *chosen =
+		draft->hook_index.path ? draft->hook_index.path : getenv("GIT_INDEX_FILE");
+
+	return chosen && *chosen ? path_join(out, draft->repo->work_tree, chosen, err) :
+				   path_join(out, draft->repo->git_dir, "index", err);
 }
 
 static int describe_author(struct string_list *env, const char *line, struct vcs_error *err)

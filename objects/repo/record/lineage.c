@@ -68,6 +68,19 @@ static int read_tree_id(struct vcs_oid *out, const struct vcs_repo *repo,
 	return rc;
 }
 
+/* A commit that was killed just after moving HEAD leaves MERGE_HEAD behind. */
+static bool is_merged_already(const struct lineage *lineage, const struct vcs_oid *id,
+			      const struct vcs_hash *hash)
+{
+	struct span parents = lineage->head_fields.parents;
+	struct vcs_oid parent;
+
+	while (cursor_take_parent(&parent, &parents, hash))
+		if (oid_equal(&parent, id))
+			return true;
+	return false;
+}
+
 /* git prunes the parents of an octopus and embeds a signed tag, so those are left to it. */
 static int add_merged(struct lineage *lineage, const struct vcs_repo *repo, struct span text,
 		      struct vcs_error *err)
@@ -81,7 +94,9 @@ static int add_merged(struct lineage *lineage, const struct vcs_repo *repo, stru
 		return error_set(
 			err, rc,
 			"MERGE_HEAD does not name exactly one commit; conclude this merge with `git commit`");
-	return rc ? rc : oid_list_add(&lineage->parents, &id, err);
+	if (rc || is_merged_already(lineage, &id, repo->hash))
+		return rc;
+	return oid_list_add(&lineage->parents, &id, err);
 }
 
 /* MERGE_HEAD is a plain file under either ref format. */

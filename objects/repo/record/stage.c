@@ -14,6 +14,7 @@ struct staging {
 	uint8_t *states;
 	struct string_list untracked;
 	struct string_list ignored;
+	struct string_list unreadable;
 	/* The tracked files that changed, then the untracked ones, then the removals. */
 	struct index_entry *changes;
 	size_t count;
@@ -37,6 +38,25 @@ static bool is_first_stage(const struct index *index, size_t at)
 static bool is_removed(uint8_t state)
 {
 	return state == FILE_DELETED || state == FILE_DISPLACED;
+}
+
+/* As in git, touching a file and adding it again brings its blob back. */
+static int find_lost_blobs(struct staging *staging, struct vcs_error *err)
+{
+	const struct worktree *tree = staging->tree;
+
+	for (size_t i = 0; i < tree->index.count; i++) {
+		const struct index_entry *entry = &tree->index.entries[i];
+		int rc = entry->flags & INDEX_UP_TO_DATE ?
+				 odb_exists(tree->repo->odb, &entry->id, err) :
+				 0;
+
+		if (rc == VCS_ENOTFOUND)
+			staging->states[i] = FILE_MODIFIED;
+		else if (rc)
+			return rc;
+	}
+	return 0;
 }
 
 static int list_tracked(struct staging *staging, bool removed, struct vcs_error *err)
@@ -124,6 +144,8 @@ static void report_changes(const struct staging *staging)
 		if (string_ends_with(path, "/"))
 			options->report(options->context, STAGE_EMBEDDED, path);
 	}
+	for (size_t i = 0; i < staging->unreadable.count; i++)
+		options->report(options->context, STAGE_UNREADABLE, staging->unreadable.items[i]);
 	named_report_ignored(options, &staging->ignored);
 }
 
@@ -195,11 +217,14 @@ static int apply_changes(struct staging *staging, struct vcs_error *err)
 
 int stage_changes(struct worktree *tree, const struct stage_options *options, struct vcs_error *err)
 {
-	const struct untracked_options walk = { options->pathspec,
-						.with_ignored = options->with_ignored };
 	struct staging staging = { .tree = tree, .options = options };
+	const struct untracked_options walk = { options->pathspec,
+						.with_ignored = options->with_ignored,
+						.unreadable = &staging.unreadable };
 	int rc = worktree_compare(&staging.states, tree, options->pathspec, err);
 
+	if (!rc)
+		rc = find_lost_blobs(&staging, err);
 	if (!rc && !options->tracked_only)
 		rc = worktree_untracked(&staging.untracked, &staging.ignored, tree, &walk, err);
 	if (!rc)
@@ -219,5 +244,6 @@ int stage_changes(struct worktree *tree, const struct stage_options *options, st
 	free(staging.changes);
 	string_list_release(&staging.untracked);
 	string_list_release(&staging.ignored);
+	string_list_release(&staging.unreadable);
 	return rc;
 }

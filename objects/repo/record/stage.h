@@ -9,8 +9,9 @@
 enum stage_event {
 	STAGE_ADDED,
 	STAGE_REMOVED,
-	STAGE_EMBEDDED, /* a nested repository became a gitlink; it is also reported as added */
-	STAGE_IGNORED,	/* the pathspec names it outright, but it is ignored and was left out */
+	STAGE_EMBEDDED,	  /* a nested repository became a gitlink; it is also reported as added */
+	STAGE_IGNORED,	  /* the pathspec names it outright, but it is ignored and was left out */
+	STAGE_UNREADABLE, /* a directory that may not be listed, and was passed over */
 };
 
 struct stage_options {
