@@ -1,5 +1,6 @@
 """`vcs commit` makes the commits, reflogs and index that stock git does."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -152,6 +153,16 @@ def test_lost_blob_comes_back_as_advised(twins):
     assert "touch the file" in vcs("commit", "-m", "one", cwd=twins.ours, status=1).err
     twins.both("add", ".")
     commit(twins, "-m", "one")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs to give a directory away")
+def test_hooks_of_another_user_never_run():
+    git("init", ".")
+    shell(hook("post-commit", ": >ran"), ".")
+    os.chown(".", 4321, 4321)
+    assert "safe.directory" in vcs("commit", "--allow-empty", "-m", "one", status=1).err
+    vcs("commit", "--allow-empty", "--no-verify", "-m", "one")
+    assert not Path("ran").exists()
 
 
 def test_commit_made_meanwhile_is_not_lost(twins):
