@@ -43,6 +43,7 @@ core = static_library(
   include_directories: includes,
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'hidden',
+  pic: true, # libvcs is made from the same objects
 )
 core_dep = declare_dependency(
   link_with: core,

@@ -1,0 +1,20 @@
+#ifndef API_HANDLE_H
+#define API_HANDLE_H
+
+#include "objects/repo/names/other_name.h"
+#include "objects/repo/names/revision.h"
+#include "vcs/repository.h"
+
+/* A repository with what one thread keeps between calls. */
+struct vcs_repository {
+	struct vcs_repo *inner;
+	struct odb_reader reader;
+	struct revision_parser parser;
+	struct other_names *names; /* derived so far under @names_hash; may be NULL */
+	const struct vcs_hash *names_hash;
+};
+
+/* They point into the tables, so call this before anything that reopens those. */
+void repository_forget_names(struct vcs_repository *repo);
+
+#endif
