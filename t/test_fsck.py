@@ -3,13 +3,14 @@
 import hashlib
 import random
 import re
+import shutil
 import struct
 import zlib
 
 import pytest
 
 from repos.builder import ABSENT, PEOPLE, WHO, Repo, encode
-from support import GIT_VERSION, case_names, files, git, needs_git, vcs
+from support import GIT_VERSION, case_names, files, git, needs_git, run, vcs
 
 PROBLEM = re.compile(r"(error|warning) in (\w+) (\w+): (\w+): (.*)")
 
@@ -54,7 +55,9 @@ def test_verdict_is_gits(case, name):
     assert ours.status == (name not in HARMLESS and theirs.status != 0), ours.err + theirs.err
     assert problems(ours) >= problems(theirs)
     assert {problem[2] for problem in problems(ours)} == {problem[2] for problem in problems(theirs)}
-    assert listed(ours, "dangling") == listed(theirs, "dangling")
+    # An older git overlooks the indexes of other work trees.
+    if name != "workspace" or GIT_VERSION >= (2, 41):
+        assert listed(ours, "dangling") == listed(theirs, "dangling")
 
 
 @pytest.mark.parametrize("name", [name for name in case_names("damaged") if name != "partial"])
@@ -347,3 +350,22 @@ def test_wrong_pair_is_found_behind_a_right_checksum(repo, tmp_path):
     table.chmod(0o644)
     table.write_bytes(data + hashlib.sha256(data).digest())
     assert f"{wrong} instead of {right}" in fsck("new", status=1).err
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_collisions_are_sought_only_on_request(repo, tmp_path):
+    """No two known objects collide, so a stand-in for libgit2 refuses them all."""
+    blob = repo.blob("suspect\n")
+    source = """
+        static const struct { const char *message; int kind; } error = { "SHA1 collision attack detected", 33 };
+        int git_libgit2_init(void) { return 1; }
+        const void *git_error_last(void) { return &error; }
+        int git_odb_hash(void) { return -1; }
+        int git_odb_hashfile(void) { return -1; }
+    """
+    run("cc", "-shared", "-fPIC", "-o", "libgit2.so.1.9", "-xc", "-", stdin=source)
+    env = {"LD_LIBRARY_PATH": tmp_path}
+    vcs("-C", repo.path, "fsck", env=env)
+    refusal = vcs("-C", repo.path, "fsck", "--detect-collisions", env=env, status=1).err
+    assert re.search(f"{blob}.*collision attack", refusal)
+    fsck(repo.path, "--detect-collisions", status=0)
