@@ -42,7 +42,7 @@ static int read_options(struct vcs_init_options *out, const struct vcs_init_opti
 		out->hash = hash_sha256();
 	if (!rc && out->compat)
 		rc = check_object_format(out->compat, err);
-	if (!rc && out->compat == out->hash)
+	if (!rc && out->compat && out->compat == out->hash)
 		rc = error_set(err, VCS_EINVALID,
 			       ".compat needs another hash than the repository's own, %s",
 			       out->hash->name);

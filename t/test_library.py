@@ -253,7 +253,9 @@ def test_cancelling_at_any_point_changes_nothing(client, mode):
         add_commit(repo, 1)
 
     def state():
-        return (os.listdir(), files(repo)) if mode == "copy" else snapshot(repo if mode == "in-place" else "copy.git").refs
+        return (
+            (os.listdir(), files(repo)) if mode == "copy" else snapshot(repo if mode == "in-place" else "copy.git").refs
+        )
 
     before, calls = state(), 0
     while (status := convert(client, mode, repo, "copy.git", cancel_after=calls)["status"]) == ECANCELLED:

@@ -52,7 +52,7 @@ VCS_API void vcs_repository_free(struct vcs_repository *repo);
 VCS_API const struct vcs_hash *vcs_repository_hash(const struct vcs_repository *repo);
 /** An absolute path that @repo owns. */
 VCS_API const char *vcs_repository_git_dir(const struct vcs_repository *repo);
-/** Likewise; NULL if it is bare or was opened by its git directory alone. */
+/** Likewise; NULL if it is bare, or if its work tree is not known from where it was opened. */
 VCS_API const char *vcs_repository_work_tree(const struct vcs_repository *repo);
 
 VCS_END_DECLS
