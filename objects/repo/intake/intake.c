@@ -4,8 +4,6 @@
 #include "objects/repo/intake/internal.h"
 #include "objects/store/collision.h"
 
-#define BATCH_SIZE 64
-
 int intake_open(struct intake **out, struct vcs_repo *repo, const struct vcs_hash *hash,
 		const struct intake_options *options, struct vcs_error *err)
 {
@@ -26,7 +24,7 @@ int intake_open(struct intake **out, struct vcs_repo *repo, const struct vcs_has
 		intake->workers[i].writer =
 			(struct odb_writer){ repo->odb, .sync = !options->skip_sync };
 	if (!rc && !options->name_only)
-		rc = pairing_open(&intake->pairing, repo, err);
+		rc = pairing_open(&intake->pairing, repo, intake->options.threads, err);
 	if (rc)
 		intake_free(intake);
 	else
@@ -73,30 +71,6 @@ static int store_packed(struct intake *intake, struct intake_worker *worker,
 	return rc;
 }
 
-static int pair_blobs(struct intake *intake, size_t table, const struct object_job *jobs,
-		      size_t count, struct vcs_error *err)
-{
-	struct object_job blobs[BATCH_SIZE];
-	struct vcs_oid others[BATCH_SIZE];
-	size_t blob_count = 0;
-	int rc = 0;
-
-	for (size_t i = 0; i < count; i++)
-		if (jobs[i].type == VCS_OBJECT_BLOB)
-			blobs[blob_count++] =
-				(struct object_job){ VCS_OBJECT_BLOB, jobs[i].body, &others[i] };
-	object_ids(intake->pairing.tables[table].batch.other_hash, blobs, blob_count);
-	pthread_mutex_lock(&intake->lock);
-	for (size_t i = 0; !rc && i < count; i++) {
-		if (jobs[i].type == VCS_OBJECT_BLOB)
-			rc = pairing_add_blob(&intake->pairing, table, jobs[i].id, &others[i], err);
-		else if (!table)
-			rc = pairing_add_stored(&intake->pairing, jobs[i].id, err);
-	}
-	pthread_mutex_unlock(&intake->lock);
-	return rc;
-}
-
 int intake_objects(struct intake *intake, unsigned worker, const struct object_job *jobs,
 		   size_t count, struct vcs_error *err)
 {
@@ -110,11 +84,7 @@ int intake_objects(struct intake *intake, unsigned worker, const struct object_j
 		rc = intake->options.pack ?
 			     store_packed(intake, self, job, err) :
 			     odb_write(&self->writer, job->id, job->type, job->body, err);
-	for (size_t table = 0; table < intake->pairing.table_count; table++)
-		for (size_t first = 0; !rc && first < count; first += BATCH_SIZE)
-			rc = pair_blobs(intake, table, jobs + first,
-					MIN_OF(count - first, BATCH_SIZE), err);
-	return rc;
+	return rc ? rc : pairing_add(&intake->pairing, jobs, count, err);
 }
 
 int intake_flush(struct vcs_error *unpaired, struct intake *intake, struct vcs_error *err)

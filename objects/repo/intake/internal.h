@@ -19,11 +19,11 @@ struct intake {
 	const struct vcs_hash *hash;
 	struct intake_options options;
 	struct intake_worker *workers;
+	struct pairing pairing;
 
 	pthread_mutex_t lock; /* for the rest */
 	struct pack_writer pack;
 	struct oid_set packed;
-	struct pairing pairing;
 };
 
 static inline bool intake_detects_collisions(const struct intake *intake)

@@ -2,9 +2,14 @@
 
 #include <stdlib.h>
 
+#include "objects/map/derive.h"
 #include "objects/repo/names/other_name.h"
+#include "objects/repo/shallow.h"
 
-int pairing_open(struct pairing *pairing, struct vcs_repo *repo, struct vcs_error *err)
+#define BATCH_SIZE 64
+
+int pairing_open(struct pairing *pairing, struct vcs_repo *repo, unsigned threads,
+		 struct vcs_error *err)
 {
 	const struct map_set *maps;
 	size_t count = 0;
@@ -14,7 +19,7 @@ int pairing_open(struct pairing *pairing, struct vcs_repo *repo, struct vcs_erro
 		return rc;
 	while (map_set_at(maps, count))
 		count++;
-	pairing->repo = repo;
+	*pairing = (struct pairing){ repo, threads, .lock = PTHREAD_MUTEX_INITIALIZER };
 	pairing->tables = array_new(count, sizeof(*pairing->tables));
 	if (!pairing->tables)
 		return error_no_memory(err);
@@ -28,8 +33,8 @@ int pairing_open(struct pairing *pairing, struct vcs_repo *repo, struct vcs_erro
 	return 0;
 }
 
-int pairing_add_blob(struct pairing *pairing, size_t table, const struct vcs_oid *own,
-		     const struct vcs_oid *other, struct vcs_error *err)
+static int add_blob(struct pairing *pairing, size_t table, const struct vcs_oid *own,
+		    const struct vcs_oid *other, struct vcs_error *err)
 {
 	struct map_builder *builder = &pairing->tables[table];
 	const struct map_table *stored =
@@ -41,41 +46,146 @@ int pairing_add_blob(struct pairing *pairing, size_t table, const struct vcs_oid
 	return map_builder_add(builder, &(struct map_pair){ *own, *other, 0 }, NULL, err);
 }
 
+static int add_blobs(struct pairing *pairing, size_t table, const struct object_job *objects,
+		     size_t count, struct vcs_error *err)
+{
+	struct object_job blobs[BATCH_SIZE];
+	struct vcs_oid others[BATCH_SIZE];
+	size_t blob_count = 0;
+	int rc = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (objects[i].type == VCS_OBJECT_BLOB)
+			blobs[blob_count++] =
+				(struct object_job){ VCS_OBJECT_BLOB, objects[i].body, &others[i] };
+	object_ids(pairing->tables[table].batch.other_hash, blobs, blob_count);
+	pthread_mutex_lock(&pairing->lock);
+	for (size_t i = 0; !rc && i < count; i++)
+		if (objects[i].type == VCS_OBJECT_BLOB)
+			rc = add_blob(pairing, table, objects[i].id, &others[i], err);
+	pthread_mutex_unlock(&pairing->lock);
+	return rc;
+}
+
+int pairing_add(struct pairing *pairing, const struct object_job *objects, size_t count,
+		struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t table = 0; table < pairing->table_count; table++)
+		for (size_t first = 0; !rc && first < count; first += BATCH_SIZE)
+			rc = add_blobs(pairing, table, objects + first,
+				       MIN_OF(count - first, BATCH_SIZE), err);
+	for (size_t i = 0; !rc && i < count; i++)
+		if (objects[i].type != VCS_OBJECT_BLOB)
+			rc = pairing_add_stored(pairing, objects[i].id, err);
+	return rc;
+}
+
 int pairing_add_stored(struct pairing *pairing, const struct vcs_oid *id, struct vcs_error *err)
 {
-	return pairing->table_count ? oid_list_add(&pairing->underived, id, err) : 0;
+	int rc;
+
+	if (!pairing->table_count)
+		return 0;
+	pthread_mutex_lock(&pairing->lock);
+	rc = oid_list_add(&pairing->underived, id, err);
+	pthread_mutex_unlock(&pairing->lock);
+	return rc;
 }
 
 /* Other threads and processes may add to the tables meanwhile; equal pairs do no harm. */
-static int record(struct vcs_repo *repo, const struct map_batch *batch, struct vcs_error *err)
+static int record(const struct pairing *pairing, const struct map_batch *batch,
+		  struct vcs_error *err)
 {
-	return batch->count ? map_write(repo->common_dir, batch, 1, err) : 0;
+	return batch->count ? map_write(pairing->repo->common_dir, batch, pairing->threads, err) :
+			      0;
+}
+
+/*
+ * The deriver asks only about objects that it has not named, so one that comes up again in a later
+ * call is known to fail. Without this, each commit above an unnamed gitlink would walk down to it.
+ */
+struct source {
+	struct odb_reader reader;
+	struct oid_set asked;
+	size_t asked_before;
+};
+
+static int read_info(enum vcs_object_type *type, uint64_t *size, void *context,
+		     const struct vcs_oid *id, struct vcs_error *err)
+{
+	struct source *source = context;
+	struct object_info info = { 0 };
+	uint32_t number;
+	int rc = oid_set_add(&number, NULL, &source->asked, id, err);
+
+	if (!rc && number < source->asked_before)
+		rc = error_set(err, VCS_ECHOICE, "it depends on an object that has no name");
+	if (!rc)
+		rc = odb_read_info(&info, &source->reader, id, err);
+	*type = info.type;
+	*size = info.size;
+	return rc;
+}
+
+static int read_body(struct buffer *out, void *source, const struct vcs_oid *id,
+		     struct vcs_error *err)
+{
+	enum vcs_object_type type;
+
+	return odb_read(out, &type, &((struct source *)source)->reader, id, err);
+}
+
+static int stream_body(void *source, const struct vcs_oid *id, chunk_sink *sink, void *context,
+		       struct vcs_error *err)
+{
+	return odb_stream(&((struct source *)source)->reader, id, sink, context, err);
+}
+
+static int derive_one(struct vcs_error *unpaired, struct deriver *deriver, const struct vcs_oid *id,
+		      struct vcs_error *err)
+{
+	struct source *source = deriver->source.context;
+	struct vcs_error failure;
+	struct vcs_oid other;
+	int rc;
+
+	source->asked_before = source->asked.list.count;
+	rc = derive_id(&other, deriver, id, &failure);
+	if (rc != VCS_ECHOICE && rc != VCS_ECORRUPT)
+		return rc ? error_set(err, rc, "%s", failure.message) : 0;
+	if (unpaired && !unpaired->code)
+		error_write(unpaired, rc, "%s has no %s name yet: %s",
+			    oid_hex(id, deriver->own).text, deriver->other->name, failure.message);
+	return 0;
 }
 
 static int derive_all(struct vcs_error *unpaired, struct pairing *pairing,
 		      const struct vcs_hash *hash, struct vcs_error *err)
 {
-	struct other_names *names = NULL;
-	struct vcs_error failure;
+	struct source source = { .reader.odb = pairing->repo->odb };
+	struct oid_set shallow = { 0 };
+	struct deriver deriver = {
+		.own = pairing->repo->hash,
+		.other = hash,
+		.shallow = &shallow,
+		.source = { read_info, read_body, stream_body, &source },
+	};
 	struct map_batch batch;
-	struct vcs_oid other;
-	int rc = other_names_open(&names, pairing->repo, hash, err);
+	int rc = other_names_table(&deriver.table, pairing->repo, hash, err);
 
-	for (size_t i = 0; !rc && i < pairing->underived.count; i++) {
-		rc = other_names_id(&other, names, &pairing->underived.ids[i], &failure);
-		if (rc == VCS_ECHOICE || rc == VCS_ECORRUPT) {
-			if (unpaired && !unpaired->code)
-				*unpaired = failure;
-			rc = 0;
-		} else if (rc) {
-			error_write(err, rc, "%s", failure.message);
-		}
-	}
-	if (!rc) {
-		batch = other_names_derived(names);
-		rc = record(pairing->repo, &batch, err);
-	}
-	other_names_free(names);
+	if (!rc)
+		rc = shallow_read(&shallow, pairing->repo, err);
+	for (size_t i = 0; !rc && i < pairing->underived.count; i++)
+		rc = derive_one(unpaired, &deriver, &pairing->underived.ids[i], err);
+	batch = derive_batch(&deriver);
+	if (!rc)
+		rc = record(pairing, &batch, err);
+	deriver_release(&deriver);
+	oid_set_release(&shallow);
+	oid_set_release(&source.asked);
+	odb_reader_release(&source.reader);
 	return rc;
 }
 
@@ -88,7 +198,7 @@ int pairing_flush(struct vcs_error *unpaired, struct pairing *pairing, struct vc
 		const struct map_batch empty = { blobs->batch.own_hash,
 						 .other_hash = blobs->batch.other_hash };
 
-		rc = record(pairing->repo, &blobs->batch, err);
+		rc = record(pairing, &blobs->batch, err);
 		map_builder_release(blobs);
 		blobs->batch = empty;
 	}
@@ -106,6 +216,8 @@ void pairing_release(struct pairing *pairing)
 {
 	for (size_t i = 0; i < pairing->table_count; i++)
 		map_builder_release(&pairing->tables[i]);
+	if (pairing->repo)
+		pthread_mutex_destroy(&pairing->lock);
 	free(pairing->tables);
 	free(pairing->underived.ids);
 	*pairing = (struct pairing){ 0 };

@@ -1,7 +1,9 @@
 #ifndef OBJECTS_REPO_INTAKE_PAIRING_H
 #define OBJECTS_REPO_INTAKE_PAIRING_H
 
-/* Enters new objects into a repository's translation tables. Not for several threads at once. */
+/* Enters new objects into a repository's translation tables. */
+
+#include <pthread.h>
 
 #include "objects/map/writer.h"
 #include "objects/repo/repo.h"
@@ -9,15 +11,19 @@
 /* Zero-initialise. */
 struct pairing {
 	struct vcs_repo *repo;
+	unsigned threads;
+	pthread_mutex_t lock;	    /* several threads may add at once */
 	struct map_builder *tables; /* the blobs' pairs, for each of the repository's tables */
 	size_t table_count;
 	struct oid_list underived; /* objects whose other names depend on what they link to */
 };
 
-MUST_CHECK int pairing_open(struct pairing *pairing, struct vcs_repo *repo, struct vcs_error *err);
-MUST_CHECK int pairing_add_blob(struct pairing *pairing, size_t table, const struct vcs_oid *own,
-				const struct vcs_oid *other, struct vcs_error *err);
-/* Any object, which must be readable by the time of the next flush. */
+MUST_CHECK int pairing_open(struct pairing *pairing, struct vcs_repo *repo, unsigned threads,
+			    struct vcs_error *err);
+/* Objects that have their ids. They must be readable by the time of the next flush. */
+MUST_CHECK int pairing_add(struct pairing *pairing, const struct object_job *objects, size_t count,
+			   struct vcs_error *err);
+/* The same for one whose body is not at hand. */
 MUST_CHECK int pairing_add_stored(struct pairing *pairing, const struct vcs_oid *id,
 				  struct vcs_error *err);
 /* @unpaired is as for intake_flush(). */

@@ -61,10 +61,5 @@ int intake_file(struct vcs_oid *out, struct intake *intake, unsigned worker, int
 	if (!rc)
 		rc = odb_write_fd(&self->writer, out, (struct object_info){ VCS_OBJECT_BLOB, size },
 				  fd, name, err);
-	if (rc)
-		return rc;
-	pthread_mutex_lock(&intake->lock);
-	rc = pairing_add_stored(&intake->pairing, out, err);
-	pthread_mutex_unlock(&intake->lock);
-	return rc;
+	return rc ? rc : pairing_add_stored(&intake->pairing, out, err);
 }
