@@ -80,6 +80,15 @@ def test_utf16_is_refused():
     assert ".gitignore, line 1: the file is UTF-16" in vcs("status", status=1).err
 
 
+def test_bare_returns_as_line_ends_are_refused():
+    ignore(CLEAN.replace("\n", "\r"))
+    assert "lines end in a bare carriage return" in vcs("status", status=1).err
+    Path("Icon\r").touch()
+    for text in ("Icon\r\r", "Icon[\r]"):
+        ignore(text)
+        assert not any("Icon" in path for path in untracked())
+
+
 def test_default_file_of_the_user(monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", os.path.abspath(".git/xdg"))
     os.makedirs(".git/xdg/git")

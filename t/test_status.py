@@ -49,7 +49,8 @@ def same(*args, cwd=None):
 
 def same_in_every_format(cwd=None):
     __tracebackhide__ = True
-    return [same(*args, cwd=cwd) for args in FORMATS][0]
+    porcelain, *_ = [same(*args, cwd=cwd) for args in FORMATS]
+    return porcelain
 
 
 def make_every_change():

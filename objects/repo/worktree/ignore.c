@@ -33,6 +33,19 @@ int ignore_parse(struct ignore_rules *rules, struct span text, size_t base_size,
 	return rc;
 }
 
+/* A return that ends a name or a bracket is meant: macOS has files called "Icon\r". */
+static bool has_only_returns_for_line_ends(struct span text)
+{
+	struct span line;
+
+	if (text.size && memchr(text.data, '\n', text.size))
+		return false;
+	while (cursor_take_until(&line, &text, '\r'))
+		if (text.size && text.data[0] != '\r' && text.data[0] != ']')
+			return true;
+	return false;
+}
+
 static int add_file(struct ignore_rules *rules, const char *path, bool in_tree, size_t base_size,
 		    struct vcs_error *err)
 {
@@ -43,6 +56,11 @@ static int add_file(struct ignore_rules *rules, const char *path, bool in_tree, 
 		    span_starts_with(buffer_span(&rules->text), "\xfe\xff")))
 		return error_set(err, VCS_EINVALID,
 				 "%s, line 1: the file is UTF-16; save it as UTF-8", path);
+	if (!rc && has_only_returns_for_line_ends(buffer_span(&rules->text)))
+		return error_set(
+			err, VCS_EINVALID,
+			"%s, line 1: lines end in a bare carriage return; save it with LF or CRLF",
+			path);
 	return rc ? rc : ignore_parse(rules, buffer_span(&rules->text), base_size, err);
 }
 
