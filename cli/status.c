@@ -1,5 +1,6 @@
 #include "cli/support/command.h"
 #include "cli/support/output.h"
+#include "cli/support/signals.h"
 #include "cli/support/status_text.h"
 #include "objects/repo/names/revision.h"
 
@@ -116,6 +117,12 @@ static int run(const struct arguments *args, struct vcs_error *err)
 		rc = status_collect(&status, repo, &wanted, err);
 	if (!rc)
 		rc = print_status(&text, &status, err);
+	if (!rc)
+		rc = output_flush(err);
+	if (!rc) {
+		signals_defer_interrupts(); /* which would leave the lock behind */
+		status_refresh_index(&status);
+	}
 	buffer_release(&text.out);
 	status_release(&status);
 	pathspec_release(&pathspec);

@@ -84,6 +84,15 @@ static int save_stat_data(const struct worktree *seen)
 	return rc;
 }
 
+void status_refresh_index(const struct status *status)
+{
+	bool may_lock = true;
+
+	if (status->tree.refreshed && !config_env_bool(&may_lock, "GIT_OPTIONAL_LOCKS", NULL) &&
+	    may_lock)
+		save_stat_data(&status->tree);
+}
+
 static void drop_empty_changes(struct status *status)
 {
 	size_t kept = 0;
@@ -97,15 +106,10 @@ static void drop_empty_changes(struct status *status)
 int status_collect(struct status *out, struct vcs_repo *repo, const struct status_options *options,
 		   struct vcs_error *err)
 {
-	bool may_lock = true;
-	int rc = config_env_bool(&may_lock, "GIT_OPTIONAL_LOCKS", err);
+	int rc = worktree_open(&out->tree, repo, false, 0, err);
 
 	if (!rc)
-		rc = worktree_open(&out->tree, repo, false, 0, err);
-	if (!rc)
 		rc = status_find_changes(out, options, err);
-	if (!rc && may_lock && out->tree.refreshed)
-		(void)save_stat_data(&out->tree); /* failing only slows the next status */
 	if (!rc)
 		rc = status_look_into_submodules(out, options, err);
 	if (!rc && options->renames != RENAMES_NO)

@@ -62,9 +62,13 @@ struct status {
 /* Sets all but the pathspec as the config of @repo says. */
 MUST_CHECK int status_options_read(struct status_options *out, const struct vcs_repo *repo,
 				   struct vcs_error *err);
-/* Also saves fresh stat data in the index if it can, unless GIT_OPTIONAL_LOCKS forbids it. */
 MUST_CHECK int status_collect(struct status *out, struct vcs_repo *repo,
 			      const struct status_options *options, struct vcs_error *err);
+/*
+ * Saves the stat data that was found stale, unless GIT_OPTIONAL_LOCKS forbids it. That only speeds
+ * up later commands, so a lock that is held, or any other failure, is passed over.
+ */
+void status_refresh_index(const struct status *status);
 void status_release(struct status *status);
 
 #endif
