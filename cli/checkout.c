@@ -124,15 +124,32 @@ static int announce_detached(struct view *view, const struct head_move *move, st
 	return rc ? rc : describe("HEAD is now at", view, &move->to.commit, err);
 }
 
+/* The switch is done, so history that cannot be read is no reason to fail. */
+static void announce_departure(struct view *view, const struct head_move *move)
+{
+	struct vcs_error fault = { 0 };
+	size_t orphans;
+	int rc = head_move_count_orphans(&orphans, move, &view->parser, &fault);
+
+	if (!rc && orphans)
+		message_warning(
+			"you are leaving %zu commit%s behind, on no branch; to keep that work, run\n"
+			"vcs checkout -b NAME %s",
+			orphans, plural(orphans), oid_hex(&move->from.commit, view->hash).text);
+	else if (!rc)
+		rc = describe("Previous HEAD position was", view, &move->from.commit, &fault);
+	if (rc)
+		message_warning("cannot tell whether commits were left behind: %s", fault.message);
+}
+
 static int announce(struct view *view, const struct head_move *move, struct vcs_error *err)
 {
 	const struct head *from = &move->from, *to = &move->to;
-	int rc = 0;
 
 	if (!from->branch && !oid_equal(&from->commit, &to->commit))
-		rc = describe("Previous HEAD position was", view, &from->commit, err);
-	if (rc || move->stays)
-		return rc;
+		announce_departure(view, move);
+	if (move->stays)
+		return 0;
 	if (!to->branch)
 		return announce_detached(view, move, err);
 	if (move->creates_branch)

@@ -17,7 +17,11 @@ rm -r gone swap link deep; echo 2 >edited; chmod +x tool; echo 2 >new; echo 2 >l
 mkdir swap; echo 2 >swap/file
 $0 add -A; $0 commit -qm second; $0 checkout -q main
 """
-FORMATS = ["--object-format=sha1", "--object-format=sha256", pytest.param("--ref-format=reftable", marks=needs_git(2, 45))]
+FORMATS = [
+    "--object-format=sha1",
+    "--object-format=sha256",
+    pytest.param("--ref-format=reftable", marks=needs_git(2, 45)),
+]
 
 
 def work_tree(top):
@@ -31,8 +35,8 @@ def work_tree(top):
 
 
 def state(top):
-    script = """git ls-files -sv; git --no-optional-locks status --porcelain; git symbolic-ref -q HEAD; git show-ref --head
-        git log -g --all --format='%gD %H %gs' | sort"""
+    script = """git ls-files -sv; git --no-optional-locks status --porcelain; git symbolic-ref -q HEAD
+        git show-ref --head; git log -g --all --format='%gD %H %gs' | sort"""
     return work_tree(top), shell(script.replace("git ", "$0 "), top).lines
 
 
@@ -59,7 +63,20 @@ def both(*args):
 @pytest.mark.parametrize("option", FORMATS)
 def test_moves_of_head(option):
     make_twins(option, "$0 tag -am tag v1 other")
-    for args in ("other", "other", "-", "v1", "other~1", "-", "-b topic", "-b t2 v1", "--detach", "-q main", "HEAD", ""):
+    for args in (
+        "other",
+        "other",
+        "-",
+        "v1",
+        "other~1",
+        "-",
+        "-b topic",
+        "-b t2 v1",
+        "--detach",
+        "-q main",
+        "HEAD",
+        "",
+    ):
         both(*args.split())
     for args in ("-b topic", "-b a..b", "-b topic/x", "nowhere", "main^{tree}"):
         both(*args.split())
@@ -98,7 +115,8 @@ def test_paths():
 
 
 def test_gitlinks():
-    make_twins(prepare="$0 checkout -qb sub; $0 update-index --add --cacheinfo 160000,$($0 rev-parse @),m/sub; $0 commit -qm sub")
+    add_gitlink = "$0 update-index --add --cacheinfo 160000,$($0 rev-parse @),m/sub"
+    make_twins(prepare=f"$0 checkout -qb sub; {add_gitlink}; $0 commit -qm sub")
     both("main")
     both("sub")
     assert not os.listdir("ours/m/sub")
@@ -111,6 +129,15 @@ def test_skip_worktree_entry_stays_absent():
     assert not Path("ours/edited").exists()
     assert git("ls-files", "-t", "edited", cwd="ours").text == "S edited"
     git("diff", "--cached", "--exit-code", cwd="ours")
+
+
+def test_commits_left_behind():
+    make_twins(prepare="$0 checkout -q --detach; for n in 1 2; do $0 commit -qm $n --allow-empty; done")
+    tip = git("rev-parse", "HEAD", cwd="ours").text
+    warning = vcs("checkout", "main", cwd="ours").err
+    assert "leaving 2 commits behind" in git("checkout", "main", cwd="theirs").err
+    assert "leaving 2 commits behind" in warning
+    assert tip in warning
 
 
 def test_unborn_branch():
@@ -131,7 +158,9 @@ def test_branch_of_another_work_tree(option):
 
 
 def test_hook():
-    make_twins(prepare="""printf '#!/bin/sh\\necho "$@" >>calls\\n' >hook; chmod +x hook; mv hook .git/hooks/post-checkout""")
+    make_twins(
+        prepare="""printf '#!/bin/sh\\necho "$@" >>calls\\n' >hook; chmod +x hook; mv hook .git/hooks/post-checkout"""
+    )
     both("other")
     both("--", "same")
     vcs("checkout", "--no-verify", "main", cwd="ours")

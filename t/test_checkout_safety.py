@@ -65,7 +65,22 @@ def repository(start_in_tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["..", ".", "", "../outside", "a/b", ".git", ".GiT", ".git. ", "git~1", ".git::$X", ".g\u200cit", "a\\.git", "n" * 256]
+    "name",
+    [
+        "..",
+        ".",
+        "",
+        "../outside",
+        "a/b",
+        ".git",
+        ".GiT",
+        ".git. ",
+        "git~1",
+        ".git::$X",
+        ".g\u200cit",
+        "a\\.git",
+        "n" * 256,
+    ],
 )
 def test_bad_names(name):
     bad = commit((TREE, name, (FILE, "file", "x")))
@@ -77,7 +92,10 @@ def test_bad_names(name):
 @pytest.mark.parametrize(
     ("entries", "cause"),
     [
-        ([(LINK, "a", "../outside"), (FILE, "a.b", ""), (TREE, "a", (FILE, "file", "x"))], "both a file and a directory"),
+        (
+            [(LINK, "a", "../outside"), (FILE, "a.b", ""), (TREE, "a", (FILE, "file", "x"))],
+            "both a file and a directory",
+        ),
         ([(LINK, "a", "../outside/file"), (FILE, "a", "x")], "twice"),
         ([(LINK, ".gitmodules", "kept")], "symbolic link"),
         ([(LINK, "a", "x\0y")], "NUL"),
@@ -122,7 +140,11 @@ def test_links_in_the_work_tree_are_not_followed():
 def test_git_directory_under_another_name():
     os.mkdir("work/in")
     git("-C", "work", "init", "-q", "--separate-git-dir", "in/meta")
-    for entry in ((TREE, "in", (TREE, "meta", (FILE, "config", ""))), (TREE, "in", (FILE, "meta", "")), (FILE, "in", "")):
+    for entry in (
+        (TREE, "in", (TREE, "meta", (FILE, "config", ""))),
+        (TREE, "in", (FILE, "meta", "")),
+        (FILE, "in", ""),
+    ):
         assert "git directory" in refused("-f", commit(entry))
 
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "objects/repo/history/history.h"
 #include "objects/repo/refs/name.h"
 #include "objects/repo/refs/store.h"
 #include "objects/repo/refs/update.h"
@@ -288,6 +289,42 @@ int head_move_finish(const struct head_move *move, const struct vcs_repo *repo,
 	if (!move->to.branch)
 		update.new_id = move->to.commit;
 	return update_ref(repo, &update, move_message(move, repo->hash), err);
+}
+
+static int exclude_refs(struct history *history, struct revision_parser *parser,
+			struct vcs_error *err)
+{
+	struct ref_list refs = { 0 };
+	int rc = refs_list(&refs, parser->repo, err);
+
+	for (size_t i = 0; !rc && i < refs.count; i++) {
+		struct ref *ref = &refs.refs[i];
+
+		if (!ref->target && !revision_peel(&ref->id, parser, VCS_OBJECT_COMMIT, NULL))
+			rc = history_add(history, &ref->id, true, err);
+	}
+	ref_list_release(&refs);
+	return rc;
+}
+
+int head_move_count_orphans(size_t *out, const struct head_move *move,
+			    struct revision_parser *parser, struct vcs_error *err)
+{
+	struct history *history = NULL;
+	struct vcs_oid commit;
+	int rc = history_open(&history, parser->repo, err);
+
+	*out = 0;
+	if (!rc)
+		rc = history_add(history, &move->from.commit, false, err);
+	if (!rc)
+		rc = history_add(history, &move->to.commit, true, err);
+	if (!rc)
+		rc = exclude_refs(history, parser, err);
+	while (!rc && !(rc = history_next(&commit, history, err)) && !oid_is_zero(&commit))
+		++*out;
+	history_free(history);
+	return rc;
 }
 
 void head_move_release(struct head_move *move)

@@ -45,6 +45,9 @@ MUST_CHECK int head_move_create_branch(const struct head_move *move, const struc
 				       struct vcs_error *err);
 MUST_CHECK int head_move_finish(const struct head_move *move, const struct vcs_repo *repo,
 				struct vcs_error *err);
+/* How many commits only the detached HEAD that @move left reaches. */
+MUST_CHECK int head_move_count_orphans(size_t *out, const struct head_move *move,
+				       struct revision_parser *parser, struct vcs_error *err);
 void head_move_release(struct head_move *move);
 
 #endif
