@@ -15,7 +15,7 @@ struct intake_options {
 	bool name_only;	  /* store nothing; the repository may then be NULL */
 	bool pack;	  /* many objects are coming: put them in one pack, not in a file each */
 	bool skip_sync;	  /* leave loose objects to the kernel, as git does by default */
-	bool own_data;	  /* trees and commits that vcs made, which need no collision detection */
+	bool own_data;	  /* vcs made or has checked them, so they need no collision detection */
 };
 
 MUST_CHECK int intake_open(struct intake **out, struct vcs_repo *repo, const struct vcs_hash *hash,
