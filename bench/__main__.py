@@ -5,10 +5,10 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import convert, hashes
+from . import convert, hashes, store
 from .measure import Setting, output
 
-SUITES = {"convert": convert.run, "hashes": hashes.run}
+SUITES = {"convert": convert.run, "store": store.run, "hashes": hashes.run}
 
 
 def main() -> None:

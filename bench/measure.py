@@ -36,6 +36,7 @@ class Command:
     before: Callable[[], object] = lambda: None
     stdin: Path = Path(os.devnull)
     env: Mapping[str, str] = field(default_factory=dict)
+    settle: bool = True  # first wait for the disk to finish what others left
 
 
 def output(*argv: str | Path, env: Mapping[str, str] | None = None) -> str:
@@ -56,7 +57,8 @@ def remove(path: Path) -> None:
 def seconds(command: Command) -> float:
     """Wall time of one run, whose output is thrown away."""
     command.before()
-    os.sync()
+    if command.settle:
+        os.sync()
     with command.stdin.open("rb") as stdin, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         status = subprocess.call(
