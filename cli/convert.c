@@ -44,6 +44,8 @@ static const struct option options[] = {
 	  .help = "take only these refs and what they reach" },
 	{ 0, "exclude", OPTION_TEXT, .list = &opts.convert.excludes, .value_name = "GLOB",
 	  .help = "leave out these refs and what only they reach" },
+	{ 0, "detect-collisions", OPTION_FLAG, .flag = &opts.convert.detect_collisions,
+	  .help = "check SHA-1 names for collision attacks too (slower)" },
 	{ 'n', "dry-run", OPTION_FLAG, .flag = &opts.convert.dry_run,
 	  .help = "check and report, but write nothing" },
 	{ 0, "memory", OPTION_SIZE, .number = &opts.memory,

@@ -105,6 +105,8 @@ def play(seed, tools, questions, steps=30):
 def test_taking_turns_with_git(seed, algorithm, storage):
     for top in ("theirs", "ours"):
         git("init", f"--object-format={algorithm}", top, env={"GIT_DEFAULT_REF_FORMAT": storage})
+        for key in ("gc.reflogExpire", "gc.reflogExpireUnreachable"):  # the tests' fixed date is long past
+            git("-C", top, "config", key, "never")
 
     play(seed, [vcs, vcs, git], [["log"], ["log", "--oneline"], ["show-ref", "--head"], ["ls-tree", "-rt", "HEAD"]])
 

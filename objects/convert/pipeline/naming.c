@@ -61,6 +61,7 @@ int name_blobs(struct pipeline *pipeline, struct vcs_error *err)
 		.threads = pipeline->threads,
 		.memory = pipeline->memory / 2,
 		.meter = &meter,
+		.detect_collisions = pipeline->input.options->detect_collisions,
 		.other_hash = pipeline->to,
 		.context = &pipeline,
 		.wanted = is_chosen_blob,
