@@ -13,6 +13,7 @@ import pytest
 
 from support import git, needs_git, read_refs, vcs
 from support.convert import convert
+from support.docs import examples, shell
 
 PATHS = ["a", "b.txt", "größe", "with space", "d", "d/x", "d/y.tmp", "d/e/z", "d.c", "f/g/h", "f/g"]
 STATUS = ["status", "--porcelain", "--no-renames"]
@@ -125,3 +126,13 @@ def test_alone_under_a_hash_that_git_lacks(seed, algorithm):
     shutil.rmtree("ours/.git/vcs")
     convert("sha1", "ours", "converted")
     assert read_refs("converted") == read_refs("theirs")
+
+
+def test_the_example_in_the_manual():
+    (script,) = examples("store.md")
+    git("init", "--object-format=sha1", "theirs")
+    Path("theirs/greeting").write_text("hello\n")
+    git("-C", "theirs", "add", "-A")
+    git("-C", "theirs", "commit", "-m", "Greet")
+
+    assert git("-C", "theirs", "log", "--oneline").text in shell(script).lines

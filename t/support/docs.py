@@ -7,9 +7,10 @@ from pathlib import Path
 from .commands import GIT, ROOT, VCS, run
 
 
-def examples(page, heading):
-    """The `sh` blocks under one second-level heading."""
-    section = (ROOT / "docs" / page).read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+def examples(page, heading=None):
+    """The `sh` blocks under one second-level heading, or before the first."""
+    text = (ROOT / "docs" / page).read_text()
+    section = (text.split(f"\n## {heading}\n")[1] if heading else text).split("\n## ")[0]
     return re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
 
 
