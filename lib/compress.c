@@ -4,6 +4,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "lib/deflate_short.h"
+
 #define ZLIB_CONST
 #include <zlib.h>
 #if HAVE_LIBDEFLATE
@@ -383,11 +385,31 @@ static int store(struct buffer *out, struct span in, struct vcs_error *err)
 	return 0;
 }
 
+static int deflate_short_or_store(struct buffer *out, struct span in, struct vcs_error *err)
+{
+	uint8_t *to;
+	size_t size;
+
+	if (!buffer_reserve(out,
+			    ZLIB_HEADER_SIZE + deflate_short_bound(in.size) + ZLIB_TRAILER_SIZE))
+		return error_no_memory(err);
+	to = out->data + out->size;
+	size = deflate_short(to + ZLIB_HEADER_SIZE, in);
+	if (size >= STORED_BLOCK_HEADER_SIZE + in.size)
+		return store(out, in, err);
+	store_be16(to, ZLIB_HEADER);
+	store_be32(to + ZLIB_HEADER_SIZE + size, ADLER32(1, in.data, in.size));
+	out->size += ZLIB_HEADER_SIZE + size + ZLIB_TRAILER_SIZE;
+	return 0;
+}
+
 int codec_deflate(struct buffer *out, struct codec *codec, struct span in, enum compression level,
 		  struct vcs_error *err)
 {
 	if (level == COMPRESS_STORE)
 		return store(out, in, err);
+	if (level == COMPRESS_FAST && in.size && in.size <= DEFLATE_SHORT_MAX_SIZE)
+		return deflate_short_or_store(out, in, err);
 	return state_of(codec) ? deflate_whole(out, codec->state, in, level, err) :
 				 error_no_memory(err);
 }

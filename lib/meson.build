@@ -6,6 +6,7 @@ core_sources += files(
   'arena.c',
   'buffer.c',
   'compress.c',
+  'deflate_short.c',
   'dynamic.c',
   'error.c',
   'file.c',

@@ -1,5 +1,6 @@
 #include <zlib.h>
 
+#include "lib/deflate_short.h"
 #include "t/unit/store/support.h"
 
 /* Around a stored block and a chunk of a stream. */
@@ -113,6 +114,65 @@ static void test_damage_and_wrong_sizes_are_refused(UNUSED void **state)
 	buffer_release(&stream);
 }
 
+static void check_short(struct span plain)
+{
+	struct buffer stream = { 0 };
+	struct codec codec = { 0 };
+
+	assert_int_equal(codec_deflate(&stream, &codec, plain, COMPRESS_FAST, NULL), 0);
+	assert_zlib_reads(buffer_span(&stream), plain);
+	buffer_release(&stream);
+	codec_release(&codec);
+}
+
+/* Every length, over alphabets from one letter to all, with repeats near and far. */
+static void test_zlib_reads_short_inputs(UNUSED void **state)
+{
+	struct buffer noise = { 0 };
+	uint64_t seed = 2;
+
+	for (size_t size = 1; size <= DEFLATE_SHORT_MAX_SIZE + 1; size++) {
+		size_t period = 1 + size * 7 % 601;
+
+		buffer_clear(&noise);
+		append_noise(&noise, size, &seed);
+		for (size_t i = 0; i < size; i++) {
+			if (i >= period && size % 3 && noise.data[i] > size % 32)
+				noise.data[i] = noise.data[i - period];
+			else
+				noise.data[i] =
+					(uint8_t)(noise.data[i] % (1 + size * 5 % 256) + size);
+		}
+		check_short(buffer_span(&noise));
+	}
+	buffer_release(&noise);
+}
+
+/* Counts that grow as Fibonacci's numbers give the longest codewords. */
+static void test_zlib_reads_a_lopsided_code(UNUSED void **state)
+{
+	uint8_t plain[DEFLATE_SHORT_MAX_SIZE];
+	size_t size = 0;
+	uint32_t seed = 1;
+
+	for (unsigned letter = 0, count = 1, next = 1; size + count <= sizeof(plain) / 2;
+	     letter++) {
+		unsigned sum = count + next;
+
+		memset(plain + size, (int)letter, count);
+		size += count;
+		count = next;
+		next = sum;
+	}
+	/* Noise between the letters keeps matches from hiding them. */
+	for (size_t i = size; i--;) {
+		seed = seed * 1103515245 + 12345;
+		plain[2 * i] = plain[i];
+		plain[2 * i + 1] = (uint8_t)(128 + (seed >> 16) % 32);
+	}
+	check_short(span_of(plain, 2 * size));
+}
+
 static void test_crc32_has_the_standard_check_value(UNUSED void **state)
 {
 	uint32_t crc = crc32_update(0, BYTES("1234"));
@@ -127,6 +187,8 @@ int main(void)
 		cmocka_unit_test(test_zlib_reads_what_we_write),
 		cmocka_unit_test(test_we_read_what_zlib_writes),
 		cmocka_unit_test(test_damage_and_wrong_sizes_are_refused),
+		cmocka_unit_test(test_zlib_reads_short_inputs),
+		cmocka_unit_test(test_zlib_reads_a_lopsided_code),
 		cmocka_unit_test(test_crc32_has_the_standard_check_value),
 	};
 
