@@ -20,6 +20,7 @@ static struct {
 	bool update;
 	int missing;
 	uint64_t memory;
+	bool stats;
 	bool json;
 	bool quiet;
 } opts;
@@ -50,6 +51,8 @@ static const struct option options[] = {
 	  .help = "check and report, but write nothing" },
 	{ 0, "memory", OPTION_SIZE, .number = &opts.memory,
 	  .help = "bound the caches (default: 256M)" },
+	{ 0, "stats", OPTION_FLAG, .flag = &opts.stats,
+	  .help = "show time and peak memory by phase" },
 	THREADS_OPTION(&opts.convert.threads),
 	JSON_OPTION(&opts.json),
 	QUIET_OPTION(&opts.quiet),
@@ -70,6 +73,8 @@ static void tell(const struct conversion *conversion)
 		conversion_print_json(conversion);
 	else if (!opts.quiet && report->status != CONVERT_CHOICE_NEEDED)
 		conversion_print_summary(conversion);
+	if (!opts.json && opts.stats)
+		stats_print(conversion->stats);
 }
 
 static int check_usage(const struct arguments *args, struct vcs_error *err)
@@ -120,6 +125,7 @@ static int run(const struct arguments *args, struct vcs_error *err)
 {
 	struct conversion conversion = { .source = args->operands[0] };
 	double start = clock_seconds();
+	static struct stats stats;
 	int rc = check_usage(args, err);
 
 	if (rc)
@@ -129,7 +135,14 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	opts.convert.pad_missing = opts.missing == MISSING_PAD;
 	opts.convert.memory = opts.memory;
 	opts.convert.progress = progress_start(opts.quiet);
+	if (opts.stats) {
+		stats_start(&stats, opts.convert.progress);
+		opts.convert.progress = &stats.progress;
+		conversion.stats = &stats;
+	}
 	rc = convert(&conversion, err);
+	if (opts.stats)
+		stats_stop(&stats);
 	conversion.seconds = clock_seconds() - start;
 	progress_clear();
 	if (!conversion.destination)

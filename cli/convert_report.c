@@ -104,6 +104,8 @@ void conversion_print_json(const struct conversion *conversion)
 	json_object_lists(&json, report);
 	json_strings(&json, "left_behind", &report->left_behind);
 	json_strings(&json, "warnings", &report->warnings);
+	if (conversion->stats)
+		stats_print_json(&json, conversion->stats);
 	json_end_object(&json);
 }
 

@@ -3,6 +3,7 @@
 
 /* Tells what a conversion did. */
 
+#include "cli/support/stats.h"
 #include "objects/convert/report.h"
 
 enum conversion_mode {
@@ -17,6 +18,7 @@ struct conversion {
 	const char *source;
 	const char *destination;
 	double seconds;
+	const struct stats *stats; /* may be NULL */
 	struct convert_report report;
 };
 

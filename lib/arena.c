@@ -70,9 +70,7 @@ static int allocate_block(struct arena_block *block, struct arena *arena, struct
 	block->data = aligned_alloc(BLOCK_SIZE, block->size);
 	if (!block->data)
 		return error_no_memory(err);
-#ifdef MADV_HUGEPAGE
-	madvise(block->data, block->size, MADV_HUGEPAGE);
-#endif
+	memory_prefer_huge_pages(block->data, block->size);
 	arena->heap_left -= block->size;
 	return 0;
 }

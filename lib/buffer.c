@@ -2,6 +2,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_SIZE (2 * MIB)
 
 void buffer_release(struct buffer *buffer)
 {
@@ -65,6 +68,17 @@ char *buffer_detach(struct buffer *buffer)
 	return text;
 }
 
+void memory_prefer_huge_pages(UNUSED void *data, UNUSED size_t size)
+{
+#ifdef MADV_HUGEPAGE
+	size_t skipped = -(uintptr_t)data % HUGE_PAGE_SIZE;
+
+	if (size >= skipped + HUGE_PAGE_SIZE)
+		madvise((uint8_t *)data + skipped,
+			(size - skipped) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+#endif
+}
+
 int array_reserve(void *items_address, size_t *capacity, size_t needed, size_t item_size,
 		  struct vcs_error *err)
 {
@@ -81,6 +95,8 @@ int array_reserve(void *items_address, size_t *capacity, size_t needed, size_t i
 	items = realloc(items, bytes);
 	if (!items)
 		return error_no_memory(err);
+	if (!*capacity)
+		memory_prefer_huge_pages(items, bytes);
 	memcpy(items_address, &items, sizeof(items));
 	*capacity = grown;
 	return 0;
@@ -88,5 +104,9 @@ int array_reserve(void *items_address, size_t *capacity, size_t needed, size_t i
 
 void *array_new(size_t count, size_t item_size)
 {
-	return calloc(MAX_OF(count, 1), item_size);
+	void *items = calloc(MAX_OF(count, 1), item_size);
+
+	if (items)
+		memory_prefer_huge_pages(items, count * item_size);
+	return items;
 }

@@ -109,6 +109,10 @@ static inline int numbers_add(struct numbers *list, uint32_t n, struct vcs_error
 	return rc;
 }
 
+/* A hint for large arrays, which are filled at once and read at random: it saves faults and misses.
+ */
+void memory_prefer_huge_pages(void *data, size_t size);
+
 /* calloc() that returns NULL only on failure, also for no elements. */
 void *array_new(size_t count, size_t item_size);
 

@@ -135,6 +135,11 @@ int meter_advance(struct meter *meter, unsigned worker, uint64_t amount, struct 
 	return 0;
 }
 
+int progress_enter(const struct progress *progress, const char *phase, struct vcs_error *err)
+{
+	return meter_advance(&(struct meter){ progress, phase, .total = 0 }, 0, 0, err);
+}
+
 double clock_seconds(void)
 {
 	struct timespec now;

@@ -31,6 +31,10 @@ struct progress {
 	void *payload;
 };
 
+/* Announces a phase, whose work need not be counted. @progress may be NULL. Fails as below. */
+MUST_CHECK int progress_enter(const struct progress *progress, const char *phase,
+			      struct vcs_error *err);
+
 /* Counts one phase's work across threads. */
 struct meter {
 	const struct progress *progress; /* may be NULL */

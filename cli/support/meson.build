@@ -11,6 +11,7 @@ cli_sources += files(
   'signals.c',
   'status_long.c',
   'status_short.c',
+  'stats.c',
   'suggest.c',
   'tree_listing.c',
   'usage.c',

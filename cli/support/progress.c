@@ -39,7 +39,7 @@ static void draw(const char *phase, uint64_t done, uint64_t total)
 			 (int)(100.0 * (double)done / (double)total), human_count(done).text,
 			 human_count(total).text);
 	else
-		snprintf(line, size, "%s: %s", phase, human_count(done).text);
+		snprintf(line, size, "%s: %s", phase, done ? human_count(done).text : "...");
 	fprintf(stderr, "\r%-*s", atomic_exchange(&display.drawn_width, (int)strlen(line)), line);
 }
 

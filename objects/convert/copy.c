@@ -144,26 +144,35 @@ static int write_refs(struct copy *copy, const struct vcs_repo *target, struct v
 					err);
 }
 
-static int write_repository(struct copy *copy, struct vcs_error *err)
+static int write_all_but_the_pack(void *context, struct vcs_error *err)
 {
-	const struct repo_layout layout = { .hash = copy->options->hash,
-					    .bare = true,
-					    .branch = "main" };
-	const char *dir = copy->staging.dir.text;
+	struct copy *copy = context;
 	struct vcs_repo *target = NULL;
-	int rc = staging_open(&copy->staging, err);
+	int rc = pipeline_write_tables(copy->job.pipeline, copy->staging.dir.text, err);
 
 	if (!rc)
-		rc = repo_create(dir, &layout, err);
-	if (!rc)
-		rc = job_write_objects(&copy->job, copy->report, dir, err);
-	if (!rc)
-		rc = repo_open(&target, dir, err);
+		rc = repo_open(&target, copy->staging.dir.text, err);
 	if (!rc)
 		rc = write_shallow(copy, target, err);
 	if (!rc)
 		rc = write_refs(copy, target, err);
 	repo_free(target);
+	return rc;
+}
+
+static int write_repository(struct copy *copy, struct vcs_error *err)
+{
+	const struct repo_layout layout = { .hash = copy->options->hash,
+					    .bare = true,
+					    .branch = "main" };
+	const struct side_job rest = { write_all_but_the_pack, copy };
+	const char *dir = copy->staging.dir.text;
+	int rc = staging_open(&copy->staging, err);
+
+	if (!rc)
+		rc = repo_create(dir, &layout, err);
+	if (!rc)
+		rc = job_write_pack(&copy->job, copy->report, dir, &rest, err);
 	return rc ? rc : staging_publish(&copy->staging, err);
 }
 

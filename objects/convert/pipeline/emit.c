@@ -33,6 +33,7 @@ struct emission {
 	struct emitter *emitters;
 	struct pack_writer writer;
 	struct meter meter;
+	const struct side_job *meanwhile; /* it takes the place of one more run */
 };
 
 static enum method method_of(const struct emission *emission, uint32_t n)
@@ -79,6 +80,8 @@ static int encode_run(void *context, unsigned worker, size_t run, struct buffer 
 	struct emission *emission = context;
 	int rc = meter_advance(&emission->meter, worker, 0, err);
 
+	if (!rc && run == emission->run_ends.count)
+		return emission->meanwhile->run(emission->meanwhile->context, err);
 	for (uint32_t entry = run_start(emission, run); !rc && entry < run_start(emission, run + 1);
 	     entry++) {
 		uint32_t n = emission->layout.nodes[entry];
@@ -155,14 +158,26 @@ static int append_encoded(struct emission *emission, uint32_t n, const uint8_t *
 		    pack_writer_append(&emission->writer, span_of(stream, frame.stored_size), err);
 }
 
+static int finish_pack(struct emission *emission, struct vcs_error *err)
+{
+	const struct layout *layout = &emission->layout;
+	const struct oid_view ids = { emission->pipeline->new_ids, layout->nodes, layout->count };
+
+	return pack_writer_finish(NULL, &emission->writer, &ids, emission->pipeline->threads, err);
+}
+
 static int append_run(void *context, unsigned worker, size_t run, struct span encoded,
 		      struct vcs_error *err)
 {
 	struct emission *emission = context;
-	uint32_t start = run_start(emission, run), end = run_start(emission, run + 1);
 	const uint8_t *next = encoded.data;
+	uint32_t start, end;
 	int rc = 0;
 
+	if (run == emission->run_ends.count)
+		return 0;
+	start = run_start(emission, run);
+	end = run_start(emission, run + 1);
 	for (uint32_t entry = start; !rc && entry < end; entry++) {
 		uint32_t n = emission->layout.nodes[entry];
 		enum method method = method_of(emission, n);
@@ -174,7 +189,9 @@ static int append_run(void *context, unsigned worker, size_t run, struct span en
 		else
 			rc = append_encoded(emission, n, &next, err);
 	}
-	return rc ? rc : meter_advance(&emission->meter, worker, end - start, err);
+	if (!rc)
+		rc = meter_advance(&emission->meter, worker, end - start, err);
+	return rc || end < emission->layout.count ? rc : finish_pack(emission, err);
 }
 
 static int write_entries(struct emission *emission, struct vcs_error *err)
@@ -182,7 +199,7 @@ static int write_entries(struct emission *emission, struct vcs_error *err)
 	const struct pipeline *pipeline = emission->pipeline;
 	const struct ordered_job job = {
 		.threads = pipeline->threads,
-		.count = emission->run_ends.count,
+		.count = emission->run_ends.count + (emission->meanwhile != NULL),
 		.memory = pipeline->memory / 4,
 		.context = emission,
 		.produce = encode_run,
@@ -208,33 +225,25 @@ static int write_entries(struct emission *emission, struct vcs_error *err)
 	return rc;
 }
 
-static int write_pack(struct emission *emission, const char *pack_dir, struct vcs_error *err)
-{
-	const struct pipeline *pipeline = emission->pipeline;
-	const struct oid_view ids = { pipeline->new_ids, emission->layout.nodes,
-				      emission->layout.count };
-	int rc = plan_runs(emission, err);
-
-	if (!rc)
-		rc = pack_writer_open(&emission->writer, pack_dir, pipeline->to,
-				      emission->layout.count, err);
-	if (!rc)
-		rc = write_entries(emission, err);
-	return rc ? rc : pack_writer_finish(NULL, &emission->writer, &ids, pipeline->threads, err);
-}
-
 int pipeline_write_pack(uint64_t *size, struct pipeline *pipeline, const char *pack_dir,
-			struct vcs_error *err)
+			const struct side_job *meanwhile, struct vcs_error *err)
 {
 	struct emission emission = {
 		.pipeline = pipeline,
-		.meter = { .progress = pipeline->input.options->progress,
-			   .phase = "Writing the pack" },
+		.meter = { .progress = pipeline->input.options->progress, .phase = "Writing" },
+		.meanwhile = meanwhile,
 	};
-	int rc = layout_build(&emission.layout, pipeline, err);
+	int rc = meter_advance(&emission.meter, 0, 0, err);
 
+	if (!rc)
+		rc = layout_build(&emission.layout, pipeline, err);
+	if (!rc)
+		rc = plan_runs(&emission, err);
 	if (!rc && emission.layout.count)
-		rc = write_pack(&emission, pack_dir, err);
+		rc = pack_writer_open(&emission.writer, pack_dir, pipeline->to,
+				      emission.layout.count, err);
+	if (!rc)
+		rc = write_entries(&emission, err);
 	*size = emission.writer.size;
 	pack_writer_release(&emission.writer);
 	layout_release(&emission.layout);

@@ -1,7 +1,10 @@
 #include "objects/convert/pipeline/encode.h"
 
-/* Ids do not compress, and with less other text than this, deflate cannot pay for its tables. */
-#define MIN_COMPRESSIBLE 160
+/*
+ * Ids do not compress. A tree is worth deflating if it has half as much other text, and this much
+ * more to pay for the code tables.
+ */
+#define MIN_COMPRESSIBLE 96
 
 /* What is read a second time is checked a second time: it may be another copy. */
 static int check_reread(const struct pipeline *pipeline, uint32_t n, struct vcs_oid actual,
@@ -108,11 +111,13 @@ static int choose_content(struct span *out, bool *is_delta, struct encoder *enco
 static enum compression choose_compression(const struct pipeline *pipeline, uint32_t n, size_t size)
 {
 	const struct recipe *recipe = node_recipe(pipeline, n);
+	size_t id_bytes;
 
 	if (!recipe)
 		return COMPRESS_DEFAULT;
+	id_bytes = recipe->link_count * pipeline->to->digest_size;
 	if (node_type(pipeline, n) == VCS_OBJECT_TREE &&
-	    size < recipe->link_count * (pipeline->to->digest_size + 8) + MIN_COMPRESSIBLE)
+	    size < id_bytes + id_bytes / 2 + MIN_COMPRESSIBLE)
 		return COMPRESS_STORE;
 	return COMPRESS_FAST;
 }

@@ -52,6 +52,12 @@ struct pipeline {
 	struct numbers verbatim; /* nodes whose translation cannot be undone */
 };
 
+static inline int enter_phase(const struct pipeline *pipeline, const char *phase,
+			      struct vcs_error *err)
+{
+	return progress_enter(pipeline->input.options->progress, phase, err);
+}
+
 static inline bool node_is_stored(const struct pipeline *pipeline, uint32_t n)
 {
 	return n < pipeline->inventory.count;

@@ -28,8 +28,11 @@ static int take_inventory(struct pipeline *pipeline, struct vcs_error *err)
 {
 	const struct inventory_options options = { .threads = pipeline->threads,
 						   .only = pipeline->input.only };
-	int rc = inventory_build(&pipeline->inventory, pipeline->input.source->odb, &options, err);
+	int rc = enter_phase(pipeline, "Listing objects", err);
 
+	if (!rc)
+		rc = inventory_build(&pipeline->inventory, pipeline->input.source->odb, &options,
+				     err);
 	return rc || options.only ? rc : verify_lists(pipeline, err);
 }
 
@@ -49,8 +52,10 @@ static int choose_objects(struct convert_report *report, struct pipeline *pipeli
 			  struct vcs_error *err)
 {
 	uint32_t *referrers = array_new(pipeline->count, sizeof(*referrers));
-	int rc = referrers ? reach_from_roots(referrers, pipeline, err) : error_no_memory(err);
+	int rc = referrers ? enter_phase(pipeline, "Following links", err) : error_no_memory(err);
 
+	if (!rc)
+		rc = reach_from_roots(referrers, pipeline, err);
 	if (!rc)
 		rc = name_absent(report, pipeline, referrers, err);
 	free(referrers);
@@ -62,6 +67,8 @@ static int name_objects(struct pipeline *pipeline, struct vcs_error *err)
 	struct levels levels = { 0 };
 	int rc = name_blobs(pipeline, err);
 
+	if (!rc)
+		rc = enter_phase(pipeline, "Ordering trees and commits", err);
 	if (!rc)
 		rc = levels_build(&levels, pipeline, err);
 	if (!rc)

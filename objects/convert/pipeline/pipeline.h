@@ -63,9 +63,15 @@ MUST_CHECK int pipeline_each_pair(const struct pipeline *pipeline, map_pair_visi
 /* The new name of what a converted tag finally points at; zero for any other object. */
 struct vcs_oid pipeline_new_peeled(const struct pipeline *pipeline, const struct vcs_oid *old_id);
 
-/* Without objects there is no pack, and *@size is 0. */
+/* Work for a thread that writing the pack leaves idle. It must not report progress. */
+struct side_job {
+	int (*run)(void *context, struct vcs_error *err);
+	void *context;
+};
+
+/* Without objects there is no pack, and *@size is 0. @meanwhile may be NULL. */
 MUST_CHECK int pipeline_write_pack(uint64_t *size, struct pipeline *pipeline, const char *pack_dir,
-				   struct vcs_error *err);
+				   const struct side_job *meanwhile, struct vcs_error *err);
 /* A table back to the source's hash, and the source's other tables under the new names. */
 MUST_CHECK int pipeline_write_tables(struct pipeline *pipeline, const char *common_dir,
 				     struct vcs_error *err);

@@ -415,6 +415,8 @@ int walk_run(const struct walk *walk, struct vcs_error *err)
 		run.walkers[i].rebuilder.detect_collisions = detects_collisions(walk);
 	}
 	if (!rc)
+		rc = meter_advance(walk->meter, 0, 0, err);
+	if (!rc)
 		rc = parallel_for(threads, run.task_count, walk_task, &run, err);
 	for (unsigned i = 0; run.walkers && i < threads; i++)
 		walker_release(&run.walkers[i]);
