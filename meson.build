@@ -53,4 +53,5 @@ core_dep = declare_dependency(
 
 subdir('api')
 subdir('cli')
+subdir('bench')
 subdir('t')

@@ -5,10 +5,19 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import convert, hashes, store
+from . import convert, hashes, scale, store
 from .measure import Setting, output
 
-SUITES = {"convert": convert.run, "store": store.run, "hashes": hashes.run}
+SUITES = {
+    "convert": convert.run,
+    "walk": convert.walking,
+    "export": convert.exporting,
+    "store": store.run,
+    "hashes": hashes.run,
+    "growth": scale.growth,
+    "shapes": scale.shapes,
+}
+ON_REQUEST = ("growth", "shapes")  # they take minutes, and 15 GB of disk
 
 
 def main() -> None:
@@ -17,10 +26,18 @@ def main() -> None:
         description="Measures vcs beside its peers, and prints each ratio with its target.",
         epilog="$GIT selects the git to compare with. Scratch files go to $TMPDIR.",
     )
-    parser.add_argument("repos", nargs="*", type=Path, metavar="REPO", help="a SHA-1 repository with one pack")
+    parser.add_argument(
+        "repos",
+        nargs="*",
+        type=Path,
+        metavar="REPO",
+        help="a SHA-1 repository with one pack; without any, a generated one",
+    )
     parser.add_argument("--only", action="append", choices=SUITES, help="run only this suite; may be repeated")
     parser.add_argument("--rounds", type=int, default=3, help="take the median of this many runs (default: 3)")
     parser.add_argument("--threads", type=int, default=2, help="for both sides (default: 2)")
+    parser.add_argument("--objects", type=int, default=500_000, help="of the generated history (default: 500000)")
+    parser.add_argument("--histories", type=Path, metavar="DIR", help="keep generated histories here, to use again")
     args = parser.parse_args()
 
     git = os.environ.get("GIT") or "git"
@@ -28,8 +45,10 @@ def main() -> None:
     os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
     print(f"# {output(vcs, '--version').splitlines()[0]} beside {output(git, '--version')}")
     with tempfile.TemporaryDirectory(prefix="vcs-bench-") as scratch:
-        setting = Setting(vcs, git, Path(scratch), args.rounds, args.threads, [repo.resolve() for repo in args.repos])
-        for name in args.only or SUITES:
+        histories = (args.histories or Path(scratch)).resolve()
+        repos = [repo.resolve() for repo in args.repos] or [scale.generate(vcs, histories, args.objects)]
+        setting = Setting(vcs, git, Path(scratch), args.rounds, args.threads, repos, args.objects, histories)
+        for name in args.only or [name for name in SUITES if name not in ON_REQUEST]:
             SUITES[name](setting)
 
 

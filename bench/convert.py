@@ -1,11 +1,18 @@
 """Converting from SHA-1 to SHA-256, against `git index-pack` reading the same pack."""
 
+import shlex
+import shutil
 import sys
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from .measure import Command, Setting, race, remove
-from .report import at_most, heading, row
+from .measure import Command, Setting, json_output, output, race, remove, seconds
+from .report import at_least, at_most, heading, row
+
+MIB = 2**20
+CACHES = 256 * MIB
+BYTES_PER_OBJECT = 200
 
 
 def only_pack(repo: Path) -> Path:
@@ -15,22 +22,83 @@ def only_pack(repo: Path) -> Path:
     return packs[0]
 
 
+def result_of(setting: Setting) -> Path:
+    return setting.scratch / "converted"
+
+
+def conversion(setting: Setting, repo: Path, *flags: str) -> Command:
+    argv: list[str | Path] = [setting.vcs, "convert", "--missing=pad", f"--threads={setting.threads}", *flags]
+    return Command([*argv, repo, result_of(setting)], partial(remove, result_of(setting)))
+
+
+def reading(setting: Setting, repo: Path) -> Command:
+    index = setting.scratch / "pack.idx"
+    argv = [setting.git, "index-pack", f"--threads={setting.threads}"]
+    return Command([*argv, "-o", index, only_pack(repo)], partial(index.unlink, missing_ok=True))
+
+
+def report_of(command: Command) -> Any:
+    command.before()
+    return json_output(*command.argv, "--stats")
+
+
+def peak_memory(report: Any) -> float:
+    return float(max(phase["peak_memory_bytes"] for phase in report["phases"])) / MIB
+
+
 def run(setting: Setting) -> None:
     for repo in setting.repos:
-        heading(f"Converting {repo.name}", "git")
-        pack, result, index = only_pack(repo), setting.scratch / "converted", setting.scratch / "pack.idx"
-        threads = f"--threads={setting.threads}"
-        ours, theirs = race(
-            setting.rounds,
-            Command([setting.vcs, "convert", "--missing=pad", threads, repo, result], partial(remove, result)),
-            Command([setting.git, "index-pack", threads, "-o", index, pack], partial(index.unlink, missing_ok=True)),
+        heading(f"Converting {repo.name}", "Against")
+        ours, alone, theirs = race(
+            setting.rounds, conversion(setting, repo), conversion(setting, repo, "--threads=1"), reading(setting, repo)
         )
-        row("convert, against index-pack", ours, theirs, "s", at_most(0.5))
+        row("time, against index-pack", ours, theirs, "s", at_most(0.5))
+        row("with --detect-collisions", seconds(conversion(setting, repo, "--detect-collisions")), theirs, "s")
+        row(f"one thread, against {setting.threads}", alone, ours, "s", at_least(0.9 * setting.threads))
+        report = report_of(conversion(setting, repo))
         row(
             "new pack, against old",
-            only_pack(result).stat().st_size / 2**20,
-            pack.stat().st_size / 2**20,
+            report["pack_bytes"] / MIB,
+            only_pack(repo).stat().st_size / MIB,
             "MiB",
             at_most(1.2),
         )
-        remove(result)
+        allowed = (CACHES + BYTES_PER_OBJECT * report["objects"]["total"]) / MIB
+        row("peak memory, against its bound", peak_memory(report), allowed, "MiB", at_most(1))
+        remove(result_of(setting))
+
+
+def walking(setting: Setting) -> None:
+    """Whether the new pack serves git as well as one of its own making."""
+    for repo in setting.repos:
+        heading(f"Walking the converted {repo.name}", "After repack -adf")
+        seconds(conversion(setting, repo))
+        places = (result_of(setting), setting.scratch / "repacked")
+        shutil.copytree(*places)
+        output(setting.git, "-C", places[1], "repack", "-adf", "--no-write-bitmap-index")
+        for words in (["log", "--all"], ["rev-list", "--objects", "--all"]):
+            ours, theirs = race(setting.rounds, *(Command([setting.git, "-C", place, *words]) for place in places))
+            row(f"git {' '.join(words)}", ours, theirs, "s", at_most(1.2))
+        for place in places:
+            remove(place)
+
+
+def exporting(setting: Setting) -> None:
+    """`fast-export | fast-import`, once, with gitlinks padded through marks files."""
+    for repo in setting.repos:
+        heading(f"Exporting and importing {repo.name}", "git")
+        report, imported = report_of(conversion(setting, repo)), setting.scratch / "imported"
+        flags = []
+        for side, width in (("from", 40), ("to", 64)):
+            marks = setting.scratch / side
+            marks.write_text("".join(f":{n} {item['id']:0<{width}}\n" for n, item in enumerate(report["padded"], 1)))
+            flags.append(f"--rewrite-submodules-{side}=all:{marks}")
+        output(setting.git, "init", "--bare", "--object-format=sha256", imported)
+        export = [setting.git, "-C", str(repo), "fast-export", "--all", "--signed-tags=verbatim", "--reencode=no"]
+        pipe = f"{shlex.join(export)} | {shlex.join([setting.git, '-C', str(imported), 'fast-import', *flags])}"
+        try:
+            row("time", report["seconds"], seconds(Command(["bash", "-o", "pipefail", "-c", pipe])), "s")
+        except SystemExit:
+            print("| git fails on this history | | | | |")
+        remove(imported)
+        remove(result_of(setting))

@@ -26,6 +26,8 @@ class Setting:
     rounds: int
     threads: int
     repos: list[Path]
+    objects: int  # of the generated history
+    histories: Path  # where generated ones go
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,9 @@ def add(setting: Setting) -> None:
 
 
 def same_command(setting: Setting, repo: Path, words: list[str], target: float) -> None:
-    ours, theirs = race(setting.rounds, *(Command([tool, "-C", repo, *words]) for tool in (setting.vcs, setting.git)))
+    ours, theirs = race(
+        setting.rounds, *(Command([tool, "-C", repo, *words]) for tool in (str(setting.vcs), setting.git))
+    )
     row(" ".join(words), ours, theirs, "s", at_most(target))
 
 

@@ -1,0 +1,1 @@
+executable('make-history', 'make_history.c', dependencies: core_dep)
