@@ -1,35 +1,47 @@
 # The command `foo-bar` is foo_bar.c, which defines foo_bar_command; `foo bar` is foo/bar.c and
-# defines the same name. A folder of subcommands adds to both lists from its own meson.build.
+# defines the same name. Within a topic, `vcs help` keeps this order.
 commands = [
   'convert',
-  'cat_file',
-  'fsck',
-  'hash_object',
-  'hashes',
-  'help',
-  'init',
-  'rev_parse',
-  'sum',
+  'map/build',
+  'map/verify',
+  'map/export',
+  'map/import',
+  'map/rewrite',
   'verify_commit',
   'verify_tag',
+  'hashes',
+  'sum',
+  'bench/hash',
+  'bench/repo',
+  'bench/latency',
+  'bench/bitrot',
+  'init',
+  'add',
+  'status',
+  'commit',
+  'log',
+  'checkout',
+  'gc',
+  'fsck',
+  'help',
+  'rev_parse',
+  'cat_file',
+  'hash_object',
+  'ls_tree',
+  'show_ref',
+  'update_ref',
+  'symbolic_ref',
+  'index_pack',
+  'unpack_objects',
+  'count_objects',
 ]
-cli_sources = files('cat_file_batch.c', 'convert_report.c', 'main.c')
+cli_sources = files('cat_file_batch.c', 'convert_report.c', 'main.c', 'verify.c')
 cli_dependencies = [core_dep]
-cli_sources += files('verify.c')
 
 subdir('bench')
 subdir('checksum')
 subdir('map')
 subdir('support')
-
-foreach command : [
-  'add', 'status', 'commit', 'log', 'checkout', 'gc', 'ls_tree', 'show_ref', 'update_ref',
-  'symbolic_ref', 'index_pack', 'unpack_objects', 'count_objects',
-]
-  if import('fs').exists(command + '.c')
-    commands += command
-  endif
-endforeach
 
 each_command = []
 foreach command : commands

@@ -1,5 +1,4 @@
 cli_dependencies += cc.find_library('m', required: false)
-commands += ['bench/bitrot', 'bench/hash', 'bench/latency', 'bench/repo']
 cli_sources += files(
   'chart.c',
   'cycles.c',
