@@ -1,0 +1,137 @@
+"""What the first version wrote stays readable, and what a later one writes is refused. See fixtures/README.md."""
+
+import hashlib
+import struct
+import zlib
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, files, git, read_refs, run, vcs
+from support.convert import ABSENT, convert, expected, rev, table
+from support.in_place import in_place, undo
+
+# From stock git: `show-ref` in the source, and in a SHA-256 repository filled by `fast-import`.
+SHA1 = {
+    "refs/heads/gitlink": "d181c7969319e5be7f63ac093bf3194976769431",
+    "refs/heads/main": "4bc461730b3306aa1b844cd3fa15ccf45ee03b86",
+    "refs/heads/mixed": "e8805a58e043dd90d30d48f3ff375502f689d189",
+    "refs/notes/commits": "ef57ecc535eea4416b17608103309f665b227ab1",
+    "refs/tags/v1": "7e82c614967711e25ff2e9146eb48ffab558c150",
+}
+SHA256 = {
+    "refs/heads/main": "beebd55993d98bb14405d360fcd3efccc3ccd214340657cd024413d4337feaac",
+    "refs/tags/v1": "fb29116684073894a9de440636071866c4a5ed9b3933cb1306af317d234d0255",
+}
+HASHES = ["sha1", "sha256", "blake2b", "highwayhash"]
+
+
+def unpack(*names):
+    for name in names:
+        run("tar", "--no-same-owner", "-xzf", ROOT / f"t/fixtures/{name}.tar.gz")
+
+
+def assert_has(repo, refs):
+    assert git("-C", repo, "rev-parse", *refs).lines == list(refs.values())
+
+
+@pytest.mark.parametrize("name", [*HASHES, "in-place"])
+def test_is_sound_and_knows_its_old_ids(name):
+    unpack(name)
+    vcs("-C", name, "fsck")
+    vcs("-C", name, "map", "verify")
+    for algorithm, refs in (("sha1", SHA1), ("sha256", SHA256)):
+        if (name, algorithm) == ("highwayhash", "sha256"):
+            continue
+        pinned = {ref: oid for ref, oid in refs.items() if "notes" not in ref}
+        assert vcs("-C", name, "rev-parse", f"--as={algorithm}", *pinned).lines == list(pinned.values())
+        assert vcs("-C", name, "rev-parse", *pinned.values()).out == vcs("-C", name, "rev-parse", *pinned).out
+    assert vcs("-C", name, "cat-file", "-p", SHA1["refs/tags/v1"] + ":hello").out == b"hello\n"
+
+
+@pytest.mark.parametrize("name", HASHES[1:])
+def test_converts_back_to_the_ids_of_git(name):
+    unpack(name)
+    convert("sha1", name, "back")
+    assert_has("back", SHA1)
+    git("-C", "back", "fsck")
+
+
+@pytest.mark.parametrize("name", ["sha256", "blake2b"])
+def test_table_agrees_with_the_reference_translator(name):
+    unpack("source", name)
+    padded = {ABSENT: ABSENT.ljust(64, "0")}
+    assert table(name) == expected("source", name, padded).names | padded
+
+
+@pytest.mark.parametrize("name", ["sha256", "highwayhash"])
+def test_update_goes_by_the_record(name):
+    unpack("source", name)
+    newer = git("-C", "source", "commit-tree", "-pmain", "-mthird", "main:").text
+    git("-C", "source", "update-ref", "refs/heads/main", newer)
+    git("-C", "source", "tag", "-d", "v1")
+    vcs("convert", "--update", "source", name)
+    assert vcs("-C", name, "rev-parse", "--as=sha1", "main").text == newer
+    left = {line.split()[1] for line in vcs("-C", name, "show-ref").lines}
+    assert left == set(SHA1) - {"refs/tags/v1"}
+
+
+@pytest.mark.parametrize("name", ["in-place", "interrupted"])
+def test_undo(name):
+    unpack("source", name)
+    if name == "interrupted":
+        assert "run-it-again" in git("-C", name, "status", status=128).err
+        in_place(name)
+    assert_has(name, SHA256)
+    undo(name)
+    assert read_refs(name) == read_refs("source")
+    assert git("-C", name, "status", "--porcelain").lines == ["A  staged"]
+    assert rev(name, "main@{1}") == rev("source", "main~")
+    git("-C", name, "fsck")
+
+
+def test_the_documented_fields_are_there():
+    unpack("highwayhash", "in-place")
+    tables = list(Path("highwayhash/reftable").glob("*.ref"))
+    assert {path.read_bytes()[24:28] for path in tables} == {struct.pack(">I", zlib.crc32(b"highwayhash") | 1 << 31)}
+
+    digest = hashlib.sha256()
+    for line in git("-C", "in-place", "ls-files", "--stage").lines:
+        mode, oid, stage, path = line.split()
+        digest.update(path.encode() + struct.pack(">xBI32s", int(stage), int(mode, 8), bytes.fromhex(oid)))
+    summary = Path("in-place/.git/vcs/backups/1/vcs-summary").read_text()
+    assert f"=the index\n{digest.hexdigest()}" in summary.split("\0")
+
+
+UPDATE = ("convert", "--update", "source")
+NEWER = {
+    "table": ("sha256", "vcs/map/sha1/*.map", b"\r\n\0\0\0\1", ("convert", "--hash=sha1", "--dry-run"), "version 9"),
+    "record": ("sha256", "vcs/update-from-sha1", b"vcs-update 1", UPDATE, "version 9"),
+    "reftable": ("highwayhash", "reftable/*.ref", b"REFT\2", UPDATE, "version 9"),
+    "repository": ("blake2b", "config", b"repositoryformatversion = 1", UPDATE, "version '9'"),
+    "summary": ("in-place", ".git/vcs/backups/1/vcs-summary", b"vcs-summary 1", ("convert", "--undo"), "newer"),
+    "journal": ("interrupted", ".git/vcs/journal", b"vcs-journal 1", ("convert", "--in-place"), "newer"),
+}
+
+
+@pytest.mark.parametrize("kind", NEWER)
+def test_a_newer_version_is_refused_by_name(kind):
+    name, pattern, magic, command, cause = NEWER[kind]
+    unpack("source", name)
+    path = min(Path(name).glob(pattern))
+    contents = path.read_bytes()
+    path.unlink()
+    path.write_bytes(contents.replace(magic, magic[:-1] + (b"9" if magic[-1:].isdigit() else b"\x09"), 1))
+    before = {path: digest for path, (_, _, digest) in files(name).items()}
+    said = vcs(*command, name, *(["copy"] if kind == "table" else []), status=1).err
+    assert path.name in said
+    assert cause in said
+    assert {path: digest for path, (_, _, digest) in files(name).items()} == before
+
+
+def test_a_newer_export_is_refused_by_name():
+    unpack("source")
+    Path("names").write_text("# vcs-map 9 sha1 sha256\n")
+    said = vcs("convert", "--map=names", "source", "copy", status=1).err
+    assert "names" in said
+    assert "vcs-map version 9" in said
