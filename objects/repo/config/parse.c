@@ -157,10 +157,24 @@ static const char *take_entry(struct config_item *item, struct config_parser *pa
 	return peek(parser) == '\n' ? NULL : "expected \"=\" after the name";
 }
 
+/* With returns for line ends, the first value or comment would swallow the rest of the file. */
+static const char *check_encoding(struct span text)
+{
+	if (span_starts_with(text, "\xff\xfe") || span_starts_with(text, "\xfe\xff"))
+		return "the file is UTF-16; save it as UTF-8";
+	while (text.size && ascii_is_space(text.data[text.size - 1]))
+		text.size--;
+	if (text.size && !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size))
+		return "lines end in a bare carriage return; save it with LF or CRLF";
+	return NULL;
+}
+
 int config_parser_next(struct config_item *out, struct config_parser *parser, struct vcs_error *err)
 {
-	const char *fault;
+	const char *fault = parser->offset ? NULL : check_encoding(parser->text);
 
+	if (fault)
+		return error_set(err, VCS_EINVALID, "%s, line 1: %s", parser->origin, fault);
 	if (!parser->offset && span_starts_with(parser->text, BYTE_ORDER_MARK))
 		parser->offset = strlen(BYTE_ORDER_MARK);
 	skip_space_and_comments(parser);
