@@ -1,6 +1,5 @@
-#include <stdio.h>
-
 #include "cli/support/command.h"
+#include "cli/support/output.h"
 #include "cli/support/progress.h"
 #include "objects/repo/record/stage.h"
 
@@ -39,7 +38,7 @@ static void report(void *left_out, enum stage_event event, const char *path)
 		message_warning("cannot list %s, so no new file in it is added", path);
 	} else if (opts.verbose || opts.dry_run) {
 		progress_clear();
-		printf("%s '%s'\n", event == STAGE_ADDED ? "add" : "remove", path);
+		output_line("%s '%s'", event == STAGE_ADDED ? "add" : "remove", path);
 	}
 }
 

@@ -144,7 +144,7 @@ static int answer_line(void *context, char *line, struct vcs_error *err)
 	if (!rc) {
 		rc = print_record(batch, &id, &record, NULL, err);
 	} else if (rc == VCS_ENOTFOUND || rc == VCS_EINVALID || rc == VCS_EAMBIGUOUS) {
-		printf("%s %s\n", line, rc == VCS_EAMBIGUOUS ? "ambiguous" : "missing");
+		output_line("%s %s", line, rc == VCS_EAMBIGUOUS ? "ambiguous" : "missing");
 		rc = output_check(err);
 	}
 	return rc || batch->options->buffered ? rc : output_flush(err);

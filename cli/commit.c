@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "cli/support/command.h"
+#include "cli/support/output.h"
 #include "cli/support/progress.h"
 #include "objects/repo/names/revision.h"
 #include "objects/repo/record/commit.h"
@@ -60,9 +61,10 @@ static void print_summary(struct vcs_repo *repo, const struct commit_result *res
 	if (span_is(branch, "HEAD"))
 		branch = span_of_string("detached HEAD");
 	cursor_skip_prefix(&branch, "refs/heads/");
-	printf("[%.*s%s %.*s] %.*s\n", SPAN_ARG(branch), result->is_first ? " (root-commit)" : "",
-	       (int)digits, oid_hex(&result->id, repo->hash).text, (int)result->subject.size,
-	       result->subject.size ? (char *)result->subject.data : "");
+	output_line("[%.*s%s %.*s] %.*s", SPAN_ARG(branch),
+		    result->is_first ? " (root-commit)" : "", (int)digits,
+		    oid_hex(&result->id, repo->hash).text, (int)result->subject.size,
+		    result->subject.size ? (char *)result->subject.data : "");
 }
 
 static int report(struct vcs_repo *repo, const struct commit_result *result)

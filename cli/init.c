@@ -1,7 +1,7 @@
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/support/command.h"
+#include "cli/support/output.h"
 #include "objects/map/writer.h"
 #include "objects/repo/config/config.h"
 #include "objects/repo/create.h"
@@ -112,8 +112,9 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	if (!rc && opts.compat)
 		rc = add_table(repo, err);
 	if (!rc && !opts.quiet) {
-		printf("%s Git repository in %s/\n",
-		       existed ? "Reinitialized existing" : "Initialized empty", repo->git_dir);
+		output_line("%s Git repository in %s/",
+			    existed ? "Reinitialized existing" : "Initialized empty",
+			    repo->git_dir);
 		if (!existed)
 			message_if_steerable(repo->hash);
 	}

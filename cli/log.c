@@ -1,10 +1,7 @@
-#include <unistd.h>
-
 #include "cli/support/command.h"
 #include "cli/support/commit_text.h"
 #include "cli/support/output.h"
 #include "cli/support/view.h"
-#include "lib/quote.h"
 #include "objects/format/fields.h"
 #include "objects/repo/history/history.h"
 #include "objects/repo/refs/refs.h"
@@ -31,7 +28,6 @@ struct log {
 	struct view view;
 	struct history *history;
 	struct buffer text;
-	struct buffer inert;
 };
 
 static int add_revision(struct log *log, const char *text, bool excluded, struct vcs_error *err)
@@ -139,24 +135,8 @@ static int print_commit(struct log *log, const struct vcs_oid *id, struct vcs_er
 	return rc;
 }
 
-/* A program gets the bytes; a terminal must not act on them. */
-static int flush_text(struct log *log, bool to_terminal, struct vcs_error *err)
-{
-	struct span rest = buffer_span(&log->text), line;
-
-	if (!to_terminal || log->text.failed)
-		return output_buffer(&log->text, err);
-	while (cursor_take_line(&line, &rest)) {
-		quote_inert(&log->inert, line);
-		buffer_append_byte(&log->inert, '\n');
-	}
-	buffer_clear(&log->text);
-	return output_buffer(&log->inert, err);
-}
-
 static int print_history(struct log *log, struct vcs_error *err)
 {
-	bool to_terminal = isatty(STDOUT_FILENO);
 	struct vcs_oid id;
 	int rc = 0;
 
@@ -167,7 +147,7 @@ static int print_history(struct log *log, struct vcs_error *err)
 		buffer_append_string(&log->text, shown && !opts.oneline ? "\n" : "");
 		rc = print_commit(log, &id, err);
 		if (!rc)
-			rc = flush_text(log, to_terminal, err);
+			rc = output_buffer(&log->text, err);
 	}
 	return rc;
 }
@@ -191,7 +171,6 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	if (!rc)
 		rc = print_history(&log, err);
 	buffer_release(&log.text);
-	buffer_release(&log.inert);
 	history_free(log.history);
 	view_release(&log.view);
 	return rc;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/support/command.h"
+#include "cli/support/output.h"
 #include "cli/support/values.h"
 #include "cli/support/view.h"
 #include "objects/repo/config/config.h"
@@ -67,7 +68,7 @@ static int print_git_dir(const struct vcs_repo *repo, bool common, struct vcs_er
 			dir = ".git";
 		}
 	}
-	puts(dir);
+	output_line("%s", dir);
 	return 0;
 }
 
@@ -92,7 +93,7 @@ static int answer_query(const struct vcs_repo *repo, const char *query, struct v
 	if (!strcmp(query, "--show-object-format"))
 		puts(repo->hash->name);
 	else if (repo->work_tree)
-		puts(repo->work_tree);
+		output_line("%s", repo->work_tree);
 	else
 		return error_set(err, VCS_EINVALID, "%s must be run in a work tree", query);
 	return 0;
@@ -134,7 +135,7 @@ static int print_ref(const struct vcs_repo *repo, const char *prefix, const char
 	int rc = ref_shorthand_canonical(&name, repo, text, err);
 
 	if (!rc)
-		printf("%s%s\n", prefix, name.text);
+		output_line("%s%s", prefix, name.text);
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
@@ -201,7 +202,7 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	if (!rc && args->has_dashes && !opts.verify) {
 		puts("--");
 		for (size_t i = args->before_dashes; i < args->count; i++)
-			puts(args->operands[i]);
+			output_line("%s", args->operands[i]);
 	}
 	view_release(&view);
 	return rc;

@@ -1,5 +1,3 @@
-#include <stdio.h>
-
 #include "cli/support/command.h"
 #include "cli/support/output.h"
 #include "cli/support/view.h"
@@ -42,15 +40,15 @@ static int show(struct view *view, const char *name, const struct vcs_oid *id,
 		return rc ? error_wrap(err, rc, "%s", name) : 0;
 	rc = view_id(&shown, view, id, err);
 	if (!rc)
-		printf("%s%s%s\n", oid_hex(&shown, view->hash).text, opts.only_ids ? "" : " ",
-		       opts.only_ids ? "" : name);
+		output_line("%s%s%s", oid_hex(&shown, view->hash).text, opts.only_ids ? "" : " ",
+			    opts.only_ids ? "" : name);
 	if (!rc && opts.dereference)
 		rc = revision_peel(&peeled, &view->parser, VCS_OBJECT_NONE, err);
 	if (rc || oid_equal(&peeled, id))
 		return rc ? rc : output_check(err);
 	rc = view_id(&shown, view, &peeled, err);
 	if (!rc)
-		printf("%s %s^{}\n", oid_hex(&shown, view->hash).text, name);
+		output_line("%s %s^{}", oid_hex(&shown, view->hash).text, name);
 	return rc;
 }
 

@@ -1,7 +1,7 @@
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/support/command.h"
+#include "cli/support/output.h"
 #include "objects/repo/names/shorthand.h"
 #include "objects/repo/refs/update.h"
 
@@ -35,7 +35,7 @@ static int print_target(const struct vcs_repo *repo, const char *name, struct vc
 	int rc = refs_resolve_name(&target, repo, name, err);
 
 	if (!rc)
-		puts(opts.shortens ? ref_shorthand(repo, target) : target);
+		output_line("%s", opts.shortens ? ref_shorthand(repo, target) : target);
 	free(target);
 	return rc;
 }

@@ -85,7 +85,7 @@ static int print_text(const char *revision, const struct verification *verificat
 		struct span payload = buffer_span(&verification->signatures[i].payload);
 
 		if (payload.size) {
-			rc = output_write(NULL, payload, err);
+			rc = output_text(payload, err);
 			break;
 		}
 	}

@@ -89,9 +89,9 @@ static int store_notes(const struct vcs_repo *repo, const struct map_table *tabl
 	if (!rc)
 		rc = old_id_notes_write(&added, repo, table, ref, err);
 	if (!rc && added)
-		printf("Added %zu %s to %s\n", added, added == 1 ? "note" : "notes", ref);
+		output_line("Added %zu %s to %s", added, added == 1 ? "note" : "notes", ref);
 	else if (!rc)
-		printf("Nothing to add to %s\n", ref);
+		output_line("Nothing to add to %s", ref);
 	free(ref);
 	return rc;
 }
