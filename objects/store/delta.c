@@ -121,7 +121,8 @@ int delta_apply(struct buffer *out, struct span base, struct span delta, struct 
 	if (!rc && size >= out->capacity)
 		rc = run_ops(NULL, base, delta, err);
 	if (!rc && !buffer_extend(out, size))
-		rc = error_no_memory(err);
+		rc = error_set(err, VCS_ENOMEM,
+			       "out of memory for the %zu bytes that the delta gives", size);
 	return rc ? rc : run_ops(out->data, base, delta, err);
 }
 

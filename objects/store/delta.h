@@ -8,6 +8,18 @@
 /* The longest chain that is followed. Git writes at most 4,095, and fast-import 8,191. */
 #define DELTA_MAX_DEPTH 10000
 
+static inline int delta_refuse_depth(struct vcs_error *err)
+{
+	return error_set(err, VCS_ELIMIT,
+			 "a chain of deltas is over %d deep; shorten it with `git repack -adf`",
+			 DELTA_MAX_DEPTH);
+}
+
+static inline int delta_refuse_cycle(struct vcs_error *err)
+{
+	return error_set(err, VCS_ECORRUPT, "its deltas form a cycle");
+}
+
 /* Two sizes of up to ten bytes each. */
 #define DELTA_MAX_HEADER_SIZE 20
 

@@ -31,12 +31,9 @@ static int push_delta(struct job *job, const struct pack_entry *delta, struct vc
 
 	/* Floyd's test: in a cycle, some link equals the one half as far along. */
 	if (job->depth && unpacker->chain[job->depth / 2].offset == delta->offset)
-		rc = error_set(err, VCS_ECORRUPT, "its deltas form a cycle");
+		rc = delta_refuse_cycle(err);
 	else if (job->depth == DELTA_MAX_DEPTH)
-		rc = error_set(
-			err, VCS_ELIMIT,
-			"a chain of deltas is over %d deep; shorten it with `git repack -adf`",
-			DELTA_MAX_DEPTH);
+		rc = delta_refuse_depth(err);
 	else
 		rc = ARRAY_RESERVE(unpacker->chain, unpacker->chain_capacity, job->depth + 1, err);
 	if (!rc)

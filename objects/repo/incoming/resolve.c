@@ -156,10 +156,10 @@ static int add_delta(struct arrival *arrival, struct worker *worker, struct vcs_
 	struct arrival_entry *entry = &arrival->entries[number];
 	int rc = base->has_body ? 0 : load_base(arrival, worker, err);
 
-	if (!rc && from->depth == DELTA_MAX_DEPTH)
-		rc = error_set(err, VCS_ELIMIT,
-			       "%s: a delta chain is more than %d deep; repack it with git",
-			       arrival->pack.path, DELTA_MAX_DEPTH);
+	if (!rc && from->depth == DELTA_MAX_DEPTH) {
+		rc = delta_refuse_depth(err);
+		error_prepend(err, "%s", arrival->pack.path);
+	}
 	if (!rc)
 		rc = arrival_patch(&worker->bodies[worker->count], &worker->reader, arrival, number,
 				   buffer_span(&base->body), err);

@@ -118,11 +118,12 @@ static int read_packed(struct walk_object *object, struct buffer *storage,
 
 	if (rc)
 		return rc;
+	/* The forest gives no type to these two, and cuts the members of a cycle from their bases.
+	 */
 	if (stored->type == VCS_OBJECT_NONE)
-		return error_set(err, VCS_ECORRUPT,
-				 "%s: the delta chain from offset %" PRIu64
-				 " is broken, circular or more than %d deep",
-				 pack->path, stored->offset, DELTA_MAX_DEPTH);
+		return pack_entry_blame(stored->base == NO_OBJECT ? delta_refuse_cycle(err) :
+								    delta_refuse_depth(err),
+					pack, &entry, err);
 	object->size = entry.size;
 	if (stored->base != NO_OBJECT) {
 		rc = pack_entry_inflate(&rebuilder->delta, &stored_size, codec, pack, &entry, err);

@@ -24,7 +24,7 @@ enum mark {
 /* An object in memory: in the batch, on the stack of bases, or both. */
 struct held {
 	struct walk_object object;
-	struct buffer storage;
+	struct buffer storage; /* the body, or why @damaged could not be read */
 	unsigned users;
 	uint32_t damaged; /* the object, this one or a base, that could not be read; or NO_OBJECT */
 	struct held *below;
@@ -225,6 +225,13 @@ static int add_to_batch(const struct run *run, struct walker *walker, struct hel
 	return 0;
 }
 
+static int keep_cause(struct held *held, struct span cause, struct vcs_error *err)
+{
+	buffer_clear(&held->storage);
+	buffer_append_span(&held->storage, cause);
+	return buffer_check(&held->storage, err);
+}
+
 /* Sets @held->damaged, and describes it in @failure, for the object's own faults. */
 static int read_held(const struct run *run, struct walker *walker, struct held *held,
 		     const struct held *base, struct vcs_error *failure)
@@ -235,10 +242,11 @@ static int read_held(const struct run *run, struct walker *walker, struct held *
 
 	held->damaged = base ? base->damaged : NO_OBJECT;
 	if (held->damaged != NO_OBJECT) {
-		error_write(failure, VCS_ECORRUPT, "it is a delta of %s, which is damaged in %s",
+		error_write(failure, VCS_ECORRUPT,
+			    "it is a delta of %s, which cannot be read: %.*s",
 			    oid_hex(&inventory->ids[held->damaged], inventory->hash).text,
-			    place_of(inventory, held->damaged));
-		return 0;
+			    SPAN_ARG(buffer_span(&base->storage)));
+		return keep_cause(held, buffer_span(&base->storage), failure);
 	}
 	rc = rebuild_object(&held->object, &held->storage, &walker->rebuilder,
 			    base ? base->object.body : span_of(NULL, 0),
@@ -246,7 +254,7 @@ static int read_held(const struct run *run, struct walker *walker, struct held *
 	if (!status_is_damage(rc))
 		return rc;
 	held->damaged = n;
-	return 0;
+	return keep_cause(held, span_of_string(failure->message), failure);
 }
 
 /* Rebuilds @n, whose base is on top of the stack, and shows it to the caller if @wanted. */
