@@ -24,6 +24,10 @@ allow = always
 """
 
 
+def pytest_addoption(parser):
+    parser.addoption("--exhaustive", action="store_true", help="try every case where the default is a sample")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolated_environment(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
