@@ -5,6 +5,7 @@ core_dependencies += [dependency('dl'), dependency('threads'), dependency('zlib'
 core_sources += files(
   'arena.c',
   'buffer.c',
+  'claim.c',
   'compress.c',
   'deflate_short.c',
   'dynamic.c',

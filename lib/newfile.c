@@ -9,8 +9,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/claim.h"
+
 #define QUEUE_SIZE (256 * KIB)
 #define WRITEBACK_STEP (8 * MIB)
+#define CLAIM_ATTEMPTS 8
 
 uint64_t random_u64(void)
 {
@@ -21,6 +24,13 @@ uint64_t random_u64(void)
 		return value;
 	clock_gettime(CLOCK_REALTIME, &now);
 	return ((uint64_t)now.tv_nsec << 32 | (uint64_t)getpid()) ^ (uintptr_t)&now;
+}
+
+static int refuse_locked(const char *path, struct vcs_error *err)
+{
+	return error_set(err, VCS_ELOCKED,
+			 "%s exists: another process is at work here; if none is, remove the file",
+			 path);
 }
 
 /* Takes @path over. */
@@ -35,38 +45,105 @@ static int create_exclusively(struct newfile *file, char *path, mode_t mode, str
 		file->path = path;
 		return 0;
 	}
-	if (errno == EEXIST)
-		rc = error_set(
-			err, VCS_ELOCKED,
-			"%s exists: another process is at work here; if none is, remove the file",
-			path);
-	else
-		rc = error_from_errno(err, "cannot create %s", path);
+	rc = errno == EEXIST ? refuse_locked(path, err) :
+			       error_from_errno(err, "cannot create %s", path);
 	free(path);
 	return rc;
+}
+
+/* Leaves the name alone, which may be another's by now. */
+static void disown(struct newfile *file)
+{
+	close(file->fd);
+	free(file->path);
+	file->path = NULL;
+}
+
+static int create_claimed(struct newfile *file, char *path, mode_t mode, struct vcs_error *err)
+{
+	int rc = create_exclusively(file, path, mode, err);
+
+	if (rc)
+		return rc;
+	if (!claim_take(file->fd, file->path)) {
+		rc = refuse_locked(file->path, err);
+		disown(file);
+		return rc;
+	}
+	file->claim_fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 1);
+	return file->claim_fd < 0 ? error_from_errno(err, "cannot create %s", file->path) : 0;
 }
 
 int newfile_create(struct newfile *file, const char *dir, const char *prefix, mode_t mode,
 		   struct vcs_error *err)
 {
-	char *path = string_format("%s/%s%016" PRIx64, dir, prefix, random_u64());
+	int rc = VCS_ELOCKED;
 
-	return create_exclusively(file, path, mode, err);
+	/* Beside a sync, a listing costs little. */
+	if (!file->skip_sync && string_starts_with(prefix, "tmp"))
+		claim_clear_dir(dir);
+	for (unsigned attempt = 0; rc == VCS_ELOCKED && attempt < CLAIM_ATTEMPTS; attempt++) {
+		char *path = string_format("%s/%s%s-%016" PRIx64, dir, prefix, claim_mark().text,
+					   random_u64());
+
+		rc = create_claimed(file, path, mode, err);
+	}
+	return rc;
 }
 
-int newfile_lock(struct newfile *file, const char *target, struct vcs_error *err)
+static int guard(struct newfile *file, const char *target, struct vcs_error *err)
 {
 	struct stat old;
-	int rc;
 
 	file->target = strdup(target);
 	if (!file->target)
 		return error_no_memory(err);
-	rc = create_exclusively(file, string_format("%s.lock", target), 0666, err);
-	if (!rc && !stat(target, &old) && S_ISREG(old.st_mode) &&
-	    fchmod(file->fd, old.st_mode & 07777))
-		rc = error_from_errno(err, "cannot set the permissions of %s", file->path);
-	return rc;
+	if (!stat(target, &old) && S_ISREG(old.st_mode) && fchmod(file->fd, old.st_mode & 07777))
+		return error_from_errno(err, "cannot set the permissions of %s", file->path);
+	return 0;
+}
+
+int newfile_lock(struct newfile *file, const char *target, struct vcs_error *err)
+{
+	int rc = create_exclusively(file, string_format("%s.lock", target), 0666, err);
+
+	return rc ? rc : guard(file, target, err);
+}
+
+/* The lock is a second name of a claimed file, the witness, which shows whose it is. */
+static bool lock_with_witness(struct newfile *file, const char *target)
+{
+	char *witness = string_format("%s.lock.%s", target, claim_mark().text);
+	char *lock = string_format("%s.lock", target);
+
+	if (witness && lock)
+		claim_clear(witness, lock);
+	if (create_claimed(file, witness, 0666, NULL) || !lock || link(file->path, lock)) {
+		free(lock);
+		newfile_release(file);
+		return false;
+	}
+	file->witness = file->path;
+	file->path = lock;
+	return true;
+}
+
+int newfile_lock_recoverably(struct newfile *file, const char *target, struct vcs_error *err)
+{
+	/* Not every file system has links; any other cause shows again. */
+	return lock_with_witness(file, target) ? guard(file, target, err) :
+						 newfile_lock(file, target, err);
+}
+
+static void drop_claim(struct newfile *file)
+{
+	if (file->witness)
+		unlink(file->witness);
+	free(file->witness);
+	file->witness = NULL;
+	if (file->claim_fd > 0)
+		close(file->claim_fd);
+	file->claim_fd = 0;
 }
 
 /* Lets the disk work while we do, so that the final sync of a large file has little left. */
@@ -132,6 +209,7 @@ int newfile_commit(struct newfile *file, const char *target, struct vcs_error *e
 		return rc;
 	free(file->path);
 	file->path = NULL;
+	drop_claim(file);
 	return file->skip_sync ? 0 : dir_sync_parent(target, err);
 }
 
@@ -142,6 +220,7 @@ void newfile_release(struct newfile *file)
 			close(file->fd);
 		unlink(file->path);
 	}
+	drop_claim(file);
 	free(file->path);
 	free(file->target);
 	buffer_release(&file->queued);

@@ -9,20 +9,28 @@
 
 /* Zero-initialise; newfile_release() is then safe at any point. */
 struct newfile {
-	char *path;   /* what is being written; NULL once committed or released */
-	char *target; /* what a lock guards */
+	char *path;    /* what is being written; NULL once committed or released */
+	char *target;  /* what a lock guards */
+	char *witness; /* shows whose a recoverable lock is */
 	int fd;
+	int claim_fd;	      /* if positive, holds the claim, even once @fd is closed */
 	uint64_t size;	      /* bytes accepted so far */
 	uint64_t sent_size;   /* of those, the ones the disk was told to start on */
 	struct buffer queued; /* of those, the ones not yet written */
 	bool skip_sync;	      /* set it where the caller syncs later, or git would not either */
 };
 
-/* Creates "@dir/@prefix" plus a unique suffix. @mode is subject to the umask. */
+/*
+ * Creates "@dir/@prefix" plus a unique suffix, and claims it. @mode is subject to the umask. If
+ * @prefix starts with "tmp" and the file is to be synced, what killed processes left in @dir goes.
+ */
 MUST_CHECK int newfile_create(struct newfile *file, const char *dir, const char *prefix,
 			      mode_t mode, struct vcs_error *err);
 /* Takes "@target.lock" as git does, with @target's permissions; VCS_ELOCKED if it is held. */
 MUST_CHECK int newfile_lock(struct newfile *file, const char *target, struct vcs_error *err);
+/* The same, but if this process is killed, the next such call breaks its lock. */
+MUST_CHECK int newfile_lock_recoverably(struct newfile *file, const char *target,
+					struct vcs_error *err);
 
 /* Small writes are gathered. */
 MUST_CHECK int newfile_write(struct newfile *file, const void *data, size_t size,

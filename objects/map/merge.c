@@ -9,12 +9,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/claim.h"
 #include "objects/map/encode.h"
 
 /* So few files cost a lookup less than merging them costs each write. */
 #define FEW_FILES 4
 #define GROWTH_FACTOR 2
-/* No writer that is still alive leaves its file untouched for this long. */
+/* No writer that is still alive, on any host, leaves its file untouched for this long. */
 #define LEFTOVER_SECONDS (24 * 60 * 60)
 
 /* Numbers the entries of all the files through, one file after the other. */
@@ -151,8 +152,10 @@ static int merge_files(const char *dir, const struct map_table *inputs, struct v
 static int clear_leftovers(const char *dir, struct vcs_error *err)
 {
 	struct string_list names = { 0 };
-	int rc = dir_list_optional(&names, dir, err);
+	int rc;
 
+	claim_clear_dir(dir);
+	rc = dir_list_optional(&names, dir, err);
 	for (size_t i = 0; !rc && i < names.count; i++) {
 		struct path path;
 		struct stat info;

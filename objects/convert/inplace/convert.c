@@ -200,7 +200,9 @@ static int convert_and_swap(struct conversion *conversion, struct vcs_error *err
 	if (!rc)
 		rc = swap_commit(site, &swap, err);
 	rc = swap_conclude(site, rc, err);
-	return rc ? rc : site_report_kept(conversion->report, site, BACKUPS_DIR, err);
+	if (!rc)
+		rc = site_report_kept(conversion->report, site, BACKUPS_DIR, err);
+	return rc ? rc : site_drop_journal(site, err);
 }
 
 static int report_finished(struct conversion *conversion, struct vcs_error *err)

@@ -87,27 +87,43 @@ static void remove_if_empty(const char *dir, const char *name)
 		(void)rmdir(path.text);
 }
 
-/* The journal goes last: as long as it is there, the next run knows what this one was. */
-static int remove_leftovers(const struct site *site, struct vcs_error *err)
+static void remove_empty_folders(const struct site *site)
 {
-	static const char *const leftovers[] = { WORK_DIR, JOURNAL_FILE };
-	static const char *const maybe_empty[] = { BACKUPS_DIR, DISCARDED_DIR };
-	struct path path;
-	int rc = 0;
+	remove_if_empty(site->dir, BACKUPS_DIR);
+	remove_if_empty(site->dir, DISCARDED_DIR);
+	for (size_t i = 0; i < site->count; i++)
+		remove_if_empty(site->members[i].dir, "vcs");
+}
 
-	for (size_t i = 0; !rc && i < ARRAY_SIZE(leftovers); i++) {
-		rc = path_join(&path, site->dir, leftovers[i], err);
-		if (rc || !path_exists(path.text))
-			continue;
+static int remove_work_dir(const struct site *site, struct vcs_error *err)
+{
+	struct path path;
+	int rc = path_join(&path, site->dir, WORK_DIR, err);
+
+	if (!rc && path_exists(path.text)) {
 		rc = path_remove_tree(path.text, err);
 		if (!rc)
 			rc = dir_sync_parent(path.text, err);
 	}
-	for (size_t i = 0; !rc && i < ARRAY_SIZE(maybe_empty); i++)
-		remove_if_empty(site->dir, maybe_empty[i]);
-	for (size_t i = 0; !rc && i < site->count; i++)
-		remove_if_empty(site->members[i].dir, "vcs");
+	remove_empty_folders(site);
 	return rc;
+}
+
+/*
+ * Not synced, so that nothing can fail after it. A journal that a power cut brings back has no
+ * step left, and making the next work directory syncs its removal.
+ */
+int site_drop_journal(const struct site *site, struct vcs_error *err)
+{
+	struct path path;
+	int rc = path_join(&path, site->dir, JOURNAL_FILE, err);
+
+	if (rc || !path_exists(path.text))
+		return rc;
+	if (unlink(path.text))
+		return error_from_errno(err, "cannot remove %s", path.text);
+	remove_empty_folders(site);
+	return 0;
 }
 
 /*
@@ -134,7 +150,7 @@ int site_settle(struct site *site, struct vcs_error *err)
 	for (size_t i = 0; !rc && guarded && !site->resumed && i < site->count; i++)
 		rc = take_guard_back(site, &site->members[i], err);
 	buffer_release(&journal);
-	return rc ? rc : remove_leftovers(site, err);
+	return rc ? rc : remove_work_dir(site, err);
 }
 
 int site_open(struct site *site, const char *path, bool read_only, struct vcs_error *err)
@@ -149,7 +165,10 @@ int site_open(struct site *site, const char *path, bool read_only, struct vcs_er
 		rc = error_set(err, VCS_ELOCKED,
 			       "a conversion of %s was interrupted; run it again without --dry-run",
 			       site->dir);
-	return rc || read_only ? rc : site_settle(site, err);
+	if (rc || read_only)
+		return rc;
+	rc = site_settle(site, err);
+	return rc ? rc : site_drop_journal(site, err);
 }
 
 void site_release(struct site *site)

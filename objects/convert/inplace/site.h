@@ -49,6 +49,11 @@ MUST_CHECK int site_open(struct site *site, const char *path, bool read_only,
  * not, and removes the work directory.
  */
 MUST_CHECK int site_settle(struct site *site, struct vcs_error *err);
+/*
+ * The last step of a run, after all that can fail. Until then the journal tells the same command,
+ * run again, that its work is done, which keeps a second undo from going back another backup.
+ */
+MUST_CHECK int site_drop_journal(const struct site *site, struct vcs_error *err);
 void site_release(struct site *site);
 
 static inline struct member *site_top(const struct site *site)

@@ -89,7 +89,9 @@ static int swap_back(struct undo *undo, struct vcs_error *err)
 	rc = swap_conclude(&undo->site, rc, err);
 	if (!rc && swap.shelf)
 		rc = site_report_kept(undo->report, &undo->site, swap.shelf, err);
-	return rc ? rc : site_warn_of_other_hashes(undo->report, &undo->site, err);
+	if (!rc)
+		rc = site_warn_of_other_hashes(undo->report, &undo->site, err);
+	return rc ? rc : site_drop_journal(&undo->site, err);
 }
 
 static int run(struct undo *undo, const char *path, struct vcs_error *err)

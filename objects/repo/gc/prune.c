@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/claim.h"
 #include "objects/repo/gc/repack.h"
 #include "objects/store/loose.h"
 
@@ -184,14 +185,17 @@ static int tidy_objects_entry(const char *path, const char *name, struct vcs_err
 {
 	uint8_t first_byte;
 
-	if (strlen(name) == 2 && hex_decode(&first_byte, name, 1) && path_is_directory(path))
-		return each_entry(path, remove_if_abandoned, err);
-	return remove_if_abandoned(path, name, err);
+	if (strlen(name) != 2 || !hex_decode(&first_byte, name, 1) || !path_is_directory(path))
+		return remove_if_abandoned(path, name, err);
+	claim_clear_dir(path);
+	return each_entry(path, remove_if_abandoned, err);
 }
 
 int prune_leftovers(const struct gc_site *site, struct vcs_error *err)
 {
 	int rc = each_entry(site->pack_dir.text, tidy_pack_entry, err);
 
+	claim_clear_dir(site->pack_dir.text);
+	claim_clear_dir(site->objects_dir);
 	return rc ? rc : each_entry(site->objects_dir, tidy_objects_entry, err);
 }

@@ -8,6 +8,7 @@
 #include "objects/repo/record/draft.h"
 #include "objects/repo/record/stage.h"
 #include "objects/repo/record/trees.h"
+#include "objects/repo/refs/locks.h"
 #include "objects/repo/refs/update.h"
 
 static int refuse_signing(const struct draft *draft, struct vcs_error *err)
@@ -249,12 +250,24 @@ static int publish(struct commit_result *result, struct draft *draft, const stru
 	return 0;
 }
 
+/* A run that was killed just after it moved the branch leaves the next nothing to commit. */
+static void clear_abandoned_locks(const struct draft *draft)
+{
+	struct ref_locks locks;
+
+	ref_locks_begin(&locks, draft->repo->common_dir);
+	ref_locks_clear_abandoned(&locks, draft->repo->git_dir, "HEAD");
+	ref_locks_clear_abandoned(&locks, draft->repo->common_dir, draft->lineage.ref);
+	ref_locks_end(&locks);
+}
+
 static int commit_index(struct commit_result *result, struct draft *draft, struct vcs_error *err)
 {
 	const struct lineage *lineage = &draft->lineage;
 	struct tree_set trees = { 0 };
 	int rc = tree_set_build(&trees, draft->repo, &draft->tree.index, err);
 
+	clear_abandoned_locks(draft);
 	if (!rc && (draft->options->allow_empty || lineage->parents.count > 1 ||
 		    !oid_equal(&trees.root, &lineage->base_tree)))
 		rc = publish(result, draft, &trees, err);

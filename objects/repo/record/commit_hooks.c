@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/claim.h"
 #include "objects/repo/record/draft.h"
 #include "objects/repo/record/hooks.h"
 
@@ -117,8 +118,11 @@ static int create_scratch(struct newfile *file, const struct draft *draft, struc
 
 static int show_staged_index(struct draft *draft, struct vcs_error *err)
 {
-	int rc = create_scratch(&draft->hook_index, draft, err);
+	int rc;
 
+	/* A hook may replace this file, which ends its claim; the index's lock keeps others out. */
+	claim_clear_dir(draft->repo->git_dir);
+	rc = create_scratch(&draft->hook_index, draft, err);
 	if (!rc)
 		rc = index_write(&draft->hook_index, &draft->tree.index, err);
 	return rc ? rc : newfile_close(&draft->hook_index, err);

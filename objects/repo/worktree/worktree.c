@@ -40,7 +40,7 @@ static int open_with(struct worktree *tree, struct vcs_repo *repo, const char *i
 			     path_join(&path, repo->work_tree, index_file, err) :
 			     path_join(&path, repo->git_dir, "index", err);
 	if (!rc && lock)
-		rc = newfile_lock(&tree->lock, path.text, err);
+		rc = newfile_lock_recoverably(&tree->lock, path.text, err);
 	if (rc)
 		return rc;
 	rc = index_read(&tree->index, path.text, repo->hash, err);

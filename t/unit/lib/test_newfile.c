@@ -1,6 +1,8 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "lib/newfile.h"
 #include "t/unit/lib/harness.h"
@@ -88,6 +90,52 @@ static void a_failed_write_leaves_the_old_file(UNUSED void **state)
 	assert_entry_count(1);
 }
 
+static void die_with_a_file_and_a_lock(void)
+{
+	struct newfile file = { 0 }, lock = { 0 };
+	pid_t child = fork();
+	int status;
+
+	if (!child)
+		_exit(newfile_create(&file, ".", "tmp_", 0444, NULL) ||
+		      newfile_lock_recoverably(&lock, "target", NULL));
+	assert_int_equal(waitpid(child, &status, 0), child);
+	assert_int_equal(status, 0);
+}
+
+static void only_the_files_of_the_dead_are_cleared(UNUSED void **state)
+{
+	struct newfile live = { 0 }, next = { 0 }, lock = { 0 }, rival = { 0 };
+
+	put_file("tmp_of_git", "");
+	assert_ok(newfile_create(&live, ".", "tmp_", 0444, NULL));
+	assert_ok(newfile_close(&live, NULL));
+	die_with_a_file_and_a_lock();
+	assert_ok(newfile_create(&next, ".", "tmp_", 0444, NULL));
+	newfile_release(&next);
+	assert_ok(newfile_lock_recoverably(&lock, "target", NULL));
+	assert_ok(newfile_close(&lock, NULL));
+	assert_int_equal(newfile_lock_recoverably(&rival, "target", NULL), VCS_ELOCKED);
+	newfile_release(&rival);
+	assert_ok(newfile_commit(&lock, NULL, NULL));
+	assert_ok(newfile_commit(&live, "kept", NULL));
+	newfile_release(&lock);
+	newfile_release(&live);
+	assert_entry_count(3);
+}
+
+static void a_lock_taken_since_by_git_is_not_broken(UNUSED void **state)
+{
+	struct newfile lock = { 0 };
+
+	die_with_a_file_and_a_lock();
+	assert_ok(unlink("target.lock"));
+	put_file("target.lock", "theirs");
+	assert_int_equal(newfile_lock_recoverably(&lock, "target", NULL), VCS_ELOCKED);
+	newfile_release(&lock);
+	assert_file_holds("target.lock", "theirs", 6);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -96,6 +144,8 @@ int main(void)
 		scratch_test(the_lock_of_another_process_is_left_alone),
 		scratch_test(replacing_keeps_the_permissions),
 		scratch_test(a_failed_write_leaves_the_old_file),
+		scratch_test(only_the_files_of_the_dead_are_cleared),
+		scratch_test(a_lock_taken_since_by_git_is_not_broken),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

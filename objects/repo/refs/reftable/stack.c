@@ -130,11 +130,11 @@ static int lock_list(struct reftable_stack *stack, struct vcs_error *err)
 	int rc = path_join(&path, stack->dir.text, LIST_NAME, err);
 
 	if (!rc)
-		rc = newfile_lock(&stack->lock, path.text, err);
+		rc = newfile_lock_recoverably(&stack->lock, path.text, err);
 	for (unsigned attempt = 1; rc == VCS_ELOCKED && attempt < LOCK_ATTEMPTS; attempt++) {
 		nanosleep(&(struct timespec){ .tv_nsec = LOCK_PAUSE_NANOSECONDS }, NULL);
 		newfile_release(&stack->lock);
-		rc = newfile_lock(&stack->lock, path.text, err);
+		rc = newfile_lock_recoverably(&stack->lock, path.text, err);
 	}
 	return rc;
 }

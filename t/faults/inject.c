@@ -1,0 +1,126 @@
+/*
+ * Preloaded into vcs, this makes one call of one kind go wrong.
+ *
+ *   FAULT="KIND N fail"   the Nth call fails
+ *   FAULT="KIND N stay"   it and all later ones of its kind fail
+ *   FAULT="KIND N kill"   the process is killed instead of making it
+ *   FAULT_COUNTS=FILE     gets a line "KIND CALLS" for each kind at exit
+ *
+ * Nothing is really synced: no test here cuts the power, and the sweep is faster for it.
+ */
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum kind {
+	WRITE,
+	FSYNC,
+	RENAME,
+	MKDIR,
+	REMOVE,
+	LINK,
+	ALLOCATE,
+	KINDS
+};
+
+static struct {
+	const char *name;
+	int error;
+	atomic_ulong calls;
+} kinds[KINDS] = {
+	[WRITE] = { "write", ENOSPC, 0 },
+	[FSYNC] = { "fsync", EIO, 0 },
+	[RENAME] = { "rename", EIO, 0 },
+	[MKDIR] = { "mkdir", ENOSPC, 0 },
+	[LINK] = { "link", EIO, 0 },
+	[REMOVE] = { "remove", EIO, 0 },
+	[ALLOCATE] = { "allocate", ENOMEM, 0 },
+};
+
+static bool started;
+static enum kind chosen = KINDS;
+static unsigned long chosen_call;
+static const char *action;
+
+__attribute__((constructor)) static void start(void)
+{
+	const char *fault = getenv("FAULT");
+
+	for (enum kind kind = 0; fault && kind < KINDS; kind++) {
+		size_t size = strlen(kinds[kind].name);
+		char *rest;
+
+		if (strncmp(fault, kinds[kind].name, size) != 0)
+			continue;
+		chosen = kind;
+		chosen_call = strtoul(fault + size, &rest, 10);
+		action = rest + 1;
+	}
+	started = true;
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+	const char *path = getenv("FAULT_COUNTS");
+	FILE *file;
+
+	started = false;
+	file = path ? fopen(path, "w") : NULL;
+	if (!file)
+		return;
+	for (enum kind kind = 0; kind < KINDS; kind++)
+		fprintf(file, "%s %lu\n", kinds[kind].name, atomic_load(&kinds[kind].calls));
+	fclose(file);
+}
+
+static bool strikes(enum kind kind)
+{
+	unsigned long call = started ? ++kinds[kind].calls : 0;
+
+	if (!call || kind != chosen || call < chosen_call ||
+	    (call > chosen_call && strcmp(action, "stay") != 0))
+		return false;
+	if (!strcmp(action, "kill"))
+		raise(SIGKILL);
+	errno = kinds[kind].error;
+	return true;
+}
+
+#define WRAP(kind, failure, type, name, parameters, ...)            \
+	type name parameters                                        \
+	{                                                           \
+		static __typeof__(name) *real;                      \
+                                                                    \
+		if (!real)                                          \
+			*(void **)&real = dlsym(RTLD_NEXT, #name);  \
+		return strikes(kind) ? failure : real(__VA_ARGS__); \
+	}
+
+/* clang-format off */
+WRAP(WRITE, -1, ssize_t, write, (int fd, const void *buf, size_t n), fd, buf, n)
+WRAP(WRITE, -1, ssize_t, pwrite64, (int fd, const void *buf, size_t n, off64_t offset), fd, buf, n, offset)
+WRAP(RENAME, -1, int, rename, (const char *old, const char *new), old, new)
+WRAP(MKDIR, -1, int, mkdir, (const char *path, mode_t mode), path, mode)
+WRAP(LINK, -1, int, link, (const char *from, const char *to), from, to)
+WRAP(LINK, -1, int, symlink, (const char *from, const char *to), from, to)
+WRAP(LINK, -1, int, unlink, (const char *name), name)
+WRAP(REMOVE, -1, int, remove, (const char *filename), filename)
+WRAP(ALLOCATE, NULL, void *, malloc, (size_t size), size)
+WRAP(ALLOCATE, NULL, void *, calloc, (size_t nmemb, size_t size), nmemb, size)
+WRAP(ALLOCATE, NULL, void *, realloc, (void *ptr, size_t size), ptr, size)
+WRAP(ALLOCATE, NULL, void *, aligned_alloc, (size_t alignment, size_t size), alignment, size)
+/* clang-format on */
+
+int fsync(int fd)
+{
+	(void)fd;
+	return strikes(FSYNC) ? -1 : 0;
+}

@@ -1,0 +1,56 @@
+"""Fails or kills each command that writes at its Nth write, fsync, rename, mkdir, link, removal or allocation.
+
+By default a few evenly spaced N are tried. VCS_FAULT_STRIDE=1 tries them all, and a larger number thins out only
+the allocations. `pytest -s` prints the counts.
+"""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from faults.scenarios import SCENARIOS
+from faults.sweep import CAUSES, Sweep
+from support import ROOT, run
+
+STRIDE = int(os.environ.get("VCS_FAULT_STRIDE", "0"))
+SAMPLE = 3
+# Links are made and removed on a best-effort basis, so only a kill is judged there.
+ON_DISK = [("link", "kill")] + [(kind, action) for kind in CAUSES if kind != "allocate" for action in ("fail", "kill")]
+ON_DISK += [("write", "stay"), ("fsync", "stay"), ("rename", "stay")]
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    if not shutil.which("cc"):
+        pytest.skip("needs a C compiler")
+    path = tmp_path_factory.mktemp("faults") / "inject.so"
+    run("cc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", path, ROOT / "t/faults/inject.c", "-ldl")
+    return path
+
+
+def sample(points, count):
+    return [points[(2 * step + 1) * len(points) // (2 * count)] for step in range(count)]
+
+
+def choose_points(counts):
+    """Dying at an allocation leaves nothing that dying at the next change on disk would not."""
+    on_disk = [(kind, number + 1, action) for kind, action in ON_DISK for number in range(counts[kind])]
+    once, for_good = ([("allocate", n + 1, action) for n in range(counts["allocate"])] for action in ("fail", "stay"))
+    if STRIDE:
+        return on_disk + once[::STRIDE] + for_good[:: 10 * STRIDE]
+    return sample(on_disk, 2 * SAMPLE) + sample(once, SAMPLE) + sample(for_good, 1)
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_a_fault_loses_nothing(name, library, tmp_path, monkeypatch):
+    Path("work").mkdir()
+    monkeypatch.chdir("work")
+    sweep = Sweep(SCENARIOS[name](), library, tmp_path)
+    assert all(sweep.counts[kind] for kind in ("write", "fsync", "rename", "allocate"))
+    points = choose_points(sweep.counts)
+    problems = [problem for point in points if (problem := sweep.try_fault(*point))]
+    print(f"\n{name}: {len(points)} fault points; calls: {sweep.counts}")
+    if problems:
+        pytest.fail("\n".join(problems), pytrace=False)
