@@ -4,6 +4,7 @@
 #include "cli/support/output.h"
 #include "cli/support/progress.h"
 #include "cli/support/signals.h"
+#include "cli/support/suggest.h"
 #include "cli/support/usage.h"
 
 static bool is_help(const char *word)
@@ -54,6 +55,17 @@ static int change_directory(char ***words, struct vcs_error *err)
 	return 0;
 }
 
+static int unknown_option(const char *word, struct vcs_error *err)
+{
+	struct suggestion guess = { .typed = word + strspn(word, "-") };
+
+	suggestion_consider(&guess, span_of_string("help"));
+	suggestion_consider(&guess, span_of_string("version"));
+	return usage_error(err, "unknown option '%s'%s", word,
+			   guess.best.size ? suggestion_text(&guess, "--") :
+					     "; only -C goes before the command");
+}
+
 /* How far the command line was understood, which decides the help after a usage error. */
 struct invocation {
 	const char *group;
@@ -69,13 +81,10 @@ static int dispatch(struct invocation *invocation, char **words, struct vcs_erro
 		usage_print_overview(words[0] ? stdout : stderr);
 		return words[0] ? 0 : STATUS_USAGE;
 	}
-	if (!strcmp(words[0], "--version") || !strcmp(words[0], "version")) {
-		puts("vcs " VCS_VERSION);
-		return 0;
-	}
+	if (!strcmp(words[0], "--version"))
+		words[0] += strlen("--");
 	if (words[0][0] == '-')
-		return usage_error(err, "unknown option '%s'; only -C goes before the command",
-				   words[0]);
+		return unknown_option(words[0], err);
 	if (command_group_exists(words[0]))
 		invocation->group = words[0];
 	if (invocation->group && words[1] && is_help(words[1])) {

@@ -24,6 +24,7 @@ commands = [
   'gc',
   'fsck',
   'help',
+  'version',
   'rev_parse',
   'cat_file',
   'hash_object',
@@ -35,7 +36,7 @@ commands = [
   'unpack_objects',
   'count_objects',
 ]
-cli_sources = files('cat_file_batch.c', 'convert_report.c', 'main.c', 'verify.c')
+cli_sources = files('cat_file_batch.c', 'convert_report.c', 'verify.c')
 cli_dependencies = [core_dep]
 
 subdir('bench')
@@ -50,4 +51,6 @@ foreach command : commands
 endforeach
 configure_file(output: 'command_list.h', configuration: {'EACH_COMMAND(X)': ' '.join(each_command)})
 
-vcs = executable('vcs', cli_sources, dependencies: cli_dependencies, install: true)
+vcs = executable('vcs', 'main.c', cli_sources, dependencies: cli_dependencies, install: true)
+
+subdir('manual')

@@ -56,7 +56,7 @@ static int find_single(const struct command **out, const char *word, struct vcs_
 	struct suggestion guess = { .typed = word };
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		const char *name = commands[i]->name;
+		const char *name = commands[i]->name, *space = strchr(name, ' ');
 
 		if (!strcmp(name, word)) {
 			*out = commands[i];
@@ -64,6 +64,9 @@ static int find_single(const struct command **out, const char *word, struct vcs_
 		}
 		suggestion_consider(&guess, span_of(name, strcspn(name, " ")));
 		suggestion_consider(&guess, span_of_string(name));
+		/* The group was left out, as in "vcs export". */
+		if (space && !strcmp(space + 1, word) && !guess.best.size)
+			guess.best = span_of_string(name);
 	}
 	return usage_error(err, "'%s' is not a command%s", word, suggestion_text(&guess, ""));
 }

@@ -10,6 +10,11 @@ static const char *const topic_titles[TOPIC_COUNT] = {
 	[TOPIC_PLUMBING] = "Objects and refs, for scripts",
 };
 
+const char *usage_topic_title(enum topic topic)
+{
+	return topic_titles[topic];
+}
+
 /* Continues a line that has reached @column, wrapping at spaces. */
 static void print_wrapped(FILE *out, int column, const char *text)
 {
@@ -107,19 +112,30 @@ static const char *value_name(const struct option *option)
 	}
 }
 
-/* This and the next return the number of columns that they filled. */
-static int print_value(FILE *out, const struct option *option)
+static void append(struct value_text *value, const char *first, const char *second)
 {
-	int width = fprintf(out, "%s%s", option->implied ? "[" : "", option->name ? "=" : " ");
+	size_t used = strlen(value->text);
 
-	if (option->choices && !option->value_name)
-		for (size_t i = 0; option->choices[i]; i++)
-			width += fprintf(out, "%s%s", i ? "|" : "", option->choices[i]);
-	else
-		width += fprintf(out, "%s", value_name(option));
-	return width + fprintf(out, "%s", option->implied ? "]" : "");
+	snprintf(value->text + used, sizeof(value->text) - used, "%s%s", first, second);
 }
 
+struct value_text usage_value(const struct option *option)
+{
+	struct value_text value = { "" };
+
+	if (!option_takes_value(option))
+		return value;
+	append(&value, option->implied ? "[" : "", option->name ? "=" : " ");
+	if (option->choices && !option->value_name)
+		for (size_t i = 0; option->choices[i]; i++)
+			append(&value, i ? "|" : "", option->choices[i]);
+	else
+		append(&value, "", value_name(option));
+	append(&value, "", option->implied ? "]" : "");
+	return value;
+}
+
+/* Returns the number of columns that it filled. */
 static int print_spellings(FILE *out, const struct option *option)
 {
 	int width = fprintf(out, "  ");
@@ -130,7 +146,7 @@ static int print_spellings(FILE *out, const struct option *option)
 		width += fprintf(out, "--%s", option->name);
 	if (option->alias)
 		width += fprintf(out, ", --%s", option->alias);
-	return width + (option_takes_value(option) ? print_value(out, option) : 0);
+	return width + fprintf(out, "%s", usage_value(option).text);
 }
 
 static void print_option(FILE *out, const struct option *option)
