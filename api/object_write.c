@@ -35,15 +35,11 @@ static int make_jobs(struct object_job **out, struct vcs_oid *ids, const struct 
 static int check_syntax(const struct object_job *job, size_t index, const struct vcs_hash *hash,
 			struct vcs_error *err)
 {
-	enum syntax_problem problem;
-	uint64_t problems = 0;
-	int rc = syntax_check(&problems, job->type, job->body, hash, true, err);
+	int rc = syntax_require(job->type, job->body, hash, err);
 
-	while (!rc && syntax_take_problem(&problem, &problems))
-		if (syntax_problem_severity(problem, true) == SEVERITY_ERROR)
-			rc = error_set(err, VCS_EINVALID, "object %zu is not a valid %s: %s", index,
-				       object_type_name(job->type), syntax_problem_text(problem));
-	return rc;
+	return rc ? error_wrap(err, rc, "object %zu is not a valid %s", index,
+			       object_type_name(job->type)) :
+		    0;
 }
 
 int vcs_object_hash(struct vcs_oid *ids, const struct vcs_hash *hash,

@@ -45,24 +45,6 @@ int vcs_ref_each(struct vcs_repository *repo, const char *prefix, vcs_ref_visito
 	return rc;
 }
 
-static int check_new_id(struct vcs_repository *repo, const char *name, const struct vcs_oid *id,
-			struct vcs_error *err)
-{
-	bool is_head = !strcmp(name, "HEAD");
-	struct object_info info;
-	int rc;
-
-	if (oid_is_zero(id))
-		return is_head ? error_set(err, VCS_EINVALID, "a repository needs its HEAD") : 0;
-	rc = odb_read_info(&info, &repo->reader, id, err);
-	if (rc)
-		return error_wrap(err, rc, "cannot update %s", name);
-	if (info.type != VCS_OBJECT_COMMIT && (is_head || string_starts_with(name, "refs/heads/")))
-		return error_set(err, VCS_EINVALID, "%s must name a commit, and %s is a %s", name,
-				 oid_hex(id, repo->inner->hash).text, object_type_name(info.type));
-	return 0;
-}
-
 static int apply(struct vcs_repository *repo, const struct ref_update *update, const char *message,
 		 struct vcs_error *err)
 {
@@ -84,7 +66,7 @@ int vcs_ref_update(struct vcs_repository *repo, const char *name, const struct v
 	if (old_id)
 		update.old_id = *old_id;
 	if (!rc)
-		rc = check_new_id(repo, update.name, new_id, err);
+		rc = ref_check_new_value(&repo->reader, update.name, new_id, err);
 	if (!rc)
 		rc = apply(repo, &update, message, err);
 	free(final_name);

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "cli/support/command.h"
-#include "cli/support/commit_text.h"
 #include "cli/support/human.h"
 #include "cli/support/output.h"
 #include "cli/support/signals.h"
@@ -10,6 +9,7 @@
 #include "objects/format/fields.h"
 #include "objects/repo/checkout/checkout.h"
 #include "objects/repo/record/hooks.h"
+#include "objects/repo/record/message.h"
 
 #define HOOK_NAME "post-checkout"
 
@@ -104,7 +104,7 @@ static int describe(const char *lead, struct view *view, const struct vcs_oid *i
 	if (!rc)
 		rc = commit_parse(&commit, buffer_span(&view->body), view->hash, err);
 	if (!rc) {
-		commit_text_subject(&subject, commit.message);
+		message_subject(&subject, commit.message);
 		rc = buffer_check(&subject, err);
 	}
 	if (!rc)

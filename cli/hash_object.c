@@ -107,24 +107,11 @@ static int hash_spooled(struct vcs_oid *id, struct hasher *hasher, const struct 
 	return rc;
 }
 
-static int check_syntax(const struct hasher *hasher, struct span body, struct vcs_error *err)
-{
-	enum syntax_problem problem;
-	uint64_t problems = 0;
-	int rc = syntax_check(&problems, hasher->type, body, hasher->hash, true, err);
-
-	while (!rc && syntax_take_problem(&problem, &problems))
-		if (syntax_problem_severity(problem, true) == SEVERITY_ERROR)
-			rc = error_set(err, VCS_EINVALID, "%s: %s", syntax_problem_name(problem),
-				       syntax_problem_text(problem));
-	return rc;
-}
-
 static int hash_held(struct vcs_oid *id, struct hasher *hasher, const struct source *source,
 		     struct vcs_error *err)
 {
 	const struct object_job job = { hasher->type, buffer_span(&hasher->bytes), id };
-	int rc = opts.literally ? 0 : check_syntax(hasher, job.body, err);
+	int rc = opts.literally ? 0 : syntax_require(hasher->type, job.body, hasher->hash, err);
 
 	if (rc)
 		return error_wrap(err, rc, "%s is not a valid %s (--literally takes it anyway)",

@@ -4,6 +4,7 @@
 #include "cli/support/view.h"
 #include "objects/format/fields.h"
 #include "objects/repo/history/history.h"
+#include "objects/repo/record/message.h"
 #include "objects/repo/refs/refs.h"
 
 static struct {
@@ -130,7 +131,7 @@ static int print_commit(struct log *log, const struct vcs_oid *id, struct vcs_er
 		return rc ? rc : append_in_full(log, id, &commit, err);
 	rc = append_id(log, id, true, err);
 	buffer_append_byte(&log->text, ' ');
-	commit_text_subject(&log->text, commit.message);
+	message_subject(&log->text, commit.message);
 	buffer_append_byte(&log->text, '\n');
 	return rc;
 }

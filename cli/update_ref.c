@@ -19,22 +19,6 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-static int parse_new(struct vcs_oid *id, struct view *view, const char *name, const char *text,
-		     struct vcs_error *err)
-{
-	struct object_info info;
-	int rc = revision_parse(id, &view->parser, text, err);
-
-	if (rc || oid_is_zero(id))
-		return rc;
-	rc = odb_read_info(&info, &view->parser.reader, id, err);
-	if (!rc && info.type != VCS_OBJECT_COMMIT &&
-	    (!strcmp(name, "HEAD") || string_starts_with(name, "refs/heads/")))
-		rc = error_set(err, VCS_EINVALID, "%s must name a commit, and '%s' is a %s", name,
-			       text, object_type_name(info.type));
-	return rc;
-}
-
 /* A symbolic ref that is itself to be replaced has the value that it leads to. */
 static int expect_old(struct ref_update *update, struct ref *current, struct view *view,
 		      const char *text, struct vcs_error *err)
@@ -65,11 +49,11 @@ static int update_ref(struct view *view, char *const *words, struct vcs_error *e
 	if (final_name)
 		update.name = final_name;
 	if (!rc && !opts.deletes)
-		rc = parse_new(&update.new_id, view, update.name, *words++, err);
+		rc = revision_parse(&update.new_id, &view->parser, *words++, err);
 	if (!rc && *words)
 		rc = expect_old(&update, &current, view, *words, err);
-	if (!rc && oid_is_zero(&update.new_id) && !strcmp(update.name, "HEAD"))
-		rc = error_set(err, VCS_EINVALID, "without HEAD this would be no repository");
+	if (!rc)
+		rc = ref_check_new_value(&view->parser.reader, update.name, &update.new_id, err);
 	if (!rc)
 		rc = refs_update(view->repo, &transaction, err);
 	ref_release(&current);

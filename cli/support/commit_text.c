@@ -29,16 +29,6 @@ static struct span shown_part(struct span message)
 	return message;
 }
 
-void commit_text_subject(struct buffer *out, struct span message)
-{
-	struct span rest = shown_part(message), line;
-
-	for (const char *gap = ""; take_trimmed_line(&line, &rest) && line.size; gap = " ") {
-		buffer_append_string(out, gap);
-		buffer_append_span(out, line);
-	}
-}
-
 static void append_date(struct buffer *out, const struct identity *who)
 {
 	struct span digits = who->zone;

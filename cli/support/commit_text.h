@@ -5,8 +5,6 @@
 
 #include "lib/buffer.h"
 
-/* The first paragraph, on one line. */
-void commit_text_subject(struct buffer *out, struct span message);
 /* The "Author:" and "Date:" lines, or nothing if @author has no address. */
 void commit_text_author(struct buffer *out, struct span author);
 /* A blank line and the indented message, or nothing if that is empty. */

@@ -1,17 +1,12 @@
 #include "objects/convert/inplace/idle.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "objects/convert/inplace/parts.h"
 #include "objects/convert/state/layout.h"
-
-/* After this long, git itself takes a gc.pid for stale. */
-#define GC_EXPIRY_SECONDS ((time_t)12 * 60 * 60)
+#include "objects/repo/gc/site.h"
 
 /* The first that exists names the operation. */
 static const struct {
@@ -81,38 +76,6 @@ static int check_folders(const char *common_dir, struct vcs_error *err)
 	return rc;
 }
 
-/* @owner is "PID HOST". A process on another host is given the benefit of the doubt. */
-static bool may_be_running(const char *owner)
-{
-	char host[256] = "", *rest;
-	long pid = strtol(owner, &rest, 10);
-
-	if (pid <= 0 || pid > INT_MAX || *rest++ != ' ')
-		return false;
-	if (gethostname(host, sizeof(host) - 1) || strcspn(rest, "\n") != strlen(host) ||
-	    !string_starts_with(rest, host))
-		return true;
-	return !kill((pid_t)pid, 0) || errno == EPERM;
-}
-
-static int check_no_gc(const char *common_dir, struct vcs_error *err)
-{
-	struct buffer owner = { 0 };
-	struct path path;
-	struct stat info;
-	int rc = path_join(&path, common_dir, "gc.pid", err);
-
-	if (rc || stat(path.text, &info) || time(NULL) - info.st_mtime > GC_EXPIRY_SECONDS)
-		return rc;
-	rc = file_read(&owner, path.text, err);
-	if (!rc && may_be_running(buffer_string(&owner)))
-		rc = error_set(err, VCS_ELOCKED,
-			       "`git gc` is running; wait for it, or remove %s if it is not",
-			       path.text);
-	buffer_release(&owner);
-	return rc == VCS_ENOTFOUND ? 0 : rc;
-}
-
 /* git replaces a file by renaming, or else appends to it, so the contents need not be read. */
 static int absorb_file(struct hash_state *hash, const char *dir, const char *name,
 		       struct vcs_error *err)
@@ -139,7 +102,7 @@ int idle_check(struct fingerprint *out, const char *common_dir, struct vcs_error
 	int rc = check_folders(common_dir, err);
 
 	if (!rc)
-		rc = check_no_gc(common_dir, err);
+		rc = gc_check_not_running(common_dir, err);
 	if (!rc)
 		rc = parts_list(&paths, common_dir, err);
 	if (!rc)

@@ -120,3 +120,17 @@ enum severity syntax_problem_severity(enum syntax_problem problem, bool strict)
 		return SEVERITY_ERROR;
 	return SEVERITY_WARNING;
 }
+
+int syntax_require(enum vcs_object_type type, struct span body, const struct vcs_hash *hash,
+		   struct vcs_error *err)
+{
+	enum syntax_problem problem;
+	uint64_t problems = 0;
+	int rc = syntax_check(&problems, type, body, hash, true, err);
+
+	while (!rc && syntax_take_problem(&problem, &problems))
+		if (syntax_problem_severity(problem, true) == SEVERITY_ERROR)
+			rc = error_set(err, VCS_EINVALID, "%s: %s", syntax_problem_name(problem),
+				       syntax_problem_text(problem));
+	return rc;
+}

@@ -98,6 +98,10 @@ static inline bool syntax_take_problem(enum syntax_problem *out, uint64_t *probl
 MUST_CHECK int syntax_check(uint64_t *problems, enum vcs_object_type type, struct span body,
 			    const struct vcs_hash *hash, bool strict, struct vcs_error *err);
 
+/* Fails with VCS_EINVALID, giving the first error of a strict check; the caller adds the name. */
+MUST_CHECK int syntax_require(enum vcs_object_type type, struct span body,
+			      const struct vcs_hash *hash, struct vcs_error *err);
+
 /* Its parts, for a caller that checks only what is new in a tree. */
 uint64_t syntax_check_commit(struct span body, const struct vcs_hash *hash);
 uint64_t syntax_check_tag(struct span body, const struct vcs_hash *hash);

@@ -103,8 +103,3 @@ int other_names_read(struct buffer *out, enum vcs_object_type *type, struct othe
 		return derive_body(out, type, &names->deriver, id, err);
 	return odb_read(out, type, &names->reader, id, err);
 }
-
-struct map_batch other_names_derived(const struct other_names *names)
-{
-	return derive_batch(&names->deriver);
-}

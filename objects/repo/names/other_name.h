@@ -3,7 +3,6 @@
 
 /* An object's name and bytes under another hash: recorded, or else derived on the spot. */
 
-#include "objects/map/writer.h"
 #include "objects/repo/repo.h"
 
 /* The table for @hash, which the repository owns; VCS_ENOTFOUND says how to get one. */
@@ -31,7 +30,5 @@ MUST_CHECK int other_names_id(struct vcs_oid *out, struct other_names *names,
 MUST_CHECK int other_names_read(struct buffer *out, enum vcs_object_type *type,
 				struct other_names *names, const struct vcs_oid *id,
 				struct vcs_error *err);
-/* The pairs derived so far, for map_write(); valid until the next call on @names. */
-struct map_batch other_names_derived(const struct other_names *names);
 
 #endif

@@ -88,6 +88,8 @@ void message_subject(struct buffer *out, struct span message)
 	struct span line;
 	bool started = false;
 
+	if (cursor_take_until(&line, &message, '\0'))
+		message = line;
 	while (take_trimmed_line(&line, &message) && (line.size || !started)) {
 		buffer_append_string(out, started ? " " : "");
 		buffer_append_span(out, line);

@@ -304,3 +304,22 @@ int refs_update(const struct vcs_repo *repo, const struct ref_transaction *trans
 	free(batch.changes);
 	return rc;
 }
+
+int ref_check_new_value(struct odb_reader *reader, const char *name, const struct vcs_oid *id,
+			struct vcs_error *err)
+{
+	bool is_head = !strcmp(name, "HEAD");
+	struct object_info info;
+	int rc;
+
+	if (oid_is_zero(id))
+		return is_head ? error_set(err, VCS_EINVALID, "a repository needs its HEAD") : 0;
+	rc = odb_read_info(&info, reader, id, err);
+	if (rc)
+		return error_wrap(err, rc, "cannot update %s", name);
+	if (info.type != VCS_OBJECT_COMMIT && (is_head || string_starts_with(name, "refs/heads/")))
+		return error_set(err, VCS_EINVALID, "%s must name a commit, and %s is a %s", name,
+				 oid_hex(id, odb_hash(reader->odb)).text,
+				 object_type_name(info.type));
+	return 0;
+}

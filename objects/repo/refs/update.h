@@ -27,6 +27,10 @@ struct ref_transaction {
 	const char *message;
 };
 
+/* For an @id from a user: it must exist and, for HEAD or a branch, be a commit. HEAD must stay. */
+MUST_CHECK int ref_check_new_value(struct odb_reader *reader, const char *name,
+				   const struct vcs_oid *id, struct vcs_error *err);
+
 /* Takes every lock and checks every old value before it changes anything. The refs are synced. */
 MUST_CHECK int refs_update(const struct vcs_repo *repo, const struct ref_transaction *transaction,
 			   struct vcs_error *err);
