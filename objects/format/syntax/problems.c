@@ -125,10 +125,10 @@ int syntax_require(enum vcs_object_type type, struct span body, const struct vcs
 		   struct vcs_error *err)
 {
 	enum syntax_problem problem;
-	uint64_t problems = 0;
-	int rc = syntax_check(&problems, type, body, hash, true, err);
+	uint64_t found = 0;
+	int rc = syntax_check(&found, type, body, hash, true, err);
 
-	while (!rc && syntax_take_problem(&problem, &problems))
+	while (!rc && syntax_take_problem(&problem, &found))
 		if (syntax_problem_severity(problem, true) == SEVERITY_ERROR)
 			rc = error_set(err, VCS_EINVALID, "%s: %s", syntax_problem_name(problem),
 				       syntax_problem_text(problem));
