@@ -3,6 +3,7 @@
 #include "api/arguments.h"
 #include "api/handle.h"
 #include "lib/file.h"
+#include "objects/map/writer.h"
 #include "objects/repo/create.h"
 
 /* Takes over @inner, which a call that returned @rc has opened. */
