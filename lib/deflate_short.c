@@ -124,7 +124,7 @@ static unsigned sort_symbols(uint32_t *keys, uint16_t *used, const struct code *
 static unsigned assign_lengths(struct code *code, const uint32_t *keys, unsigned count,
 			       unsigned flattening)
 {
-	uint16_t weights[2 * LITLEN_SYMBOLS], parents[2 * LITLEN_SYMBOLS];
+	uint16_t weights[2 * LITLEN_SYMBOLS] = { 0 }, parents[2 * LITLEN_SYMBOLS] = { 0 };
 	uint16_t *depths = weights;
 	unsigned leaf = 0, inner = count + 1, root = 2 * count - 1, longest = 0;
 

@@ -34,10 +34,14 @@ struct search {
 	struct trace trace;
 };
 
+static bool is_to_be_named(const struct pipeline *pipeline, uint32_t n)
+{
+	return pipeline->marks[n] & NODE_CHOSEN && pipeline->outcomes[n] == NODE_PENDING;
+}
+
 static bool needs_level(const struct pipeline *pipeline, uint32_t n)
 {
-	return pipeline->marks[n] & NODE_CHOSEN && pipeline->outcomes[n] == NODE_PENDING &&
-	       node_recipe(pipeline, n);
+	return is_to_be_named(pipeline, n) && node_recipe(pipeline, n);
 }
 
 static void raise_level(struct search *search, uint32_t at_least)
@@ -103,9 +107,10 @@ static uint32_t base_to_guess(const struct search *search, uint32_t n)
 
 	if (search->visits[n] & VISIT_NO_GUESS)
 		return NO_OBJECT;
+	/* A tree that is copied from has a recipe. */
 	do
 		n = pipeline->bodies[n].recipe->base;
-	while (n != NO_OBJECT && !needs_level(pipeline, n));
+	while (n != NO_OBJECT && !is_to_be_named(pipeline, n));
 	return n == NO_OBJECT || search->visits[n] & (VISIT_OPEN | VISIT_DONE) ? NO_OBJECT : n;
 }
 

@@ -44,7 +44,6 @@ MUST_CHECK int update_deepen(struct update *update, struct vcs_error *err);
 /* Once the objects are stored. */
 MUST_CHECK int update_write_shallow(const struct update *update, struct vcs_error *err);
 
-
 /* Takes each pending value that did reach its ref as given. */
 MUST_CHECK int update_settle_record(struct update *update, struct vcs_error *err);
 /* Fills @changes. VCS_ECONFLICT, naming the refs, where they would discard someone's work. */

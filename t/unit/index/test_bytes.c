@@ -23,7 +23,7 @@ static int parse(struct index *out, struct span file, struct vcs_error *err)
 	struct index_link link;
 	int rc;
 
-	if (file.size)
+	if (copy && file.data)
 		memcpy(copy, file.data, file.size);
 	rc = index_parse(out, &link, span_of(copy, file.size), hash_sha1(), err);
 	free(copy);
