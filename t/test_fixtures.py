@@ -109,8 +109,8 @@ NEWER = {
     "record": ("sha256", "vcs/update-from-sha1", b"vcs-update 1", UPDATE, "version 9"),
     "reftable": ("highwayhash", "reftable/*.ref", b"REFT\2", UPDATE, "version 9"),
     "repository": ("blake2b", "config", b"repositoryformatversion = 1", UPDATE, "version '9'"),
-    "summary": ("in-place", ".git/vcs/backups/1/vcs-summary", b"vcs-summary 1", ("convert", "--undo"), "newer"),
-    "journal": ("interrupted", ".git/vcs/journal", b"vcs-journal 1", ("convert", "--in-place"), "newer"),
+    "summary": ("in-place", ".git/vcs/backups/1/vcs-summary", b"vcs-summary 1", ("convert", "--undo"), "version 9"),
+    "journal": ("interrupted", ".git/vcs/journal", b"vcs-journal 1", ("convert", "--in-place"), "version 9"),
 }
 
 

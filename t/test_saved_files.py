@@ -101,4 +101,6 @@ def test_every_ignore_file_is_read_alike(path):
     assert vcs("add", "--dry-run", ".").lines == ["add 'dir/kept'"]
     Path(path).write_text(text, encoding="utf-16")
     assert f"{path}, line 1" in vcs("add", ".", status=1).err
+    Path(path).write_bytes(b"*.o\n" + text.encode("utf-16-le"))
+    assert f"{path}, line 2" in vcs("add", ".", status=1).err
     assert not git("ls-files").out

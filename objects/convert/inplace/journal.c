@@ -4,9 +4,12 @@
  */
 #include "objects/convert/inplace/journal.h"
 
+#include <inttypes.h>
+
 #include "objects/convert/inplace/parts.h"
 
-#define MAGIC "vcs-journal 1\n"
+#define TAG "vcs-journal "
+#define MAGIC TAG "1\n"
 #define HEADER_SIZE (sizeof(MAGIC) - 1 + 1)
 #define END '.'
 
@@ -57,18 +60,22 @@ static bool take_step(struct step *out, struct span *in)
 static int check(struct span *steps, enum journal_kind *kind, struct span journal, const char *dir,
 		 struct vcs_error *err)
 {
+	uint64_t version = stated_version(journal, TAG);
 	struct span header;
 	struct step step;
 	bool sound = cursor_take(&header, &journal, HEADER_SIZE) &&
 		     !memcmp(header.data, MAGIC, strlen(MAGIC));
 
+	if (version > 1)
+		return error_set(err, VCS_EUNSUPPORTED,
+				 "%s/" JOURNAL_FILE " has format version %" PRIu64
+				 "; use a newer vcs",
+				 dir, version);
 	*steps = journal;
 	while (sound && journal.size > 1)
 		sound = take_step(&step, &journal);
 	if (!sound || !journal.size || journal.data[0] != END)
-		return error_set(err, VCS_ECORRUPT,
-				 "%s/" JOURNAL_FILE " is damaged, or from a newer version of vcs",
-				 dir);
+		return error_set(err, VCS_ECORRUPT, "%s/" JOURNAL_FILE " is damaged", dir);
 	*kind = header.data[HEADER_SIZE - 1] == JOURNAL_UNDO ? JOURNAL_UNDO : JOURNAL_CONVERT;
 	return 0;
 }

@@ -11,6 +11,14 @@
 #define DISCARDED_DIR "vcs/discarded"
 #define JOURNAL_FILE "vcs/journal"
 
+/* The number after @tag at the start of a journal or summary; 0 if there is none. */
+static inline uint64_t stated_version(struct span file, const char *tag)
+{
+	uint64_t version;
+
+	return cursor_skip_prefix(&file, tag) && cursor_take_decimal(&version, &file) ? version : 0;
+}
+
 /*
  * Appends them, relative to @dir. Neither "config" nor any directory by which git recognises a
  * repository is among them: only what such a directory holds.

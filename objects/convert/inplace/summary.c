@@ -4,14 +4,17 @@
  */
 #include "objects/convert/inplace/summary.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "objects/convert/inplace/parts.h"
 #include "objects/convert/state/layout.h"
 #include "objects/repo/index/index.h"
 #include "objects/repo/refs/store.h"
 
 #define SUMMARY_FILE "vcs-summary"
-#define MAGIC "vcs-summary 1\n"
+#define TAG "vcs-summary "
+#define MAGIC TAG "1\n"
 #define LASTING '='
 #define PERISHABLE '?' /* `git gc` may remove it */
 
@@ -207,6 +210,10 @@ static int read_facts(struct string_list *out, const char *backup, struct vcs_er
 	if (!rc)
 		rc = file_read(&text, path.text, err);
 	in = buffer_span(&text);
+	if (!rc && stated_version(in, TAG) > 1)
+		rc = error_set(err, VCS_EUNSUPPORTED,
+			       "%s has format version %" PRIu64 "; use a newer vcs", path.text,
+			       stated_version(in, TAG));
 	sound = !rc && cursor_skip_prefix(&in, MAGIC);
 	while (!rc && sound && in.size) {
 		sound = cursor_take_until(&fact, &in, '\0') && fact.size;
@@ -216,7 +223,7 @@ static int read_facts(struct string_list *out, const char *backup, struct vcs_er
 	if (!sound && (!rc || rc == VCS_ENOTFOUND))
 		rc = error_set(
 			err, VCS_ECORRUPT,
-			"%s is missing, damaged or from a newer vcs, so newer work cannot be ruled out; --force undoes regardless",
+			"%s is missing or damaged, so newer work cannot be ruled out; --force undoes regardless",
 			path.text);
 	buffer_release(&text);
 	return rc;

@@ -46,16 +46,29 @@ static bool has_only_returns_for_line_ends(struct span text)
 	return false;
 }
 
+/* The first line that is UTF-16, or 0. PowerShell's >> appends such lines to any file. */
+static size_t find_utf16(struct span text)
+{
+	struct span line;
+
+	if (span_starts_with(text, "\xff\xfe") || span_starts_with(text, "\xfe\xff"))
+		return 1;
+	for (size_t number = 1; cursor_take_line(&line, &text); number++)
+		if (line.size && memchr(line.data, '\0', line.size))
+			return number;
+	return 0;
+}
+
 static int add_file(struct ignore_rules *rules, const char *path, bool in_tree, size_t base_size,
 		    struct vcs_error *err)
 {
 	int rc = pattern_file_read(&rules->text, path, in_tree, err);
+	size_t line = rc ? 0 : find_utf16(buffer_span(&rules->text));
 
 	/* Read as bytes it would match nothing, and what was meant to be ignored would be added. */
-	if (!rc && (span_starts_with(buffer_span(&rules->text), "\xff\xfe") ||
-		    span_starts_with(buffer_span(&rules->text), "\xfe\xff")))
+	if (line)
 		return error_set(err, VCS_EINVALID,
-				 "%s, line 1: the file is UTF-16; save it as UTF-8", path);
+				 "%s, line %zu: the file is UTF-16; save it as UTF-8", path, line);
 	if (!rc && has_only_returns_for_line_ends(buffer_span(&rules->text)))
 		return error_set(
 			err, VCS_EINVALID,
