@@ -6,3 +6,4 @@ if cmocka.found()
     subdir('unit' / layer)
   endforeach
 endif
+subdir('fuzz')
