@@ -76,7 +76,10 @@ def test_all_is_synced_before_it_is_published(name):
         pytest.skip("needs strace")
     args = SCENARIOS[name]().args
     run("strace", "-f", "-y", "-z", "-otrace", "-EASAN_OPTIONS=detect_leaks=0", f"-etrace={CALLS}", VCS, *args)
-    disk = replay(Path("trace").read_text().splitlines())
+    trace = Path("trace").read_text().splitlines()
+    with pytest.raises(AssertionError, match="published before"):
+        replay(line for line in trace if " fsync(" not in line)
+    disk = replay(trace)
     assert disk.renames
     # As with git, an entry that is appended to a reflog is left to the kernel.
     assert not {path for path in within(disk.contents | disk.names, os.getcwd()) if "/logs/" not in path}

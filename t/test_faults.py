@@ -40,7 +40,8 @@ def choose_points(counts):
     once, for_good = ([("allocate", n + 1, action) for n in range(counts["allocate"])] for action in ("fail", "stay"))
     if STRIDE:
         return on_disk + once[::STRIDE] + for_good[:: 10 * STRIDE]
-    return sample(on_disk, 2 * SAMPLE) + sample(once, SAMPLE) + sample(for_good, 1)
+    last_moments = [("fsync", counts["fsync"], "fail"), ("fsync", counts["fsync"], "kill")]
+    return sample(on_disk, 2 * SAMPLE) + last_moments + sample(once, SAMPLE) + sample(for_good, 1)
 
 
 @pytest.mark.parametrize("name", SCENARIOS)

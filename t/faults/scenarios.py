@@ -63,6 +63,12 @@ def in_place():
     return Scenario((*CONVERT, "--hash=sha256", "--in-place", "repo"), ("repo", "repo/sub"), guarded=True)
 
 
+def superproject():
+    """A copy, whose gitlink takes its name from the submodule."""
+    in_place()
+    return Scenario((*CONVERT, "--hash=sha256", "repo", "result"), ("result",), untouched=("repo",))
+
+
 def undo():
     """There are two backups, so that undoing one too many shows."""
     there = in_place()
@@ -92,4 +98,6 @@ def commit():
     return Scenario(("-C", "repo", "commit", "-a", "-m", "Change 4"), stepwise=True)
 
 
-SCENARIOS = {prepare.__name__: prepare for prepare in (copy, update, in_place, undo, gc, commit, map_build)}
+SCENARIOS = {
+    prepare.__name__: prepare for prepare in (copy, superproject, update, in_place, undo, gc, commit, map_build)
+}

@@ -98,13 +98,16 @@ static bool cross(struct vcs_oid *id, const struct module *module, const struct 
 	return true;
 }
 
-static bool holds_commit(struct module *module, const struct vcs_hash *hash,
-			 const struct vcs_oid *id)
+/* Damage counts as absence, but a failure of this machine must not decide a name. */
+static int holds_commit(bool *out, struct module *module, const struct vcs_hash *hash,
+			const struct vcs_oid *id, struct vcs_error *err)
 {
 	struct object_info info;
+	int rc = module->repo->hash == hash ? odb_read_info(&info, &module->reader, id, err) :
+					      VCS_ENOTFOUND;
 
-	return module->repo->hash == hash && !odb_read_info(&info, &module->reader, id, NULL) &&
-	       info.type == VCS_OBJECT_COMMIT;
+	*out = !rc && info.type == VCS_OBJECT_COMMIT;
+	return rc == VCS_ENOMEM || rc == VCS_EIO ? rc : 0;
 }
 
 static int ask(struct search *search, size_t index, const struct vcs_oid *id, bool *asked,
@@ -136,12 +139,15 @@ static int look_for(struct search *search, const struct vcs_oid *id, bool *asked
 	for (size_t i = 0; i < search->count; i++) {
 		struct module *module = &search->modules[i];
 		struct map_pair pair = { *id, *id, MAP_ABSENT };
+		bool held;
+		int rc;
 
 		if (cross(&pair.other, module, from, MAP_OTHER) &&
 		    cross(&pair.other, module, to, MAP_OWN))
 			return given_names_add(search->given, &pair, err);
-		if (holds_commit(module, from, id))
-			return ask(search, i, id, asked, err);
+		rc = holds_commit(&held, module, from, id, err);
+		if (rc || held)
+			return rc ? rc : ask(search, i, id, asked, err);
 	}
 	return 0;
 }

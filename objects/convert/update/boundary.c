@@ -74,11 +74,15 @@ static int stays_shallow(bool *out, const struct update *update, struct odb_read
 			 const struct vcs_oid *commit, struct vcs_error *err)
 {
 	struct vcs_oid id;
+	int rc;
 
-	*out = !update_source_name(&id, update, commit) ||
-	       oid_set_contains(&update->job.shallow, &id) ||
-	       odb_exists(update->source->odb, &id, NULL);
-	return *out ? 0 : lacks_parent(out, reader, commit, err);
+	*out = true;
+	if (!update_source_name(&id, update, commit) || oid_set_contains(&update->job.shallow, &id))
+		return 0;
+	rc = odb_exists(update->source->odb, &id, err);
+	if (rc)
+		return rc == VCS_ENOTFOUND ? 0 : rc;
+	return lacks_parent(out, reader, commit, err);
 }
 
 /* Appends the lines of the new file. */

@@ -36,10 +36,13 @@ static int meet(struct search *search, const struct vcs_oid *id, bool is_blob,
 
 	if (rc || !is_new)
 		return rc;
-	if (given_names_find(&pair, &update->job.given, id) &&
-	    !odb_exists(update->target->odb, &pair.other, NULL)) {
-		update->met_known = true;
-		return 0;
+	if (given_names_find(&pair, &update->job.given, id)) {
+		rc = odb_exists(update->target->odb, &pair.other, err);
+		if (!rc)
+			update->met_known = true;
+		/* What the target lacks, or has damaged, is converted again. */
+		if (!rc || rc == VCS_ENOMEM)
+			return rc;
 	}
 	rc = odb_exists(update->source->odb, id, err);
 	if (!rc)
