@@ -34,26 +34,20 @@ _vcs_commands() {
 	_describe -t commands command entries
 }
 
-_vcs_skip_word() {
-	shift words
-	((CURRENT--))
-}
-
 _vcs() {
 	local -a program=(${(Q)words[1]/#\~\//$HOME/}) summaries specifications
 	local name helping
 
 	_vcs_summaries
-	_vcs_skip_word
+	shift words && ((CURRENT--))
 	while [[ $words[1] == -C ]] && ((CURRENT > 1)); do
 		((CURRENT > 2)) || { _files -/; return }
 		program+=(-C ${(Q)words[2]/#\~\//$HOME/})
-		_vcs_skip_word
-		_vcs_skip_word
+		shift 2 words && ((CURRENT -= 2))
 	done
 	if [[ $words[1] == help ]] && ((CURRENT > 1)); then
 		helping=yes
-		_vcs_skip_word
+		shift words && ((CURRENT--))
 	fi
 
 	name=$words[1]
@@ -62,7 +56,7 @@ _vcs() {
 		return
 	elif [[ -n ${(M)summaries:#"$name "*} ]]; then
 		((CURRENT > 2)) || { _vcs_commands $name; return }
-		_vcs_skip_word
+		shift words && ((CURRENT--))
 		name+=" $words[1]"
 	fi
 	[[ -z $helping ]] && _vcs_specifications $name &&
