@@ -12,7 +12,7 @@ import pytest
 
 from faults.scenarios import SCENARIOS
 from faults.sweep import CAUSES, Sweep
-from support import ROOT, run
+from support import ROOT, VCS, run
 
 STRIDE = int(os.environ.get("VCS_FAULT_STRIDE", "0"))
 SAMPLE = 3
@@ -23,6 +23,8 @@ ON_DISK += [("write", "stay"), ("fsync", "stay"), ("rename", "stay")]
 
 @pytest.fixture(scope="session")
 def library(tmp_path_factory):
+    if not STRIDE and b"__asan_init" in Path(VCS).read_bytes():
+        pytest.skip("slow under AddressSanitizer; set VCS_FAULT_STRIDE")
     if not shutil.which("cc"):
         pytest.skip("needs a C compiler")
     path = tmp_path_factory.mktemp("faults") / "inject.so"

@@ -46,7 +46,7 @@ MUST_CHECK int site_open(struct site *site, const char *path, bool read_only,
 			 struct vcs_error *err);
 /*
  * Brings it to rest, whatever has failed: finishes the swap if it has a journal, takes it back if
- * not, and removes the work directory.
+ * not, and removes the work directory. The journal stays.
  */
 MUST_CHECK int site_settle(struct site *site, struct vcs_error *err);
 /*
