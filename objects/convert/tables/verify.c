@@ -167,7 +167,7 @@ int table_verify(struct table_verdict *out, struct vcs_repo *repo,
 	struct verifier verifier = {
 		.verdict = out,
 		.reader = { .odb = repo->odb },
-		.forward = { options->hash, repo->hash, own_name, &verifier },
+		.forward = { options->hash, repo->hash, own_name, &verifier, NULL },
 	};
 	int rc = other_names_table(&verifier.table, repo, options->hash, err);
 

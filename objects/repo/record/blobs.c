@@ -173,7 +173,7 @@ int record_blobs(struct index_entry *entries, size_t count, const struct worktre
 						.pack = count >= RECORD_PACK_THRESHOLD };
 	size_t share = count / tree->threads / TASKS_PER_THREAD + 1;
 	struct recording recording = { tree, entries, count, MIN_OF(share, FILES_PER_TASK),
-				       .meter = { progress, "Adding files", count } };
+				       .meter = { progress, "Adding files", count, 0 } };
 	int rc;
 
 	if (!count)
