@@ -6,4 +6,7 @@ if cmocka.found()
     subdir('unit' / layer)
   endforeach
 endif
-subdir('fuzz')
+
+if get_option('tests').allowed()
+  subdir('fuzz')
+endif

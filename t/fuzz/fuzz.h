@@ -28,10 +28,11 @@ struct fuzz_input {
 /* Whether the parser accepted the input. A broken property ends the process. */
 typedef bool fuzz_target(const struct fuzz_input *input);
 
-#define EACH_FUZZ_TARGET(X)                                                                        \
-	X(loose)                                                                                   \
-	X(pack) X(idx) X(delta) X(deflate) X(tree) X(commit) X(tag) X(table) X(map_text) X(config) \
-		X(ignore) X(checksums) X(packed_refs) X(reftable) X(index)
+/* clang-format off */
+#define EACH_FUZZ_TARGET(X) \
+	X(loose) X(pack) X(idx) X(delta) X(deflate) X(tree) X(commit) X(tag) X(table) X(map_text) \
+	X(config) X(ignore) X(checksums) X(packed_refs) X(reftable) X(index)
+/* clang-format on */
 
 #define DECLARE_TARGET(name) fuzz_target fuzz_##name;
 EACH_FUZZ_TARGET(DECLARE_TARGET)
