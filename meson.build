@@ -24,6 +24,10 @@ add_project_arguments(
   ),
   language: 'c',
 )
+if cc.get_id() == 'clang'
+  # Rows of tables leave out the fields that are zero. gcc allows that inside designated rows.
+  add_project_arguments('-Wno-missing-field-initializers', language: 'c')
+endif
 if get_option('b_sanitize') != 'none'
   # Tracking variables through unrolled, instrumented kernels takes gcc minutes.
   add_project_arguments(cc.get_supported_arguments('-fno-var-tracking'), language: 'c')
