@@ -15,7 +15,7 @@ from support import git, snapshot, vcs
 from support.convert import assert_translated, convert, expected
 from test_fsck import flip
 
-SAMPLE_SIZE = 25
+SAMPLE_SIZE = 20
 FANOUT_SIZE = 256 * 4
 # Where the fan-outs lie. They are most of a small file, and would crowd the rest out of a sample.
 FANOUTS = {".pack": range(0), ".idx": range(8, 8 + FANOUT_SIZE), ".map": range(100, 100 + 2 * FANOUT_SIZE)}

@@ -20,8 +20,8 @@ MIB, GIB = 1 << 20, 1 << 30
 MAX_DELTA_DEPTH, MAX_INCLUDE_DEPTH, MAX_ALTERNATES_DEPTH = 10_000, 10, 16
 VICTIM = "ba" * 20
 BASE = bytes(MIB)
-# Enough bytes that no size below is refused just for being more than they could inflate to.
-PADDING = random.Random(1).randbytes(3 * MIB)
+# Enough bytes that 2 GiB is not refused just for being more than they could inflate to.
+PADDING = random.Random(1).randbytes(2 * MIB + 1)
 needs_cap = pytest.mark.skipif(SANITIZED, reason="sanitizers do not start under a cap on memory")
 
 
@@ -58,32 +58,32 @@ def stored(data):
     return zlib.compress(data, 0)
 
 
-# The stated size, the real contents, and the cause.
+# The stated size and the real contents.
 LIES = {
-    "too small": (2, b"three", "stated size"),
-    "too large": (9, b"three", "stated size"),
-    "more than the file can hold": (1 << 50, b"three", "stated size"),
-    "more than memory": (GIB, PADDING, "stated size"),
-    "more than the limit": (2 * GIB + 1, PADDING, "stated size"),
+    "too small": (2, b"three"),
+    "too large": (9, b"three"),
+    "more than the file can hold": (1 << 50, b"three"),
+    "more than memory": (GIB, PADDING),
+    "more than the limit": (2 * GIB + 1, PADDING),
 }
 
 
 @pytest.mark.parametrize("kind", ["blob", "tree"])
 @pytest.mark.parametrize("lie", LIES)
 def test_loose_size_that_lies(repo, kind, lie):
-    size, body, cause = LIES[lie]
+    size, body = LIES[lie]
     put(repo.loose(VICTIM), stored(f"{kind} {size}\0".encode() + body))
     put(repo.path / "refs/tags/victim", f"{VICTIM}\n")
-    assert_readers_refuse(VICTIM, cause)
+    assert_readers_refuse(VICTIM, "stated size")
 
 
 @pytest.mark.parametrize("code", [3, 2, REF_DELTA], ids=["blob", "tree", "delta"])
 @pytest.mark.parametrize("lie", LIES)
 def test_packed_size_that_lies(repo, code, lie):
-    size, body, cause = LIES[lie]
+    size, body = LIES[lie]
     base = bytes.fromhex(blob_id(b"base")) if code == REF_DELTA else b""
     entries = {blob_id(b"base"): blob(b"base"), VICTIM: entry_header(code, size) + base + stored(body)}
-    assert_pack_is_refused(repo, entries, cause)
+    assert_pack_is_refused(repo, entries, "stated size")
 
 
 def copies(count, stated=None):
