@@ -59,17 +59,12 @@ static void check_delta_round_trip(struct span base, struct span target)
 	buffer_release(&result);
 }
 
-/* A base, then a delta. The second part also serves as a target to make a delta for. */
-bool fuzz_delta(const struct fuzz_input *input)
+static bool check_delta(struct span base, struct span delta)
 {
-	struct span delta = input->bytes, base = take_part(&delta);
-	uint8_t *base_copy = exact_copy(base);
 	struct buffer result = { 0 };
-	bool valid;
+	bool valid = accepted(delta_apply(&result, base, delta, &fuzz_error));
 	size_t size;
 
-	base.data = base_copy;
-	valid = accepted(delta_apply(&result, base, delta, &fuzz_error));
 	if (accepted(delta_result_size(&size, base, delta, &fuzz_error)) && size < 64 * KIB) {
 		uint8_t *room = array_new(size, 1);
 
@@ -80,8 +75,39 @@ bool fuzz_delta(const struct fuzz_input *input)
 			check_delta_round_trip(base, span_of(room, size));
 		free(room);
 	}
-	check_delta_round_trip(base, delta);
 	buffer_release(&result);
+	return valid;
+}
+
+/* Appends @delta with true sizes in its header; false ones would hide the instructions. */
+static void append_with_true_sizes(struct buffer *out, struct span base, struct span delta)
+{
+	uint64_t base_size, result_size;
+	struct delta_op op;
+
+	if (cursor_take_delta_header(&base_size, &result_size, &delta)) {
+		result_size = 0;
+		for (struct span ops = delta; cursor_take_delta_op(&op, &ops);)
+			result_size += op.size;
+		delta_put_header(out, base.size, result_size);
+	}
+	buffer_append_span(out, delta);
+}
+
+/* A base, then a delta. The second part also serves as a target to make a delta for. */
+bool fuzz_delta(const struct fuzz_input *input)
+{
+	struct span delta = input->bytes, base = take_part(&delta);
+	uint8_t *base_copy = exact_copy(base);
+	struct buffer repaired = { 0 };
+	bool valid;
+
+	base.data = base_copy;
+	check_delta_round_trip(base, delta);
+	if (!input->verbatim)
+		append_with_true_sizes(&repaired, base, delta);
+	valid = check_delta(base, input->verbatim ? delta : buffer_span(&repaired));
+	buffer_release(&repaired);
 	free(base_copy);
 	return valid;
 }

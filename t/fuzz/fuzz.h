@@ -13,7 +13,7 @@
 
 enum fuzz_option {
 	FUZZ_SHA256 = 1 << 0,	/* rather than SHA-1 */
-	FUZZ_VERBATIM = 1 << 1, /* leave checksums and compression as they are */
+	FUZZ_VERBATIM = 1 << 1, /* leave checksums, sizes and compression as they are */
 	FUZZ_VARIANT = 1 << 2,	/* turn on the parser's one option, if it has one */
 };
 
