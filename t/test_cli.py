@@ -51,6 +51,7 @@ def test_a_group_lists_its_commands():
         ("map exprot", "did you mean 'export'?"),
         ("help cat", "did you mean 'cat-file'?"),
         ("init --baer", "did you mean '--bare'?"),
+        ("fsck --no-danglng", "did you mean '--no-dangling'?"),
         ("init -quiet", "did you mean '--quiet'?"),
         ("init --hash=sha265", "did you mean 'sha256'?"),
         ("init --hash=crc32", "'vcs hashes' lists them"),

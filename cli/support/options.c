@@ -127,9 +127,9 @@ static const struct option *find_short(const struct option *options, char letter
 	return NULL;
 }
 
-static int unknown_option(const struct option *options, const char *word, struct vcs_error *err)
+static struct suggestion nearest_option(const struct option *options, const char *typed)
 {
-	struct suggestion guess = { .typed = word + strspn(word, "-") };
+	struct suggestion guess = { .typed = typed };
 
 	for (const struct option *option = options; option && option->kind; option++) {
 		if (option->name)
@@ -138,7 +138,19 @@ static int unknown_option(const struct option *options, const char *word, struct
 			suggestion_consider(&guess, span_of_string(option->alias));
 	}
 	suggestion_consider(&guess, span_of_string("help"));
-	return usage_error(err, "unknown option '%s'%s", word, suggestion_text(&guess, "--"));
+	return guess;
+}
+
+static int unknown_option(const struct option *options, const char *word, struct vcs_error *err)
+{
+	const char *name = word + strspn(word, "-"), *prefix = "--";
+	struct suggestion guess = nearest_option(options, name);
+
+	if (!guess.best.size && string_starts_with(name, "no-")) {
+		guess = nearest_option(options, name + strlen("no-"));
+		prefix = "--no-";
+	}
+	return usage_error(err, "unknown option '%s'%s", word, suggestion_text(&guess, prefix));
 }
 
 static void add_operand(struct arguments *args, char *word)
