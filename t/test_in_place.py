@@ -212,7 +212,7 @@ def test_refuses_while_git_holds_a_lock(repo, lock):
 
 def test_refuses_while_gc_runs_but_not_after_it_died(repo):
     (repo / ".git/gc.pid").write_text(f"{os.getpid()} {socket.gethostname()}")
-    assert_refused(repo, "git gc")
+    assert_refused(repo, "gc is running")
 
     (repo / ".git/gc.pid").write_text(f"{2**31 - 1} {socket.gethostname()}")
     in_place(repo)
