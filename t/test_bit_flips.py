@@ -89,3 +89,29 @@ def test_flip_is_reported_and_never_converted(sources, request, source, suffix, 
         flip(path, bit)
     vcs("-C", "source", "fsck")
     print(f"{suffix} to {target}: {outcomes.total()} flips, {outcomes['refused']} refused, {outcomes['right']} right")
+
+
+def flip_id_in_table(repo, oid):
+    (path,) = Path(repo).rglob("*.map")
+    flip(path, 8 * (path.read_bytes().index(bytes.fromhex(oid)) + 19))
+    return path
+
+
+def test_flip_in_the_table_of_a_submodule_names_no_gitlink():
+    module, outer = Repo(Path("module")).init(), Repo(Path("outer")).init()
+    pinned = module.ref("heads/main", module.step("pinned"))
+    outer.ref("heads/main", outer.commit(outer.tree(("160000", "module", pinned))))
+    convert("sha256", "module", "converted")
+    path = flip_id_in_table("converted", git("-C", "converted", "rev-parse", "main").text)
+    assert path.name in vcs("convert", "--submodule=converted", "outer", "new", status=1).err
+
+
+def test_flip_in_the_table_of_the_destination_stops_an_update():
+    repo = Repo(Path("source")).init()
+    first = repo.ref("heads/main", repo.commit(repo.tree(("160000", "module", ABSENT))))
+    convert("sha256", "source", "new", "--missing=pad")
+    repo.ref("heads/main", repo.commit(repo.tree(("160000", "moved", ABSENT)), first))
+    path = flip_id_in_table("new", ABSENT + "0" * 24)
+    before = contents("new")
+    assert path.name in vcs("convert", "--update", "source", "new", status=1).err
+    assert contents("new") == before

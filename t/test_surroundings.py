@@ -234,6 +234,14 @@ def test_destination_is_the_current_directory(source, assert_right):
     assert_right("new")
 
 
+def test_destination_is_a_bind_mount(source, assert_right):
+    """It has the device number of its parent, but cannot be replaced either."""
+    os.mkdir("volume")
+    os.mkdir("new")
+    with_small_disk("4k", 'mount --bind volume new && "$0" convert source new')
+    assert_right("volume")
+
+
 def test_second_conversion_is_turned_away(source, assert_right):
     with stopped_when(is_writing, "convert", source, "new") as first:
         assert "another conversion" in vcs("convert", "--hash=blake3", source, "new", status=1).err

@@ -38,6 +38,18 @@ static int resolve_destination(struct staging *staging, const char *path, struct
 	return rc;
 }
 
+/* A bind mount has the device number of what lies around it. */
+static bool is_mount_root(UNUSED const char *path)
+{
+#ifdef STATX_ATTR_MOUNT_ROOT
+	struct statx info;
+
+	return !statx(AT_FDCWD, path, 0, 0, &info) && info.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+#else
+	return false;
+#endif
+}
+
 /* A mount point cannot be replaced, and a shell would be left in the directory that was. */
 static bool must_be_filled(const char *path, const char *parent)
 {
@@ -45,7 +57,8 @@ static bool must_be_filled(const char *path, const char *parent)
 
 	if (stat(path, &self))
 		return false;
-	return stat(parent, &above) || self.st_dev != above.st_dev || access(parent, W_OK) ||
+	return stat(parent, &above) || self.st_dev != above.st_dev || is_mount_root(path) ||
+	       access(parent, W_OK) ||
 	       (!stat(".", &current) && current.st_dev == self.st_dev &&
 		current.st_ino == self.st_ino);
 }

@@ -184,3 +184,13 @@ const struct map_table *map_set_find(const struct map_set *set, const struct vcs
 			return &set->tables[i];
 	return NULL;
 }
+
+int map_set_check(const struct map_set *set, struct vcs_error *err)
+{
+	const struct map_table *table;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && (table = map_set_at(set, i)); i++)
+		rc = map_table_check(table, err);
+	return rc;
+}

@@ -50,6 +50,8 @@ const struct map_table *map_set_find(const struct map_set *set, const struct vcs
 const struct vcs_hash *map_table_hash(const struct map_table *table, enum map_side side);
 /* Reads every file whole and checks its checksum and order, which opening does not. */
 MUST_CHECK int map_table_check(const struct map_table *table, struct vcs_error *err);
+/* The same for every table of @set. */
+MUST_CHECK int map_set_check(const struct map_set *set, struct vcs_error *err);
 
 /* Looks @id up among the ids of @side. */
 bool map_table_find(struct map_pair *out, const struct map_table *table, enum map_side side,

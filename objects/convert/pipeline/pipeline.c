@@ -13,12 +13,11 @@ static int verify_index(void *context, UNUSED unsigned worker, size_t pack, stru
 static int verify_lists(struct pipeline *pipeline, struct vcs_error *err)
 {
 	struct inventory *inventory = &pipeline->inventory;
-	const struct map_table *table;
 	const struct map_set *maps;
 	int rc = repo_maps(&maps, pipeline->input.source, err);
 
-	for (size_t i = 0; !rc && (table = map_set_at(maps, i)); i++)
-		rc = map_table_check(table, err);
+	if (!rc)
+		rc = map_set_check(maps, err);
 	return rc ? rc :
 		    parallel_for(pipeline->threads, inventory->pack_count, verify_index, inventory,
 				 err);

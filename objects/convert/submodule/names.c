@@ -39,6 +39,8 @@ static int add_module(struct search *search, const char *path, struct vcs_error 
 		rc = repo_open(&module.repo, path, err);
 	if (!rc)
 		rc = repo_maps(&module.maps, module.repo, err);
+	if (!rc)
+		rc = map_set_check(module.maps, err);
 	if (rc) {
 		repo_free(module.repo);
 		return rc;
