@@ -115,3 +115,15 @@ def test_flip_in_the_table_of_the_destination_stops_an_update():
     before = contents("new")
     assert path.name in vcs("convert", "--update", "source", "new", status=1).err
     assert contents("new") == before
+
+
+def test_flip_in_the_table_of_the_source_stops_an_update():
+    repo = Repo(Path("old")).init()
+    first = repo.ref("heads/main", repo.commit(repo.tree(("160000", "module", ABSENT))))
+    convert("sha256", "old", "new", "--missing=pad")
+    tree = git("-C", "new", "mktree", stdin=f"160000 commit {ABSENT}{'0' * 24}\tmoved\n").text
+    git("-C", "new", "branch", "-f", "main", git("-C", "new", "commit-tree", "-m", "move", "-p", "main", tree).text)
+    path = flip_id_in_table("new", first)
+    before = contents("old")
+    assert path.name in vcs("convert", "--update", "new", "old", status=1).err
+    assert contents("old") == before

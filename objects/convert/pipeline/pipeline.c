@@ -18,9 +18,10 @@ static int verify_lists(struct pipeline *pipeline, struct vcs_error *err)
 
 	if (!rc)
 		rc = map_set_check(maps, err);
-	return rc ? rc :
-		    parallel_for(pipeline->threads, inventory->pack_count, verify_index, inventory,
-				 err);
+	/* An object that is asked for by name cannot be hidden by a damaged index unnoticed. */
+	if (rc || pipeline->input.only)
+		return rc;
+	return parallel_for(pipeline->threads, inventory->pack_count, verify_index, inventory, err);
 }
 
 static int take_inventory(struct pipeline *pipeline, struct vcs_error *err)
@@ -32,7 +33,7 @@ static int take_inventory(struct pipeline *pipeline, struct vcs_error *err)
 	if (!rc)
 		rc = inventory_build(&pipeline->inventory, pipeline->input.source->odb, &options,
 				     err);
-	return rc || options.only ? rc : verify_lists(pipeline, err);
+	return rc ? rc : verify_lists(pipeline, err);
 }
 
 static int build_graph(struct pipeline *pipeline, struct vcs_error *err)
