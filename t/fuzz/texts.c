@@ -54,15 +54,17 @@ bool fuzz_config(const struct fuzz_input *input)
 	struct buffer text = { 0 }, value = { 0 }, before = { 0 }, after = { 0 }, edited = { 0 };
 	struct span rest = input->bytes, file = take_part(&rest);
 	bool valid = list_config(&before, &edited, file);
+	const char *wanted;
 
 	buffer_append_span(&text, file);
 	buffer_append_span(&value, rest);
-	if (valid) {
-		const char *wanted = input->variant ? NULL : buffer_string(&value);
-
-		REQUIRE(wanted ?
-				!config_text_set(&text, "config", EDITED_KEY, wanted, &fuzz_error) :
-				!config_text_unset(&text, "config", EDITED_KEY, &fuzz_error));
+	wanted = input->variant ? NULL : buffer_string(&value);
+	if (valid && (wanted ? config_text_set(&text, "config", EDITED_KEY, wanted, &fuzz_error) :
+			       config_text_unset(&text, "config", EDITED_KEY, &fuzz_error))) {
+		REQUIRE(strstr(fuzz_error.message, "bare carriage return"));
+		REQUIRE(memchr(input->bytes.data, '\r', input->bytes.size));
+		REQUIRE(span_equal(buffer_span(&text), file));
+	} else if (valid) {
 		REQUIRE(list_config(&after, &edited, buffer_span(&text)));
 		REQUIRE(span_equal(buffer_span(&before), buffer_span(&after)));
 		REQUIRE(span_equal(buffer_span(&edited),

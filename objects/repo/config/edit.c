@@ -28,11 +28,27 @@ static void cut(struct editor *editor, size_t begin, size_t end)
 	editor->done = end;
 }
 
+/* An edit can leave one line with a stray carriage return, which then looks like the line end. */
+static int check_readable(struct span text, const char *origin, struct vcs_error *err)
+{
+	struct config_parser parser = { .text = text, .origin = origin };
+	struct config_item item;
+	int rc;
+
+	do
+		rc = config_parser_next(&item, &parser, err);
+	while (!rc && item.kind != CONFIG_ITEM_END);
+	config_parser_release(&parser);
+	return rc;
+}
+
 static int editor_finish(struct buffer *text, struct editor *editor, int rc, struct vcs_error *err)
 {
 	cut(editor, editor->parser.text.size, editor->parser.text.size);
 	if (!rc)
 		rc = buffer_check(&editor->result, err);
+	if (!rc && editor->result.size)
+		rc = check_readable(buffer_span(&editor->result), editor->parser.origin, err);
 	buffer_release(rc ? &editor->result : text);
 	if (!rc)
 		*text = editor->result;
