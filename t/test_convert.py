@@ -1,5 +1,7 @@
 """Sound repositories convert to the right ids and come back unchanged."""
 
+from pathlib import Path
+
 import pytest
 
 from support import case_names, files, git, read_objects, read_refs, snapshot, vcs
@@ -61,6 +63,7 @@ def test_ids_do_not_depend_on_threads(case, name):
     for threads in (1, 2, 7):
         convert("sha256", source, f"with-{threads}", f"--threads={threads}")
         assert_translated(source, f"with-{threads}", translation)
+    assert len({path.read_bytes() for path in Path().glob("with-*/objects/pack/*.pack")}) == 1
 
 
 def test_result_is_one_pack_that_git_indexes_alike(case, tmp_path):

@@ -1,10 +1,11 @@
 """Damage that a ref reaches is refused; other damage is left out and listed."""
 
 import os
+from pathlib import Path
 
 import pytest
 
-from support import case_names, snapshot, vcs
+from support import case_names, git, snapshot, vcs
 from support.convert import assert_translated, convert, culprits, expected, fsck_findings, table
 
 
@@ -52,6 +53,8 @@ def test_unreachable_damage_is_left_out_with_its_dependants(case, name):
     assert_translated(sound, "there", translation)
     assert table("there") == translation.names
     assert not fsck_findings("there")
+    # The pack was begun with a count that included some of the debris.
+    git("-C", "there", "verify-pack", *Path().absolute().glob("there/objects/pack/*.idx"))
     convert("sha1", "there", "back")
     assert snapshot("back") == snapshot(sound)
 

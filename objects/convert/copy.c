@@ -109,14 +109,29 @@ static int check_apart(const struct copy *copy, const char *destination, struct 
 	return 0;
 }
 
+static int make_target(struct path *common_dir, void *context, struct vcs_error *err)
+{
+	struct copy *copy = context;
+	const struct repo_layout layout = { .hash = copy->options->hash,
+					    .bare = true,
+					    .branch = "main" };
+	int rc = staging_open(&copy->staging, err);
+
+	*common_dir = copy->staging.dir;
+	return rc ? rc : repo_create(common_dir->text, &layout, err);
+}
+
 static int convert_objects(struct copy *copy, struct vcs_error *err)
 {
 	struct job *job = &copy->job;
 	int rc;
 
 	job->input.reachable_only = refs_are_filtered(copy->options);
-	if (!copy->options->dry_run)
+	if (!copy->options->dry_run) {
 		job->input.scratch_dir = copy->staging.existing.text;
+		job->input.make_target = make_target;
+		job->input.target_context = copy;
+	}
 	rc = job_add_refs(job, &copy->refs, err);
 	return rc ? rc : job_run(job, copy->report, err);
 }
@@ -162,17 +177,10 @@ static int write_all_but_the_pack(void *context, struct vcs_error *err)
 
 static int write_repository(struct copy *copy, struct vcs_error *err)
 {
-	const struct repo_layout layout = { .hash = copy->options->hash,
-					    .bare = true,
-					    .branch = "main" };
 	const struct side_job rest = { write_all_but_the_pack, copy };
-	const char *dir = copy->staging.dir.text;
-	int rc = staging_open(&copy->staging, err);
+	int rc = pipeline_write_pack(&copy->report->pack_bytes, copy->job.pipeline,
+				     copy->staging.dir.text, &rest, err);
 
-	if (!rc)
-		rc = repo_create(dir, &layout, err);
-	if (!rc)
-		rc = job_write_pack(&copy->job, copy->report, dir, &rest, err);
 	return rc ? rc : staging_publish(&copy->staging, err);
 }
 

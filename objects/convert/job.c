@@ -54,21 +54,10 @@ int job_run(struct job *job, struct convert_report *report, struct vcs_error *er
 	return pipeline_run(&job->pipeline, report, &job->input, err);
 }
 
-int job_write_pack(struct job *job, struct convert_report *report, const char *common_dir,
-		   const struct side_job *meanwhile, struct vcs_error *err)
-{
-	struct path pack_dir;
-	int rc = path_join(&pack_dir, common_dir, "objects/pack", err);
-
-	return rc ? rc :
-		    pipeline_write_pack(&report->pack_bytes, job->pipeline, pack_dir.text,
-					meanwhile, err);
-}
-
 int job_write_objects(struct job *job, struct convert_report *report, const char *common_dir,
 		      struct vcs_error *err)
 {
-	int rc = job_write_pack(job, report, common_dir, NULL, err);
+	int rc = pipeline_write_pack(&report->pack_bytes, job->pipeline, common_dir, NULL, err);
 
 	return rc ? rc : pipeline_write_tables(job->pipeline, common_dir, err);
 }

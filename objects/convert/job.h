@@ -36,10 +36,6 @@ MUST_CHECK int job_run(struct job *job, struct convert_report *report, struct vc
 /* Adds the pack and then the tables to the repository in @common_dir. */
 MUST_CHECK int job_write_objects(struct job *job, struct convert_report *report,
 				 const char *common_dir, struct vcs_error *err);
-/* Only the pack. Where nobody can see the repository yet, the rest may be written @meanwhile. */
-MUST_CHECK int job_write_pack(struct job *job, struct convert_report *report,
-			      const char *common_dir, const struct side_job *meanwhile,
-			      struct vcs_error *err);
 /* Appends the new names of the shallow boundary, as far as it was converted. */
 MUST_CHECK int job_new_shallow(struct oid_list *out, const struct job *job, struct vcs_error *err);
 void job_release(struct job *job);

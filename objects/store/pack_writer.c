@@ -148,15 +148,14 @@ int pack_writer_finish(struct vcs_oid *checksum, struct pack_writer *writer,
 		.offsets = state->offsets,
 		.crcs = state->crcs,
 	};
-	bool counted = state->stated_count != PACK_COUNT_UNKNOWN;
 	int rc;
 
-	if (ids->count != writer->count || (counted && state->stated_count != writer->count))
+	if (ids->count != writer->count)
 		return error_set(err, VCS_EINVALID,
 				 "%s: %" PRIu32
 				 " objects were written, which is not the number expected",
 				 state->file.path, writer->count);
-	rc = counted ? 0 : state_count_and_hash(writer, err);
+	rc = state->stated_count == writer->count ? 0 : state_count_and_hash(writer, err);
 	if (!rc)
 		rc = hashed_output_finish(&contents.checksum, state->output, err);
 	if (!rc)

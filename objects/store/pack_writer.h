@@ -17,8 +17,8 @@ struct pack_writer {
 };
 
 /*
- * Creates @pack_dir if need be. With PACK_COUNT_UNKNOWN, finishing has to read the pack again to
- * compute its checksum.
+ * Creates @pack_dir if need be. @count is the most entries that may follow, or PACK_COUNT_UNKNOWN.
+ * If there are fewer, finishing has to read the pack again to compute its checksum.
  */
 MUST_CHECK int pack_writer_open(struct pack_writer *writer, const char *pack_dir,
 				const struct vcs_hash *hash, uint32_t count, struct vcs_error *err);

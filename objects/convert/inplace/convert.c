@@ -15,6 +15,8 @@
 struct task {
 	struct job job;
 	struct state *state;
+	struct member *member;
+	struct path incoming;	  /* where its new repository is put together */
 	const struct task *first; /* those from here up to this one have run */
 	name_finder *fallback;
 	void *fallback_context;
@@ -57,10 +59,22 @@ static int find_names(void *context, struct given_names *given, const struct oid
 	return rc;
 }
 
-static int translate(struct task *task, struct convert_report *report,
-		     const struct conversion *conversion, struct vcs_repo *source,
-		     struct vcs_error *err)
+static int make_target(struct path *common_dir, void *context, struct vcs_error *err)
 {
+	struct task *task = context;
+	struct member *member = task->member;
+	int rc = settings_convert(&member->new_config, member->dir, task->job.input.options->hash,
+				  err);
+
+	*common_dir = task->incoming;
+	return rc ? rc :
+		    swap_furnish(common_dir->text, member, buffer_span(&member->new_config), err);
+}
+
+static int translate(struct task *task, struct convert_report *report,
+		     const struct conversion *conversion, struct vcs_error *err)
+{
+	struct vcs_repo *source = task->member->repo;
 	struct pipeline_input *input = &task->job.input;
 	int rc = job_begin(&task->job, source, conversion->options, err);
 
@@ -69,8 +83,11 @@ static int translate(struct task *task, struct convert_report *report,
 	task->fallback_context = input->context;
 	input->find_names = find_names;
 	input->context = task;
-	if (!conversion->options->dry_run)
+	if (!conversion->options->dry_run) {
 		input->scratch_dir = conversion->work_dir.text;
+		input->make_target = make_target;
+		input->target_context = task;
+	}
 	if (!rc)
 		rc = report_unseen_objects(report, source, err);
 	if (!rc)
@@ -82,34 +99,31 @@ static int translate(struct task *task, struct convert_report *report,
 }
 
 static int stage(struct task *task, struct convert_report *report, const struct site *site,
-		 struct member *member, struct vcs_error *err)
+		 struct vcs_error *err)
 {
-	struct path dir, backup;
-	int rc = member_mirror(&dir, site, member, INCOMING_DIR, err);
+	const char *dir = task->incoming.text;
+	struct path backup;
+	int rc = member_mirror(&backup, site, task->member, OUTGOING_DIR, err);
 
 	if (!rc)
-		rc = member_mirror(&backup, site, member, OUTGOING_DIR, err);
+		rc = job_write_objects(&task->job, report, dir, err);
 	if (!rc)
-		rc = settings_convert(&member->new_config, member->dir, report->to, err);
-	if (!rc)
-		rc = swap_furnish(dir.text, member, buffer_span(&member->new_config), err);
-	if (!rc)
-		rc = job_write_objects(&task->job, report, dir.text, err);
-	if (!rc)
-		rc = state_write(task->state, &task->job, dir.text, err);
-	return rc ? rc : summary_record(backup.text, dir.text, member->repo->hash, err);
+		rc = state_write(task->state, &task->job, dir, err);
+	return rc ? rc : summary_record(backup.text, dir, task->member->repo->hash, err);
 }
 
 static int convert_member(struct conversion *conversion, struct convert_report *report,
 			  size_t number, struct vcs_error *err)
 {
-	struct member *member = &conversion->site.members[number];
 	struct task *task = &conversion->tasks[number];
-	int rc = translate(task, report, conversion, member->repo, err);
+	struct site *site = &conversion->site;
+	int rc;
 
-	if (rc || conversion->options->dry_run)
-		return rc;
-	return stage(task, report, &conversion->site, member, err);
+	task->member = &site->members[number];
+	rc = member_mirror(&task->incoming, site, task->member, INCOMING_DIR, err);
+	if (!rc)
+		rc = translate(task, report, conversion, err);
+	return rc || conversion->options->dry_run ? rc : stage(task, report, site, err);
 }
 
 static int pass_on(struct convert_report *report, const struct convert_report *part,

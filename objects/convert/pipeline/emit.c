@@ -1,212 +1,49 @@
-/* Writes the new pack: all threads encode runs of entries, and one at a time appends them. */
+#include "objects/convert/pipeline/emit.h"
 
 #include <stdlib.h>
 
+#include "lib/file.h"
 #include "lib/ordered.h"
-#include "objects/convert/pipeline/encode.h"
-#include "objects/convert/pipeline/layout.h"
-#include "objects/store/pack_writer.h"
+#include "objects/convert/pipeline/runs.h"
 
-#define RUN_ENTRIES 1024
-#define RUN_BYTES MIB /* to be compressed */
-
-enum method {
-	METHOD_COPY,   /* a blob is the same under every hash, so its stored bytes serve */
-	METHOD_STREAM, /* compressed as it is appended */
-	METHOD_ENCODE,
-};
-
-/* Precedes each zlib stream in a run's result. */
-struct frame {
-	struct encoded info;
-	size_t stored_size;
-};
+#define WRITING "Writing"
 
 struct emitter {
 	_Alignas(CACHE_LINE) struct encoder encoder;
 };
 
 struct emission {
-	const struct pipeline *pipeline;
-	struct layout layout;
-	struct numbers run_ends;
+	struct runs runs;
 	struct emitter *emitters;
-	struct pack_writer writer;
+
+	atomic_bool taken; /* by the thread that writes ahead; for good, once that has failed */
+	size_t runs_ahead; /* written so far */
+
 	struct meter meter;
 	const struct side_job *meanwhile; /* it takes the place of one more run */
 };
 
-static enum method method_of(const struct emission *emission, uint32_t n)
+/* Exact, unless an object that no root reaches turns out to be unfit. */
+static uint32_t count_candidates(const struct pipeline *pipeline)
 {
-	const struct stored_object *object = &emission->pipeline->inventory.objects[n];
-	uint32_t base = emission->layout.bases[n];
+	uint32_t count = 0;
 
-	if (object->type != VCS_OBJECT_BLOB)
-		return METHOD_ENCODE;
-	if (emission->pipeline->bodies[n].stored_size && base == object->base)
-		return METHOD_COPY;
-	return base == NO_OBJECT && object->weight > OBJECT_STREAM_SIZE ? METHOD_STREAM :
-									  METHOD_ENCODE;
+	for (uint32_t n = 0; n < pipeline->inventory.count; n++)
+		count += pipeline->marks[n] & NODE_CHOSEN && pipeline->outcomes[n] != NODE_FAILED;
+	return count;
 }
 
-static int plan_runs(struct emission *emission, struct vcs_error *err)
+int emit_begin(struct pipeline *pipeline, const char *common_dir, struct vcs_error *err)
 {
-	const struct layout *layout = &emission->layout;
-	size_t entries = 0, bytes = 0;
-	int rc = 0;
-
-	for (uint32_t entry = 0; !rc && entry < layout->count; entry++) {
-		const struct stored_object *objects = emission->pipeline->inventory.objects;
-		uint32_t n = layout->nodes[entry];
-
-		if (method_of(emission, n) == METHOD_ENCODE)
-			bytes += objects[n].weight / (layout->bases[n] == NO_OBJECT ? 1 : 16);
-		if (++entries == RUN_ENTRIES || bytes >= RUN_BYTES || entry + 1 == layout->count) {
-			rc = numbers_add(&emission->run_ends, entry + 1, err);
-			entries = bytes = 0;
-		}
-	}
-	return rc;
-}
-
-static uint32_t run_start(const struct emission *emission, size_t run)
-{
-	return run ? emission->run_ends.items[run - 1] : 0;
-}
-
-static int encode_run(void *context, unsigned worker, size_t run, struct buffer *out,
-		      struct vcs_error *err)
-{
-	struct emission *emission = context;
-	int rc = meter_advance(&emission->meter, worker, 0, err);
-
-	if (!rc && run == emission->run_ends.count)
-		return emission->meanwhile->run(emission->meanwhile->context, err);
-	for (uint32_t entry = run_start(emission, run); !rc && entry < run_start(emission, run + 1);
-	     entry++) {
-		uint32_t n = emission->layout.nodes[entry];
-		size_t at = out->size;
-		struct frame frame = { 0 };
-
-		if (method_of(emission, n) != METHOD_ENCODE)
-			continue;
-		if (!buffer_extend(out, sizeof(frame)))
-			return error_no_memory(err);
-		rc = encode_object(&frame.info, out, &emission->emitters[worker].encoder, n,
-				   emission->layout.bases[n], err);
-		frame.stored_size = out->size - at - sizeof(frame);
-		memcpy(out->data + at, &frame, sizeof(frame));
-	}
-	return rc;
-}
-
-static int begin_entry(struct emission *emission, uint32_t n, struct encoded info,
-		       struct vcs_error *err)
-{
-	const struct layout *layout = &emission->layout;
-
-	if (info.is_delta)
-		return pack_writer_begin_delta(&emission->writer, layout->entries[layout->bases[n]],
-					       info.size, err);
-	return pack_writer_begin_object(&emission->writer, node_type(emission->pipeline, n),
-					info.size, err);
-}
-
-static int append_copy(struct emission *emission, uint32_t n, struct vcs_error *err)
-{
-	const struct pipeline *pipeline = emission->pipeline;
-	const struct stored_object *object = &pipeline->inventory.objects[n];
-	const struct pack *pack = pipeline->inventory.packs[object->source].pack;
-	struct pack_entry entry;
-	int rc = pack_entry_parse(&entry, pack, object->offset, err);
-
-	if (!rc)
-		rc = begin_entry(emission, n,
-				 (struct encoded){ entry.size, object->base != NO_OBJECT }, err);
-	if (rc)
-		return rc;
-	return pack_writer_append(&emission->writer,
-				  span_of(pack_bytes_from(pack, entry.data_offset).data,
-					  pipeline->bodies[n].stored_size),
-				  err);
-}
-
-static int append_stream(struct emission *emission, struct encoder *encoder, uint32_t n,
-			 struct vcs_error *err)
-{
-	struct object_info info;
-	int rc = odb_read_info(&info, &encoder->reader, node_id(emission->pipeline, n), err);
-
-	if (!rc)
-		rc = begin_entry(emission, n, (struct encoded){ .size = info.size }, err);
-	return rc ? rc :
-		    encode_stream(encoder, n, info.size, pack_writer_append, &emission->writer,
-				  err);
-}
-
-static int append_encoded(struct emission *emission, uint32_t n, const uint8_t **next,
-			  struct vcs_error *err)
-{
-	const uint8_t *stream = *next + sizeof(struct frame);
-	struct frame frame;
+	struct emission *emission = calloc(1, sizeof(*emission));
+	uint32_t most = count_candidates(pipeline);
+	struct path pack_dir;
 	int rc;
 
-	memcpy(&frame, *next, sizeof(frame));
-	*next = stream + frame.stored_size;
-	rc = begin_entry(emission, n, frame.info, err);
-	return rc ? rc :
-		    pack_writer_append(&emission->writer, span_of(stream, frame.stored_size), err);
-}
-
-static int finish_pack(struct emission *emission, struct vcs_error *err)
-{
-	const struct layout *layout = &emission->layout;
-	const struct oid_view ids = { emission->pipeline->new_ids, layout->nodes, layout->count };
-
-	return pack_writer_finish(NULL, &emission->writer, &ids, emission->pipeline->threads, err);
-}
-
-static int append_run(void *context, unsigned worker, size_t run, struct span encoded,
-		      struct vcs_error *err)
-{
-	struct emission *emission = context;
-	const uint8_t *next = encoded.data;
-	uint32_t start, end;
-	int rc = 0;
-
-	if (run == emission->run_ends.count)
-		return 0;
-	start = run_start(emission, run);
-	end = run_start(emission, run + 1);
-	for (uint32_t entry = start; !rc && entry < end; entry++) {
-		uint32_t n = emission->layout.nodes[entry];
-		enum method method = method_of(emission, n);
-
-		if (method == METHOD_COPY)
-			rc = append_copy(emission, n, err);
-		else if (method == METHOD_STREAM)
-			rc = append_stream(emission, &emission->emitters[worker].encoder, n, err);
-		else
-			rc = append_encoded(emission, n, &next, err);
-	}
-	if (!rc)
-		rc = meter_advance(&emission->meter, worker, end - start, err);
-	return rc || end < emission->layout.count ? rc : finish_pack(emission, err);
-}
-
-static int write_entries(struct emission *emission, struct vcs_error *err)
-{
-	const struct pipeline *pipeline = emission->pipeline;
-	const struct ordered_job job = {
-		.threads = pipeline->threads,
-		.count = emission->run_ends.count + (emission->meanwhile != NULL),
-		.memory = pipeline->memory / 4,
-		.context = emission,
-		.produce = encode_run,
-		.consume = append_run,
-	};
-	int rc;
-
+	if (!emission)
+		return error_no_memory(err);
+	pipeline->emission = emission;
+	emission->runs.pipeline = pipeline;
 	emission->emitters = parallel_state_new(pipeline->threads, sizeof(*emission->emitters));
 	if (!emission->emitters)
 		return error_no_memory(err);
@@ -217,36 +54,179 @@ static int write_entries(struct emission *emission, struct vcs_error *err)
 		encoder->reader.odb = pipeline->inventory.odb;
 		encoder->reader.cache_size = pipeline->memory / 4 / pipeline->threads + 1;
 	}
-	emission->meter.total = emission->layout.count;
-	rc = ordered_run(&job, err);
-	for (unsigned i = 0; i < pipeline->threads; i++)
-		encoder_release(&emission->emitters[i].encoder);
-	free(emission->emitters);
+	rc = layout_place_blobs(&emission->runs.layout, pipeline, err);
+	if (!rc)
+		rc = runs_extend(&emission->runs, err);
+	if (!rc)
+		rc = path_join(&pack_dir, common_dir, "objects/pack", err);
+	if (!rc && most)
+		rc = pack_writer_open(&emission->runs.writer, pack_dir.text, pipeline->to, most,
+				      err);
 	return rc;
 }
 
-int pipeline_write_pack(uint64_t *size, struct pipeline *pipeline, const char *pack_dir,
-			const struct side_job *meanwhile, struct vcs_error *err)
+static int write_run_ahead(struct emission *emission, struct vcs_error *err)
 {
-	struct emission emission = {
-		.pipeline = pipeline,
-		.meter = { .progress = pipeline->input.options->progress, .phase = "Writing" },
-		.meanwhile = meanwhile,
-	};
-	int rc = meter_advance(&emission.meter, 0, 0, err);
+	struct encoder *encoder = &emission->emitters[0].encoder;
+	size_t run = emission->runs_ahead++;
+	struct buffer encoded = { 0 };
+	int rc = run_encode(&encoded, &emission->runs, encoder, run, err);
 
 	if (!rc)
-		rc = layout_build(&emission.layout, pipeline, err);
+		rc = buffer_check(&encoded, err);
 	if (!rc)
-		rc = plan_runs(&emission, err);
-	if (!rc && emission.layout.count)
-		rc = pack_writer_open(&emission.writer, pack_dir, pipeline->to,
-				      emission.layout.count, err);
-	if (!rc)
-		rc = write_entries(&emission, err);
-	*size = emission.writer.size;
-	pack_writer_release(&emission.writer);
-	layout_release(&emission.layout);
-	free(emission.run_ends.items);
+		rc = run_append(&emission->runs, encoder, run, buffer_span(&encoded), err);
+	buffer_release(&encoded);
 	return rc;
+}
+
+int emit_keep_pace(struct pipeline *pipeline, double share, struct vcs_error *err)
+{
+	struct emission *emission = pipeline->emission;
+	int rc = 0;
+
+	if (!emission || atomic_exchange(&emission->taken, true))
+		return 0;
+	if (emission->runs_ahead < (size_t)(share * (double)emission->runs.ends.count))
+		rc = write_run_ahead(emission, err);
+	atomic_store(&emission->taken, rc != 0);
+	return rc;
+}
+
+struct duet {
+	struct emission *emission;
+	struct meter *meter;
+	parallel_task *task;
+	void *context;
+	atomic_bool task_done;
+};
+
+static bool has_blobs_left(const struct emission *emission)
+{
+	return emission && emission->runs_ahead < emission->runs.ends.count;
+}
+
+static int play_part(void *context, unsigned worker, size_t part, struct vcs_error *err)
+{
+	struct duet *duet = context;
+	int rc = 0;
+
+	if (!part) {
+		rc = duet->task(duet->context, worker, 0, err);
+		atomic_store(&duet->task_done, true);
+		return rc;
+	}
+	while (!rc && !atomic_load(&duet->task_done) && has_blobs_left(duet->emission)) {
+		rc = write_run_ahead(duet->emission, err);
+		if (!rc)
+			rc = meter_advance(duet->meter, worker, 0, err);
+	}
+	return rc;
+}
+
+int emit_beside(struct pipeline *pipeline, parallel_task *task, void *context, struct meter *meter,
+		struct vcs_error *err)
+{
+	struct duet duet = { pipeline->emission, meter, task, context, .task_done = false };
+
+	return parallel_for(pipeline->threads, has_blobs_left(duet.emission) ? 2 : 1, play_part,
+			    &duet, err);
+}
+
+static int encode_run(void *context, unsigned worker, size_t index, struct buffer *out,
+		      struct vcs_error *err)
+{
+	struct emission *emission = context;
+	size_t run = emission->runs_ahead + index;
+	int rc = meter_advance(&emission->meter, worker, 0, err);
+
+	if (rc)
+		return rc;
+	if (run == emission->runs.ends.count)
+		return emission->meanwhile->run(emission->meanwhile->context, err);
+	return run_encode(out, &emission->runs, &emission->emitters[worker].encoder, run, err);
+}
+
+static int finish_pack(struct runs *runs, struct vcs_error *err)
+{
+	const struct layout *layout = &runs->layout;
+	const struct oid_view ids = { runs->pipeline->new_ids, layout->nodes, layout->count };
+
+	return pack_writer_finish(NULL, &runs->writer, &ids, runs->pipeline->threads, err);
+}
+
+static int append_run(void *context, unsigned worker, size_t index, struct span encoded,
+		      struct vcs_error *err)
+{
+	struct emission *emission = context;
+	struct runs *runs = &emission->runs;
+	size_t run = emission->runs_ahead + index;
+	int rc;
+
+	if (run == runs->ends.count)
+		return 0;
+	rc = run_append(runs, &emission->emitters[worker].encoder, run, encoded, err);
+	if (!rc)
+		rc = meter_advance(&emission->meter, worker,
+				   runs->ends.items[run] - run_start(runs, run), err);
+	return rc || run + 1 < runs->ends.count ? rc : finish_pack(runs, err);
+}
+
+static int write_the_rest(struct emission *emission, struct vcs_error *err)
+{
+	struct runs *runs = &emission->runs;
+	const struct pipeline *pipeline = runs->pipeline;
+	struct ordered_job job = {
+		.threads = pipeline->threads,
+		.memory = pipeline->memory / 4,
+		.context = emission,
+		.produce = encode_run,
+		.consume = append_run,
+	};
+	int rc;
+
+	layout_place_the_rest(&runs->layout, pipeline);
+	rc = runs_extend(runs, err);
+	job.count = runs->ends.count - emission->runs_ahead;
+	if (!rc && !job.count && runs->layout.count)
+		rc = finish_pack(runs, err);
+	job.count += emission->meanwhile != NULL;
+	emission->meter = (struct meter){
+		.progress = pipeline->input.options->progress,
+		.phase = WRITING,
+		.total = runs->layout.count - runs->writer.count,
+	};
+	return rc ? rc : ordered_run(&job, err);
+}
+
+int pipeline_write_pack(uint64_t *size, struct pipeline *pipeline, const char *common_dir,
+			const struct side_job *meanwhile, struct vcs_error *err)
+{
+	int rc = enter_phase(pipeline, WRITING, err);
+
+	if (!rc && !pipeline->emission)
+		rc = emit_begin(pipeline, common_dir, err);
+	if (!rc) {
+		pipeline->emission->meanwhile = meanwhile;
+		rc = write_the_rest(pipeline->emission, err);
+	}
+	*size = !rc && pipeline->emission->runs.layout.count ?
+			pipeline->emission->runs.writer.size :
+			0;
+	emit_end(pipeline);
+	return rc;
+}
+
+void emit_end(struct pipeline *pipeline)
+{
+	struct emission *emission = pipeline->emission;
+
+	if (!emission)
+		return;
+	for (unsigned i = 0; emission->emitters && i < pipeline->threads; i++)
+		encoder_release(&emission->emitters[i].encoder);
+	free(emission->emitters);
+	runs_release(&emission->runs);
+	free(emission);
+	pipeline->emission = NULL;
 }

@@ -45,6 +45,7 @@ struct pipeline {
 	struct vcs_oid *new_ids;
 	union node_body *bodies; /* for the inventory's objects only */
 	struct arena recipes;
+	struct emission *emission; /* while the pack is being written */
 
 	pthread_mutex_t lock; /* for the three that follow, all rarely touched */
 	struct oid_set absent;

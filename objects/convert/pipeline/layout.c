@@ -7,7 +7,7 @@
  * or else the first written relative, which then stands in for the ancestors in between. Each
  * step still leads to a higher ancestor, so no chain grows longer than it was.
  */
-static void choose_bases(uint32_t *bases, const struct pipeline *pipeline)
+static void choose_bases(uint32_t *bases, const struct pipeline *pipeline, bool of_blobs)
 {
 	const struct inventory *inventory = &pipeline->inventory;
 	const struct stored_object *objects = inventory->objects;
@@ -15,6 +15,8 @@ static void choose_bases(uint32_t *bases, const struct pipeline *pipeline)
 	for (uint32_t at = 0; at < inventory->count; at++) {
 		uint32_t n = inventory->forest[at], above = objects[n].base;
 
+		if ((objects[n].type == VCS_OBJECT_BLOB) != of_blobs)
+			continue;
 		bases[n] = NO_OBJECT;
 		if (!node_is_written(pipeline, n))
 			continue;
@@ -43,14 +45,18 @@ static void place(struct layout *layout, uint32_t n)
 	}
 }
 
-int layout_build(struct layout *layout, const struct pipeline *pipeline, struct vcs_error *err)
+/* Each type lies together, in the source's order, which git chose for walking history. */
+static void place_type(struct layout *layout, const struct pipeline *pipeline,
+		       enum vcs_object_type type)
 {
-	/*
-	 * Each type lies together, in the source's order, which git chose for walking history.
-	 * Blobs come before trees so that one thread copies them while the others make trees.
-	 */
-	static const enum vcs_object_type types[] = { VCS_OBJECT_COMMIT, VCS_OBJECT_TAG,
-						      VCS_OBJECT_BLOB, VCS_OBJECT_TREE };
+	for (uint32_t n = 0; n < pipeline->inventory.count; n++)
+		if (node_type(pipeline, n) == type && node_is_written(pipeline, n))
+			place(layout, n);
+}
+
+int layout_place_blobs(struct layout *layout, const struct pipeline *pipeline,
+		       struct vcs_error *err)
+{
 	uint32_t count = pipeline->inventory.count;
 
 	layout->nodes = array_new(count, sizeof(*layout->nodes));
@@ -58,14 +64,20 @@ int layout_build(struct layout *layout, const struct pipeline *pipeline, struct 
 	layout->bases = array_new(count, sizeof(*layout->bases));
 	if (!layout->nodes || !layout->entries || !layout->bases)
 		return error_no_memory(err);
-	choose_bases(layout->bases, pipeline);
 	for (uint32_t n = 0; n < count; n++)
 		layout->entries[n] = NO_OBJECT;
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
-		for (uint32_t n = 0; n < count; n++)
-			if (node_type(pipeline, n) == types[i] && node_is_written(pipeline, n))
-				place(layout, n);
+	choose_bases(layout->bases, pipeline, true);
+	place_type(layout, pipeline, VCS_OBJECT_BLOB);
 	return 0;
+}
+
+void layout_place_the_rest(struct layout *layout, const struct pipeline *pipeline)
+{
+	choose_bases(layout->bases, pipeline, false);
+	/* Commits take the longest to make for their size, so the disk catches up meanwhile. */
+	place_type(layout, pipeline, VCS_OBJECT_TREE);
+	place_type(layout, pipeline, VCS_OBJECT_TAG);
+	place_type(layout, pipeline, VCS_OBJECT_COMMIT);
 }
 
 void layout_release(struct layout *layout)

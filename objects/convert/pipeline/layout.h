@@ -13,8 +13,10 @@ struct layout {
 	uint32_t *bases;   /* by node: the one to try a delta against, or NO_OBJECT */
 };
 
-MUST_CHECK int layout_build(struct layout *layout, const struct pipeline *pipeline,
-			    struct vcs_error *err);
+/* Blobs come first, and may be placed before anything else is named. */
+MUST_CHECK int layout_place_blobs(struct layout *layout, const struct pipeline *pipeline,
+				  struct vcs_error *err);
+void layout_place_the_rest(struct layout *layout, const struct pipeline *pipeline);
 void layout_release(struct layout *layout);
 
 #endif

@@ -12,6 +12,7 @@ core_sources += files(
   'pipeline.c',
   'reach.c',
   'recipe.c',
+  'runs.c',
   'scan.c',
   'tables.c',
   'trace.c',

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/convert/pipeline/body.h"
+#include "objects/convert/pipeline/emit.h"
 #include "objects/convert/pipeline/phases.h"
 
 /* A task's first tree is traced all the way to its root, so tasks should not be tiny. */
@@ -85,8 +86,8 @@ struct level_run {
 	struct pipeline *pipeline;
 	struct namer *namers;
 	struct meter meter;
-	const uint32_t *nodes;
-	size_t count;
+	const struct levels *levels;
+	uint32_t level;
 };
 
 static int flush(struct pipeline *pipeline, struct namer *namer, struct vcs_error *err)
@@ -134,23 +135,65 @@ static int queue(struct pipeline *pipeline, struct namer *namer, uint32_t n, str
 	return reversible ? 0 : keep_verbatim(pipeline, n, err);
 }
 
-static int name_task(void *context, unsigned worker, size_t task, struct vcs_error *err)
+static uint32_t level_start(const struct levels *levels, uint32_t level)
 {
-	struct level_run *run = context;
+	return level ? levels->ends[level - 1] : 0;
+}
+
+static size_t level_tasks(const struct levels *levels, uint32_t level)
+{
+	return (levels->ends[level] - level_start(levels, level) + NODES_PER_TASK - 1) /
+	       NODES_PER_TASK;
+}
+
+static int name_range(struct level_run *run, unsigned worker, size_t first, size_t end,
+		      struct vcs_error *err)
+{
+	const uint32_t *nodes = run->levels->nodes;
 	struct namer *namer = &run->namers[worker];
-	size_t first = task * NODES_PER_TASK, end = MIN_OF(first + NODES_PER_TASK, run->count);
 	int rc = 0;
 
 	for (size_t i = first; !rc && i < end; i++) {
 		if (namer->count == WALK_MAX_BATCH ||
-		    !body_fits(&namer->maker, run->nodes[i], namer->bytes))
+		    !body_fits(&namer->maker, nodes[i], namer->bytes))
 			rc = flush(run->pipeline, namer, err);
 		if (!rc)
-			rc = queue(run->pipeline, namer, run->nodes[i], err);
+			rc = queue(run->pipeline, namer, nodes[i], err);
 	}
 	if (!rc)
 		rc = flush(run->pipeline, namer, err);
 	return rc ? rc : meter_advance(&run->meter, worker, end - first, err);
+}
+
+static int name_task(void *context, unsigned worker, size_t task, struct vcs_error *err)
+{
+	struct level_run *run = context;
+	size_t first = level_start(run->levels, run->level) + task * NODES_PER_TASK;
+	size_t end = MIN_OF(first + NODES_PER_TASK, run->levels->ends[run->level]);
+	int rc = name_range(run, worker, first, end, err);
+
+	return rc ? rc : emit_keep_pace(run->pipeline, (double)end / (double)run->meter.total, err);
+}
+
+/* The last levels are the chain of commits, too narrow to share between threads. */
+static uint32_t first_level_of_chain(const struct levels *levels)
+{
+	uint32_t level = levels->count;
+
+	while (level && level_tasks(levels, level - 1) <= 1)
+		level--;
+	return level;
+}
+
+static int name_chain(void *context, unsigned worker, UNUSED size_t task, struct vcs_error *err)
+{
+	struct level_run *run = context;
+	const struct levels *levels = run->levels;
+	int rc = 0;
+
+	for (uint32_t level = run->level; !rc && level < levels->count; level++)
+		rc = name_range(run, worker, level_start(levels, level), levels->ends[level], err);
+	return rc;
 }
 
 int name_levels(struct pipeline *pipeline, const struct levels *levels, struct vcs_error *err)
@@ -160,22 +203,22 @@ int name_levels(struct pipeline *pipeline, const struct levels *levels, struct v
 		.namers = parallel_state_new(pipeline->threads, sizeof(*run.namers)),
 		.meter = { .progress = pipeline->input.options->progress,
 			   .phase = "Translating trees and commits",
-			   .total = levels->count ? levels->ends[levels->count - 1] : 0 },
+			   .total = level_start(levels, levels->count) },
+		.levels = levels,
 	};
-	int rc = 0;
+	uint32_t chain = first_level_of_chain(levels);
+	int rc;
 
 	if (!run.namers)
 		return error_no_memory(err);
 	for (unsigned i = 0; i < pipeline->threads; i++)
 		run.namers[i].maker.pipeline = pipeline;
-	for (uint32_t level = 0, start = 0; !rc && level < levels->count;
-	     start = levels->ends[level++]) {
-		run.nodes = levels->nodes + start;
-		run.count = levels->ends[level] - start;
-		rc = parallel_for(pipeline->threads,
-				  (run.count + NODES_PER_TASK - 1) / NODES_PER_TASK, name_task,
+	rc = meter_advance(&run.meter, 0, 0, err);
+	for (; !rc && run.level < chain; run.level++)
+		rc = parallel_for(pipeline->threads, level_tasks(levels, run.level), name_task,
 				  &run, err);
-	}
+	if (!rc)
+		rc = emit_beside(pipeline, name_chain, &run, &run.meter, err);
 	for (unsigned i = 0; i < pipeline->threads; i++)
 		body_maker_release(&run.namers[i].maker);
 	free(run.namers);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "objects/convert/pipeline/emit.h"
 #include "objects/convert/pipeline/phases.h"
 
 static int verify_index(void *context, UNUSED unsigned worker, size_t pack, struct vcs_error *err)
@@ -62,19 +63,43 @@ static int choose_objects(struct convert_report *report, struct pipeline *pipeli
 	return rc;
 }
 
+static int begin_writing(struct pipeline *pipeline, struct vcs_error *err)
+{
+	const struct pipeline_input *input = &pipeline->input;
+	struct path common_dir;
+	int rc = input->make_target(&common_dir, input->target_context, err);
+
+	return rc ? rc : emit_begin(pipeline, common_dir.text, err);
+}
+
+struct ordering {
+	struct pipeline *pipeline;
+	struct levels levels;
+};
+
+static int order_nodes(void *context, UNUSED unsigned worker, UNUSED size_t task,
+		       struct vcs_error *err)
+{
+	struct ordering *ordering = context;
+
+	return levels_build(&ordering->levels, ordering->pipeline, err);
+}
+
 static int name_objects(struct pipeline *pipeline, struct vcs_error *err)
 {
-	struct levels levels = { 0 };
+	struct ordering ordering = { .pipeline = pipeline };
 	int rc = name_blobs(pipeline, err);
 
 	if (!rc)
 		rc = enter_phase(pipeline, "Ordering trees and commits", err);
+	if (!rc && pipeline->input.make_target)
+		rc = begin_writing(pipeline, err);
 	if (!rc)
-		rc = levels_build(&levels, pipeline, err);
+		rc = emit_beside(pipeline, order_nodes, &ordering, NULL, err);
 	if (!rc)
-		rc = name_levels(pipeline, &levels, err);
-	free(levels.nodes);
-	free(levels.ends);
+		rc = name_levels(pipeline, &ordering.levels, err);
+	free(ordering.levels.nodes);
+	free(ordering.levels.ends);
 	report_items_sort(&pipeline->failures);
 	return rc;
 }
@@ -120,6 +145,7 @@ void pipeline_free(struct pipeline *pipeline)
 {
 	if (!pipeline)
 		return;
+	emit_end(pipeline);
 	inventory_release(&pipeline->inventory);
 	free(pipeline->marks);
 	free(pipeline->outcomes);

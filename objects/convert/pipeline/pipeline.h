@@ -34,6 +34,13 @@ struct pipeline_input {
 	const char *scratch_dir; /* for what does not fit in memory */
 
 	/*
+	 * May be NULL. Called once every object is checked and every absent one named, to make the
+	 * repository that will get the pack. Writing then overlaps with naming.
+	 */
+	int (*make_target)(struct path *common_dir, void *context, struct vcs_error *err);
+	void *target_context;
+
+	/*
 	 * To convert only what is new: the objects to look at, and the store that already has
 	 * whatever else they link to, under its given name. Otherwise both are NULL.
 	 */
@@ -44,7 +51,7 @@ struct pipeline_input {
 struct pipeline;
 
 /*
- * Checks and names every object, and fills in what @report says of objects. Writes nothing.
+ * Checks and names every object, and fills in what @report says of objects. Publishes nothing.
  * Fails with VCS_ECHOICE if absent commits have no name.
  */
 MUST_CHECK int pipeline_run(struct pipeline **out, struct convert_report *report,
@@ -69,9 +76,13 @@ struct side_job {
 	void *context;
 };
 
-/* Without objects there is no pack, and *@size is 0. @meanwhile may be NULL. */
-MUST_CHECK int pipeline_write_pack(uint64_t *size, struct pipeline *pipeline, const char *pack_dir,
-				   const struct side_job *meanwhile, struct vcs_error *err);
+/*
+ * Without objects there is no pack, and *@size is 0. Where nobody can see the repository yet, the
+ * rest of it may be written @meanwhile; otherwise that is NULL.
+ */
+MUST_CHECK int pipeline_write_pack(uint64_t *size, struct pipeline *pipeline,
+				   const char *common_dir, const struct side_job *meanwhile,
+				   struct vcs_error *err);
 /* A table back to the source's hash, and the source's other tables under the new names. */
 MUST_CHECK int pipeline_write_tables(struct pipeline *pipeline, const char *common_dir,
 				     struct vcs_error *err);

@@ -169,6 +169,7 @@ static void assert_writes_like_git(uint32_t stated_count)
 static void test_writes_the_bytes_that_git_does(UNUSED void **state)
 {
 	assert_writes_like_git(3);
+	assert_writes_like_git(4);
 	assert_writes_like_git(PACK_COUNT_UNKNOWN);
 }
 
@@ -178,8 +179,9 @@ static void test_an_unfinished_pack_leaves_nothing(UNUSED void **state)
 
 	assert_ok(pack_writer_open(&writer, "out", hash_sha1(), 1, ERR));
 	assert_int_equal(pack_writer_begin_delta(&writer, 0, 4, ERR), VCS_EINVALID);
-	assert_int_equal(pack_writer_finish(NULL, &writer, &(struct oid_view){ 0 }, 1, ERR),
-			 VCS_EINVALID);
+	assert_int_equal(
+		pack_writer_finish(NULL, &writer, &(struct oid_view){ .count = 1 }, 1, ERR),
+		VCS_EINVALID);
 	pack_writer_release(&writer);
 	assert_ok(rmdir("out"));
 }
