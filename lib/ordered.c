@@ -19,6 +19,7 @@ struct queue {
 	size_t waiting_bytes;
 	bool consuming;
 	bool failed;
+	bool side_job_taken;
 };
 
 /* Called and returns with the lock held, but consumes without it. */
@@ -60,6 +61,12 @@ static int run_one(void *context, unsigned worker, size_t index, struct vcs_erro
 	queue->waiting_bytes += bytes.capacity;
 	if (!rc && !queue->consuming)
 		rc = consume_ready(queue, worker, err);
+	if (!rc && worker && job->meanwhile && !queue->side_job_taken) {
+		queue->side_job_taken = true;
+		pthread_mutex_unlock(&queue->lock);
+		rc = job->meanwhile->run(job->meanwhile->context, err);
+		pthread_mutex_lock(&queue->lock);
+	}
 	if (rc) {
 		queue->failed = true;
 		pthread_cond_broadcast(&queue->drained);
@@ -84,6 +91,8 @@ int ordered_run(const struct ordered_job *job, struct vcs_error *err)
 	if (!queue.results)
 		return error_no_memory(err);
 	rc = parallel_for(job->threads, job->count, run_one, &queue, err);
+	if (!rc && job->meanwhile && !queue.side_job_taken)
+		rc = job->meanwhile->run(job->meanwhile->context, err);
 	for (size_t i = queue.next; i < job->count; i++)
 		buffer_release(&queue.results[i].bytes);
 	free(queue.results);

@@ -5,6 +5,11 @@
 
 #include "lib/buffer.h"
 
+struct side_job {
+	int (*run)(void *context, struct vcs_error *err);
+	void *context;
+};
+
 struct ordered_job {
 	unsigned threads;
 	size_t count;
@@ -16,6 +21,11 @@ struct ordered_job {
 	/* Runs by rising @index, on one worker at a time: whichever finds the next result ready. */
 	int (*consume)(void *context, unsigned worker, size_t index, struct span result,
 		       struct vcs_error *err);
+	/*
+	 * May be NULL. Other work, which a worker leaves the job for as early as it can. Worker 0
+	 * is spared while there is anything else to do, since it alone reports progress.
+	 */
+	const struct side_job *meanwhile;
 };
 
 MUST_CHECK int ordered_run(const struct ordered_job *job, struct vcs_error *err);

@@ -54,14 +54,6 @@ int job_run(struct job *job, struct convert_report *report, struct vcs_error *er
 	return pipeline_run(&job->pipeline, report, &job->input, err);
 }
 
-int job_write_objects(struct job *job, struct convert_report *report, const char *common_dir,
-		      struct vcs_error *err)
-{
-	int rc = pipeline_write_pack(&report->pack_bytes, job->pipeline, common_dir, NULL, err);
-
-	return rc ? rc : pipeline_write_tables(job->pipeline, common_dir, err);
-}
-
 int job_new_shallow(struct oid_list *out, const struct job *job, struct vcs_error *err)
 {
 	struct vcs_oid id;

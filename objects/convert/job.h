@@ -33,9 +33,6 @@ MUST_CHECK int job_add_root(struct job *job, struct pipeline_root root, struct v
 MUST_CHECK int job_add_refs(struct job *job, const struct ref_list *refs, struct vcs_error *err);
 MUST_CHECK int job_run(struct job *job, struct convert_report *report, struct vcs_error *err);
 
-/* Adds the pack and then the tables to the repository in @common_dir. */
-MUST_CHECK int job_write_objects(struct job *job, struct convert_report *report,
-				 const char *common_dir, struct vcs_error *err);
 /* Appends the new names of the shallow boundary, as far as it was converted. */
 MUST_CHECK int job_new_shallow(struct oid_list *out, const struct job *job, struct vcs_error *err);
 void job_release(struct job *job);

@@ -98,15 +98,24 @@ static int translate(struct task *task, struct convert_report *report,
 	return rc ? rc : advise_on_repository(report, &task->job, err);
 }
 
+static int write_tables(void *context, struct vcs_error *err)
+{
+	struct task *task = context;
+
+	return pipeline_write_tables(task->job.pipeline, task->incoming.text, err);
+}
+
 static int stage(struct task *task, struct convert_report *report, const struct site *site,
 		 struct vcs_error *err)
 {
+	const struct side_job tables = { write_tables, task };
 	const char *dir = task->incoming.text;
 	struct path backup;
 	int rc = member_mirror(&backup, site, task->member, OUTGOING_DIR, err);
 
 	if (!rc)
-		rc = job_write_objects(&task->job, report, dir, err);
+		rc = pipeline_write_pack(&report->pack_bytes, task->job.pipeline, dir, &tables,
+					 err);
 	if (!rc)
 		rc = state_write(task->state, &task->job, dir, err);
 	return rc ? rc : summary_record(backup.text, dir, task->member->repo->hash, err);

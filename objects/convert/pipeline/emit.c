@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "lib/file.h"
-#include "lib/ordered.h"
 #include "objects/convert/pipeline/runs.h"
 
 #define WRITING "Writing"
@@ -20,7 +19,6 @@ struct emission {
 	size_t runs_ahead; /* written so far */
 
 	struct meter meter;
-	const struct side_job *meanwhile; /* it takes the place of one more run */
 };
 
 /* Exact, unless an object that no root reaches turns out to be unfit. */
@@ -140,11 +138,8 @@ static int encode_run(void *context, unsigned worker, size_t index, struct buffe
 	size_t run = emission->runs_ahead + index;
 	int rc = meter_advance(&emission->meter, worker, 0, err);
 
-	if (rc)
-		return rc;
-	if (run == emission->runs.ends.count)
-		return emission->meanwhile->run(emission->meanwhile->context, err);
-	return run_encode(out, &emission->runs, &emission->emitters[worker].encoder, run, err);
+	return rc ? rc :
+		    run_encode(out, &emission->runs, &emission->emitters[worker].encoder, run, err);
 }
 
 static int finish_pack(struct runs *runs, struct vcs_error *err)
@@ -161,18 +156,16 @@ static int append_run(void *context, unsigned worker, size_t index, struct span 
 	struct emission *emission = context;
 	struct runs *runs = &emission->runs;
 	size_t run = emission->runs_ahead + index;
-	int rc;
+	int rc = run_append(runs, &emission->emitters[worker].encoder, run, encoded, err);
 
-	if (run == runs->ends.count)
-		return 0;
-	rc = run_append(runs, &emission->emitters[worker].encoder, run, encoded, err);
 	if (!rc)
 		rc = meter_advance(&emission->meter, worker,
 				   runs->ends.items[run] - run_start(runs, run), err);
 	return rc || run + 1 < runs->ends.count ? rc : finish_pack(runs, err);
 }
 
-static int write_the_rest(struct emission *emission, struct vcs_error *err)
+static int write_the_rest(struct emission *emission, const struct side_job *meanwhile,
+			  struct vcs_error *err)
 {
 	struct runs *runs = &emission->runs;
 	const struct pipeline *pipeline = runs->pipeline;
@@ -182,6 +175,7 @@ static int write_the_rest(struct emission *emission, struct vcs_error *err)
 		.context = emission,
 		.produce = encode_run,
 		.consume = append_run,
+		.meanwhile = meanwhile,
 	};
 	int rc;
 
@@ -190,7 +184,6 @@ static int write_the_rest(struct emission *emission, struct vcs_error *err)
 	job.count = runs->ends.count - emission->runs_ahead;
 	if (!rc && !job.count && runs->layout.count)
 		rc = finish_pack(runs, err);
-	job.count += emission->meanwhile != NULL;
 	emission->meter = (struct meter){
 		.progress = pipeline->input.options->progress,
 		.phase = WRITING,
@@ -206,10 +199,8 @@ int pipeline_write_pack(uint64_t *size, struct pipeline *pipeline, const char *c
 
 	if (!rc && !pipeline->emission)
 		rc = emit_begin(pipeline, common_dir, err);
-	if (!rc) {
-		pipeline->emission->meanwhile = meanwhile;
-		rc = write_the_rest(pipeline->emission, err);
-	}
+	if (!rc)
+		rc = write_the_rest(pipeline->emission, meanwhile, err);
 	*size = !rc && pipeline->emission->runs.layout.count ?
 			pipeline->emission->runs.writer.size :
 			0;

@@ -6,6 +6,7 @@
  * its tables. It knows nothing of refs or of where a repository goes; see docs/architecture.md.
  */
 
+#include "lib/ordered.h"
 #include "objects/convert/given.h"
 #include "objects/convert/report.h"
 
@@ -70,15 +71,9 @@ MUST_CHECK int pipeline_each_pair(const struct pipeline *pipeline, map_pair_visi
 /* The new name of what a converted tag finally points at; zero for any other object. */
 struct vcs_oid pipeline_new_peeled(const struct pipeline *pipeline, const struct vcs_oid *old_id);
 
-/* Work for a thread that writing the pack leaves idle. It must not report progress. */
-struct side_job {
-	int (*run)(void *context, struct vcs_error *err);
-	void *context;
-};
-
 /*
  * Without objects there is no pack, and *@size is 0. Where nobody can see the repository yet, the
- * rest of it may be written @meanwhile; otherwise that is NULL.
+ * rest of it may be written @meanwhile; otherwise that is NULL. It must not report progress.
  */
 MUST_CHECK int pipeline_write_pack(uint64_t *size, struct pipeline *pipeline,
 				   const char *common_dir, const struct side_job *meanwhile,

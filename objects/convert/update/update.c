@@ -149,13 +149,18 @@ static int write_rekeyed_notes(const struct update *update, struct vcs_error *er
 static int write_objects(struct update *update, struct vcs_error *err)
 {
 	const char *common_dir = update->target->common_dir;
+	struct pipeline *pipeline = update->job.pipeline;
 	struct path pack_dir;
 	int rc = path_join(&pack_dir, common_dir, "objects/pack", err);
 
 	if (!rc)
 		rc = dir_create(pack_dir.text, err);
-	if (!rc && convert_report_object_total(update->report))
-		rc = job_write_objects(&update->job, update->report, common_dir, err);
+	if (!rc && convert_report_object_total(update->report)) {
+		rc = pipeline_write_pack(&update->report->pack_bytes, pipeline, common_dir, NULL,
+					 err);
+		if (!rc)
+			rc = pipeline_write_tables(pipeline, common_dir, err);
+	}
 	return rc ? rc : write_rekeyed_notes(update, err);
 }
 

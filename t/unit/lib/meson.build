@@ -1,7 +1,7 @@
-foreach name : ['buffer', 'cursor', 'file', 'newfile', 'parallel', 'process']
+foreach name : ['buffer', 'cursor', 'file', 'newfile', 'ordered', 'parallel', 'process']
   test(
     'lib-' + name,
     executable('test-' + name, 'test_' + name + '.c', 'harness.c', dependencies: [core_dep, cmocka]),
-    suite: name == 'parallel' ? ['lib', 'threaded'] : ['lib'],
+    suite: name in ['ordered', 'parallel'] ? ['lib', 'threaded'] : ['lib'],
   )
 endforeach
