@@ -11,6 +11,7 @@ from .measure import Setting, output
 SUITES = {
     "convert": convert.run,
     "walk": convert.walking,
+    "update": convert.updating,
     "export": convert.exporting,
     "store": store.run,
     "hashes": hashes.run,

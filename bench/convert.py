@@ -31,6 +31,15 @@ def conversion(setting: Setting, repo: Path, *flags: str) -> Command:
     return Command([*argv, repo, result_of(setting)], partial(remove, result_of(setting)))
 
 
+def side_by_side(setting: Setting, repo: Path) -> Command:
+    """As many one-thread conversions as there are threads. They share nothing, so no program scales better."""
+    top = result_of(setting)
+    argv = [str(setting.vcs), "convert", "--missing=pad", "--threads=1", str(repo)]
+    starts = "".join(f"{shlex.join([*argv, f'{top}/{n}'])} & p{n}=$!; " for n in range(setting.threads))
+    waits = " && ".join(f"wait $p{n}" for n in range(setting.threads))
+    return Command(["bash", "-c", starts + waits], partial(remove, top))
+
+
 def reading(setting: Setting, repo: Path) -> Command:
     index = setting.scratch / "pack.idx"
     argv = [setting.git, "index-pack", f"--threads={setting.threads}"]
@@ -49,12 +58,17 @@ def peak_memory(report: Any) -> float:
 def run(setting: Setting) -> None:
     for repo in setting.repos:
         heading(f"Converting {repo.name}", "Against")
-        ours, alone, theirs = race(
-            setting.rounds, conversion(setting, repo), conversion(setting, repo, "--threads=1"), reading(setting, repo)
+        ours, alone, together, theirs = race(
+            setting.rounds,
+            conversion(setting, repo),
+            conversion(setting, repo, "--threads=1"),
+            side_by_side(setting, repo),
+            reading(setting, repo),
         )
         row("time, against index-pack", ours, theirs, "s", at_most(0.5))
         row("with --detect-collisions", seconds(conversion(setting, repo, "--detect-collisions")), theirs, "s")
         row(f"one thread, against {setting.threads}", alone, ours, "s", at_least(0.9 * setting.threads))
+        row("the same for separate processes", alone, together / setting.threads, "s")
         report = report_of(conversion(setting, repo))
         row(
             "new pack, against old",
@@ -80,6 +94,29 @@ def walking(setting: Setting) -> None:
             ours, theirs = race(setting.rounds, *(Command([setting.git, "-C", place, *words]) for place in places))
             row(f"git {' '.join(words)}", ours, theirs, "s", at_most(1.2))
         for place in places:
+            remove(place)
+
+
+def updating(setting: Setting) -> None:
+    """Ten new commits, each changing one file, against converting everything."""
+    person = {f"GIT_{role}_{key}": "Test" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
+    for repo in setting.repos:
+        heading(f"Updating {repo.name}", "In full")
+        source, work = setting.scratch / "source", setting.scratch / "work"
+        output(setting.git, "clone", "--mirror", repo, source)
+        output(setting.git, "-C", source, "worktree", "add", "-b", "bench-update", work, "HEAD")
+        whole = seconds(conversion(setting, source))
+
+        def commit_ten(work: Path = work) -> None:
+            for _ in range(10):
+                with (work / "bench-update").open("a") as file:
+                    file.write("one more line\n")
+                output(setting.git, "-C", work, "add", "bench-update")
+                output(setting.git, "-c", "maintenance.auto=false", "-C", work, "commit", "-m", "more", env=person)
+
+        update = Command([setting.vcs, "convert", "--update", source, result_of(setting)], commit_ten)
+        row("ten new commits", race(setting.rounds, update)[0], whole, "s", at_most(0.02))
+        for place in (source, work, result_of(setting)):
             remove(place)
 
 

@@ -163,16 +163,14 @@ static int write_all_but_the_pack(void *context, struct vcs_error *err)
 {
 	struct copy *copy = context;
 	struct vcs_repo *target = NULL;
-	int rc = pipeline_write_tables(copy->job.pipeline, copy->staging.dir.text, err);
+	int rc = repo_open(&target, copy->staging.dir.text, err);
 
-	if (!rc)
-		rc = repo_open(&target, copy->staging.dir.text, err);
 	if (!rc)
 		rc = write_shallow(copy, target, err);
 	if (!rc)
 		rc = write_refs(copy, target, err);
 	repo_free(target);
-	return rc;
+	return rc ? rc : pipeline_write_tables(copy->job.pipeline, copy->staging.dir.text, err);
 }
 
 static int write_repository(struct copy *copy, struct vcs_error *err)
