@@ -70,20 +70,11 @@ static int create(const char *git_dir, const struct vcs_init_options *options,
 		  struct vcs_error *err)
 {
 	const struct map_batch empty = { .own_hash = options->hash, .other_hash = options->compat };
-	struct repo_layout layout = { options->hash, options->flags & VCS_INIT_BARE, "master" };
-	struct config *config = NULL;
-	int rc = config_load(&config, NULL, err);
+	const struct repo_layout layout = { options->hash, options->flags & VCS_INIT_BARE,
+					    options->branch };
+	int rc = repo_create(git_dir, &layout, err);
 
-	if (options->branch)
-		layout.branch = options->branch;
-	else if (!rc)
-		rc = config_get_string(&layout.branch, config, "init.defaultbranch", err);
-	if (!rc)
-		rc = repo_create(git_dir, &layout, err);
-	if (!rc && options->compat)
-		rc = map_write(git_dir, &empty, 1, err);
-	config_free(config);
-	return rc;
+	return rc || !options->compat ? rc : map_write(git_dir, &empty, 1, err);
 }
 
 int vcs_repository_init(struct vcs_repository **out, const char *path,

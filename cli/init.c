@@ -51,20 +51,11 @@ static int check_compat(const struct vcs_hash *own, struct vcs_error *err)
 
 static int create(const char *git_dir, bool bare, struct vcs_error *err)
 {
-	struct repo_layout layout = { opts.hash ? opts.hash : hash_sha256(), bare, "master" };
-	struct config *config = NULL;
+	const struct repo_layout layout = { opts.hash ? opts.hash : hash_sha256(), bare,
+					    opts.branch };
 	int rc = check_compat(layout.hash, err);
 
-	if (!rc)
-		rc = config_load(&config, NULL, err);
-	if (!rc)
-		rc = config_get_string(&layout.branch, config, "init.defaultbranch", err);
-	if (opts.branch)
-		layout.branch = opts.branch;
-	if (!rc)
-		rc = repo_create(git_dir, &layout, err);
-	config_free(config);
-	return rc;
+	return rc ? rc : repo_create(git_dir, &layout, err);
 }
 
 static int check_existing(const struct vcs_repo *repo, struct vcs_error *err)

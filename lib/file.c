@@ -270,6 +270,14 @@ int dir_create(const char *path, struct vcs_error *err)
 	return rc ? rc : create_one_directory(path, err);
 }
 
+int dir_create_parent(const char *path, struct vcs_error *err)
+{
+	struct path parent;
+	int rc = path_parent(&parent, path, err);
+
+	return rc ? rc : dir_create(parent.text, err);
+}
+
 int dir_sync(const char *path, struct vcs_error *err)
 {
 	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -56,6 +56,8 @@ MUST_CHECK int dir_list(struct string_list *out, const char *path, struct vcs_er
 MUST_CHECK int dir_list_optional(struct string_list *out, const char *path, struct vcs_error *err);
 /* Like `mkdir -p`; the parent of each directory that it makes is synced. */
 MUST_CHECK int dir_create(const char *path, struct vcs_error *err);
+/* The same for the directory that is to hold @path. */
+MUST_CHECK int dir_create_parent(const char *path, struct vcs_error *err);
 MUST_CHECK int dir_sync(const char *path, struct vcs_error *err);
 /* Syncs the directory that holds @path, which makes a rename to @path last. */
 MUST_CHECK int dir_sync_parent(const char *path, struct vcs_error *err);

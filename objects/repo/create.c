@@ -134,7 +134,8 @@ static int populate(const char *git_dir, const struct repo_layout *layout, const
 	return rc;
 }
 
-int repo_create(const char *git_dir, const struct repo_layout *layout, struct vcs_error *err)
+static int create_on_branch(const char *git_dir, const struct repo_layout *layout,
+			    struct vcs_error *err)
 {
 	struct ref head = { .target = string_format("refs/heads/%s", layout->branch) };
 	int rc;
@@ -150,5 +151,23 @@ int repo_create(const char *git_dir, const struct repo_layout *layout, struct vc
 	else
 		rc = populate(git_dir, layout, &head, err);
 	ref_release(&head);
+	return rc;
+}
+
+int repo_create(const char *git_dir, const struct repo_layout *layout, struct vcs_error *err)
+{
+	struct repo_layout chosen = *layout;
+	struct config *config = NULL;
+	int rc = 0;
+
+	if (!chosen.branch) {
+		chosen.branch = "master";
+		rc = config_load(&config, NULL, err);
+		if (!rc)
+			rc = config_get_string(&chosen.branch, config, "init.defaultbranch", err);
+	}
+	if (!rc)
+		rc = create_on_branch(git_dir, &chosen, err);
+	config_free(config);
 	return rc;
 }

@@ -6,7 +6,8 @@
 struct repo_layout {
 	const struct vcs_hash *hash;
 	bool bare;
-	const char *branch; /* that HEAD names, without "refs/heads/" */
+	const char
+		*branch; /* that HEAD names, without "refs/heads/"; NULL for the user's default */
 };
 
 /*

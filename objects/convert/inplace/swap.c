@@ -20,12 +20,9 @@ struct plan {
 
 static int make_parent(struct path *path, const char *dir, const char *name, struct vcs_error *err)
 {
-	struct path parent;
 	int rc = path_join(path, dir, name, err);
 
-	if (!rc)
-		rc = path_parent(&parent, path->text, err);
-	return rc ? rc : dir_create(parent.text, err);
+	return rc ? rc : dir_create_parent(path->text, err);
 }
 
 static int put_file(const char *dir, const char *name, struct span contents, struct vcs_error *err)

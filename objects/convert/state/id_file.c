@@ -157,16 +157,14 @@ int id_file_write(const struct id_file *file, const struct job *job, const char 
 		  struct vcs_error *err)
 {
 	struct buffer text = { 0 };
-	struct path path, parent;
+	struct path path;
 	int rc = path_join(&path, dir, file->name, err);
 
 	translate(&text, file, job);
 	if (!rc)
 		rc = buffer_check(&text, err);
 	if (!rc)
-		rc = path_parent(&parent, path.text, err);
-	if (!rc)
-		rc = dir_create(parent.text, err);
+		rc = dir_create_parent(path.text, err);
 	if (!rc)
 		rc = file_replace(path.text, buffer_span(&text), err);
 	buffer_release(&text);

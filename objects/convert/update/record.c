@@ -150,15 +150,13 @@ static int replace_if_different(const char *path, struct span contents, struct v
 {
 	struct buffer old = { 0 };
 	bool same = !file_read(&old, path, NULL) && span_equal(buffer_span(&old), contents);
-	struct path dir, lock;
+	struct path lock;
 	int rc;
 
 	buffer_release(&old);
 	if (same)
 		return 0;
-	rc = path_parent(&dir, path, err);
-	if (!rc)
-		rc = dir_create(dir.text, err);
+	rc = dir_create_parent(path, err);
 	if (!rc)
 		rc = path_format(&lock, err, "%s.lock", path);
 	if (rc)

@@ -116,7 +116,7 @@ int log_file_write(const char *dir, const struct reflog *log, const struct vcs_h
 		   struct vcs_error *err)
 {
 	struct buffer text = { 0 };
-	struct path path, parent;
+	struct path path;
 	int rc = path_format(&path, err, "%s/logs/%s", dir, log->name);
 
 	for (size_t i = 0; i < log->count; i++)
@@ -124,9 +124,7 @@ int log_file_write(const char *dir, const struct reflog *log, const struct vcs_h
 	if (!rc)
 		rc = buffer_check(&text, err);
 	if (!rc)
-		rc = path_parent(&parent, path.text, err);
-	if (!rc)
-		rc = dir_create(parent.text, err);
+		rc = dir_create_parent(path.text, err);
 	if (!rc)
 		rc = file_replace(path.text, buffer_span(&text), err);
 	buffer_release(&text);

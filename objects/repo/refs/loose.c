@@ -242,11 +242,8 @@ int loose_ref_write(const char *path, const struct ref *ref, const struct vcs_ha
 		    struct vcs_error *err)
 {
 	char *text = loose_ref_text(ref, hash);
-	struct path dir;
-	int rc = text ? path_parent(&dir, path, err) : error_no_memory(err);
+	int rc = text ? dir_create_parent(path, err) : error_no_memory(err);
 
-	if (!rc)
-		rc = dir_create(dir.text, err);
 	if (!rc)
 		rc = file_replace(path, span_of_string(text), err);
 	free(text);
