@@ -13,7 +13,7 @@ const struct hash_kernel blake2b_kernels[] = {
 
 const struct vcs_hash blake2b_algorithm = {
 	.name = "blake2b",
-	.alias = "blake2b-256",
+	.aliases = { "blake2b-256" },
 	.digest_size = 32,
 	.flags = HASH_OBJECT_FORMAT,
 	.collision_bits = 128,

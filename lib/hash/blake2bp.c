@@ -19,7 +19,7 @@ static const struct hash_kernel kernels[] = {
 
 const struct vcs_hash blake2bp_algorithm = {
 	.name = "blake2bp",
-	.alias = "blake2bp-256",
+	.aliases = { "blake2bp-256" },
 	.digest_size = 32,
 	.flags = HASH_OBJECT_FORMAT,
 	.collision_bits = 128,

@@ -13,7 +13,7 @@ static const struct hash_kernel kernels[] = {
 
 const struct vcs_hash blake2s_algorithm = {
 	.name = "blake2s",
-	.alias = "blake2s-256",
+	.aliases = { "blake2s-256" },
 	.digest_size = 32,
 	.flags = HASH_OBJECT_FORMAT,
 	.collision_bits = 128,

@@ -19,7 +19,7 @@ static const struct hash_kernel kernels[] = {
 
 const struct vcs_hash blake2sp_algorithm = {
 	.name = "blake2sp",
-	.alias = "blake2sp-256",
+	.aliases = { "blake2sp-256" },
 	.digest_size = 32,
 	.flags = HASH_OBJECT_FORMAT,
 	.collision_bits = 128,

@@ -78,7 +78,7 @@ static void final(uint8_t *digest, struct hash_state *state)
 
 const struct vcs_hash halfsiphash_algorithm = {
 	.name = "halfsiphash",
-	.alias = "halfsiphash-2-4",
+	.aliases = { "halfsiphash-2-4" },
 	.digest_size = 4,
 	.flags = HASH_NEEDS_KEY,
 	.limits = { .min_key_size = KEY_SIZE, .max_key_size = KEY_SIZE },

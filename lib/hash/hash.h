@@ -97,7 +97,7 @@ struct hash_kernel {
 
 struct vcs_hash {
 	const char *name;
-	const char *alias; /* another name in common use, or NULL */
+	const char *aliases[2]; /* other names in common use, or NULL */
 	size_t digest_size;
 	unsigned flags;
 	/* The best known attacks take 2^bits steps; 0 where nothing is claimed. */

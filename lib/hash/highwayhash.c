@@ -4,7 +4,7 @@
 
 const struct vcs_hash highwayhash_algorithm = {
 	.name = "highwayhash",
-	.alias = "highwayhash256",
+	.aliases = { "highwayhash256" },
 	.digest_size = 32,
 	.flags = HASH_OBJECT_FORMAT | HASH_STEERABLE,
 	HIGHWAY_FAMILY,

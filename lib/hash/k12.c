@@ -277,7 +277,7 @@ static const struct hash_kernel kernels[] = {
 
 const struct vcs_hash k12_algorithm = {
 	.name = "k12",
-	.alias = "KangarooTwelve",
+	.aliases = { "KangarooTwelve", "KT128" },
 	.digest_size = DIGEST_SIZE,
 	.flags = HASH_OBJECT_FORMAT,
 	.collision_bits = 128,

@@ -44,9 +44,11 @@ const struct vcs_hash *hash_by_name(const char *name)
 	const struct vcs_hash *algorithm;
 
 	for (size_t i = 0; (algorithm = hash_at(i)); i++) {
-		if (same_name(name, algorithm->name) ||
-		    (algorithm->alias && same_name(name, algorithm->alias)))
+		if (same_name(name, algorithm->name))
 			return algorithm;
+		for (size_t n = 0; n < ARRAY_SIZE(algorithm->aliases); n++)
+			if (algorithm->aliases[n] && same_name(name, algorithm->aliases[n]))
+				return algorithm;
 	}
 	return NULL;
 }

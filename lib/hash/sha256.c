@@ -65,6 +65,7 @@ static const struct hash_kernel kernels[] = {
 
 const struct vcs_hash sha256_algorithm = {
 	.name = "sha256",
+	.aliases = { "sha2-256" },
 	.digest_size = 32,
 	.flags = HASH_OBJECT_FORMAT | HASH_GIT_READS,
 	.collision_bits = 128,

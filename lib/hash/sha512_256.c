@@ -36,7 +36,7 @@ static const struct hash_kernel kernels[] = { { .name = "openssl", .lanes = 1 } 
 
 const struct vcs_hash sha512_256_algorithm = {
 	.name = "sha512-256",
-	.alias = "sha2-512/256",
+	.aliases = { "sha2-512/256" },
 	.digest_size = DIGEST_SIZE,
 	.flags = HASH_OBJECT_FORMAT,
 	.collision_bits = 128,

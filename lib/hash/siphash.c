@@ -4,7 +4,7 @@
 
 const struct vcs_hash siphash_algorithm = {
 	.name = "siphash",
-	.alias = "siphash-2-4",
+	.aliases = { "siphash-2-4" },
 	.digest_size = 8,
 	.flags = HASH_NEEDS_KEY,
 	.limits = { .min_key_size = SIP_KEY_SIZE, .max_key_size = SIP_KEY_SIZE },

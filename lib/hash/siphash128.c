@@ -4,7 +4,7 @@
 
 const struct vcs_hash siphash128_algorithm = {
 	.name = "siphash128",
-	.alias = "siphash-2-4-128",
+	.aliases = { "siphash-2-4-128" },
 	.digest_size = 16,
 	.flags = HASH_NEEDS_KEY,
 	.limits = { .min_key_size = SIP_KEY_SIZE, .max_key_size = SIP_KEY_SIZE },

@@ -4,7 +4,7 @@
 
 const struct vcs_hash siptreehash_algorithm = {
 	.name = "siptreehash",
-	.alias = "siptreehash-2-4",
+	.aliases = { "siptreehash-2-4" },
 	.digest_size = 8,
 	.flags = HASH_NEEDS_KEY,
 	.limits = { .min_key_size = SIP_TREE_KEY_SIZE, .max_key_size = SIP_TREE_KEY_SIZE },

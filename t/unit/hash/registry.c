@@ -46,8 +46,9 @@ static void entries_are_well_formed(void **unused UNUSED)
 		size_t limit = algorithm->flags & HASH_OBJECT_FORMAT ? 32 : HASH_MAX_DIGEST_SIZE;
 
 		assert_ptr_equal(hash_by_name(algorithm->name), algorithm);
-		if (algorithm->alias)
-			assert_ptr_equal(hash_by_name(algorithm->alias), algorithm);
+		for (size_t n = 0; n < ARRAY_SIZE(algorithm->aliases); n++)
+			if (algorithm->aliases[n])
+				assert_ptr_equal(hash_by_name(algorithm->aliases[n]), algorithm);
 		if (algorithm->limits.max_key_size || algorithm->limits.max_digest_size)
 			assert_non_null(algorithm->init_params);
 		assert_in_range(algorithm->digest_size, 1, limit);
