@@ -77,3 +77,13 @@ def test_a_submodule_that_lacks_its_own_is_named(private_case):
 
 def test_a_mistyped_repository_is_an_error(bare):
     assert "nowhere" in vcs("convert", "--submodule=nowhere", "bare", "new", status=1).err
+
+
+def test_a_map_from_a_pipe_serves_every_repository_in_place(case, private_case):
+    source, names = private_case("submodule"), module_names(case("submodule"))
+    shutil.rmtree(source / ".git/modules/removed")
+    table = "".join(f"{old} {new}\n" for old, new in names.items())
+
+    vcs("convert", "--hash=sha256", "--in-place", "--map=/dev/stdin", source, stdin=table)
+
+    assert rev(source, "main") == expected(case("submodule"), "sha256", names).names[rev(case("submodule"), "main")]

@@ -74,8 +74,10 @@ int given_names_load(struct given_names *given, struct vcs_repo *source,
 	given->to = options->hash;
 	given->table = map_set_find(maps, given->to);
 	for (size_t i = 0; !rc && i < options->map_files.count; i++)
-		rc = map_text_read(options->map_files.items[i], given->from, given->to,
-				   add_from_file, given, err);
+		rc = options->map_texts ? map_text_each(&options->map_texts[i], given->from,
+							given->to, add_from_file, given, err) :
+					  map_text_read(options->map_files.items[i], given->from,
+							given->to, add_from_file, given, err);
 	return rc;
 }
 

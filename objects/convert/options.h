@@ -10,10 +10,11 @@
 /* Borrowed for the length of a conversion. Zero is the default for all but @hash. */
 struct convert_options {
 	const struct vcs_hash *hash;
-	bool pad_missing;	       /* name absent commits by padding their old ids */
-	struct string_list map_files;  /* tables as text that name absent commits */
-	struct string_list submodules; /* repositories that hold absent commits */
-	struct string_list refs;       /* globs that choose refs; none chooses all */
+	bool pad_missing;		  /* name absent commits by padding their old ids */
+	struct string_list map_files;	  /* tables as text that name absent commits */
+	const struct map_text *map_texts; /* those files, if they are read already */
+	struct string_list submodules;	  /* repositories that hold absent commits */
+	struct string_list refs;	  /* globs that choose refs; none chooses all */
 	struct string_list excludes;
 	bool detect_collisions; /* when the source is SHA-1, as git does on receiving objects */
 	bool dry_run;

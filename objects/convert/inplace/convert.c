@@ -10,6 +10,7 @@
 #include "objects/convert/left_behind.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/state/state.h"
+#include "objects/map/text.h"
 
 /* The conversion of one member. It is kept to the end, to name gitlinks for those after it. */
 struct task {
@@ -267,20 +268,38 @@ static int run(struct conversion *conversion, const char *path, struct vcs_error
 				  convert_and_swap(conversion, err);
 }
 
+/* Each submodule needs them, and a pipe can be read only once. */
+static int load_map_texts(struct map_text *texts, const struct string_list *files,
+			  struct vcs_error *err)
+{
+	int rc = texts ? 0 : error_no_memory(err);
+
+	for (size_t i = 0; !rc && i < files->count; i++)
+		rc = map_text_load(&texts[i], files->items[i], err);
+	return rc;
+}
+
 int convert_in_place(struct convert_report *report, const char *path,
 		     const struct convert_options *options, struct vcs_error *err)
 {
-	struct conversion conversion = { .options = options, .report = report };
-	int rc;
+	struct map_text *texts = array_new(options->map_files.count, sizeof(*texts));
+	struct convert_options with_texts = *options;
+	struct conversion conversion = { .options = &with_texts, .report = report };
+	int rc = load_map_texts(texts, &options->map_files, err);
 
+	with_texts.map_texts = texts;
 	report->status = options->dry_run ? CONVERT_DRY_RUN : CONVERT_DONE;
 	report->to = options->hash;
-	rc = run(&conversion, path, err);
+	if (!rc)
+		rc = run(&conversion, path, err);
 	for (size_t i = 0; conversion.tasks && i < conversion.site.count; i++) {
 		job_release(&conversion.tasks[i].job);
 		state_free(conversion.tasks[i].state);
 	}
 	free(conversion.tasks);
+	for (size_t i = 0; texts && i < options->map_files.count; i++)
+		map_text_release(&texts[i]);
+	free(texts);
 	site_release(&conversion.site);
 	return rc;
 }

@@ -36,7 +36,7 @@ static void every_digest_length(void **unused UNUSED)
 		check_digest("SHAKE-128", size, span_of_string(""),
 			     "7f9c2ba4e88f827d616045507605853ed73b8093f6efbc88eb1a6eacfa66ef26"
 			     "3cb1eea988004b93103cfb0aeefd2a686e01fa4a58e8a3639ca8a1e3f9ae57e2");
-		check_digest("KangarooTwelve", size, span_of_string(""),
+		check_digest("KT128", size, span_of_string(""),
 			     "1ac2d450fc3b4205d19da7bfca1b37513c0803577ac7167f06fe2ce1f0ef39e5"
 			     "4269c056b8c82e48276038b6d292966cc07a3d4645272e31ff38508139eb0a71");
 	}
