@@ -89,6 +89,8 @@ static int accept_if_finished(struct copy *copy, const char *destination, struct
 	repo_free(target);
 	if (same)
 		copy->report->status = CONVERT_ALREADY_DONE;
+	if (same && !copy->options->dry_run)
+		staging_tidy(&copy->staging);
 	if (same || rc == VCS_ENOMEM)
 		return rc;
 	return error_set(

@@ -264,6 +264,12 @@ int staging_publish(struct staging *staging, struct vcs_error *err)
 	return dir_sync_parent(staging->destination.text, err);
 }
 
+void staging_tidy(const struct staging *staging)
+{
+	if (staging->inside)
+		rmdir(staging->dir.text);
+}
+
 void staging_release(struct staging *staging)
 {
 	if (!staging->locked)

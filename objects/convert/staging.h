@@ -27,6 +27,8 @@ MUST_CHECK int staging_check_writable(const struct staging *staging, struct vcs_
 MUST_CHECK int staging_open(struct staging *staging, struct vcs_error *err);
 /* Its contents must be synced already. */
 MUST_CHECK int staging_publish(struct staging *staging, struct vcs_error *err);
+/* Removes the empty directory that a run leaves if it is killed just after publishing. */
+void staging_tidy(const struct staging *staging);
 /* Removes whatever was not published. */
 void staging_release(struct staging *staging);
 

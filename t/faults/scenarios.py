@@ -46,6 +46,13 @@ def copy():
     return Scenario((*CONVERT, "--hash=sha256", "source", "repo"), untouched=("source",))
 
 
+def fill():
+    """A copy into the current directory, which cannot be replaced by a rename."""
+    history("source")
+    Path("repo").mkdir()
+    return Scenario(("-C", "repo", *CONVERT, "--hash=sha256", "../source", "."), untouched=("source",), guarded=True)
+
+
 def update():
     vcs(*copy().args)
     record("source", 4)
@@ -99,5 +106,5 @@ def commit():
 
 
 SCENARIOS = {
-    prepare.__name__: prepare for prepare in (copy, superproject, update, in_place, undo, gc, commit, map_build)
+    prepare.__name__: prepare for prepare in (copy, fill, superproject, update, in_place, undo, gc, commit, map_build)
 }
