@@ -179,18 +179,16 @@ int reftable_decode_log(struct reflog *log, const struct reftable_record *record
 /* The date is found from the end, so whatever reftable_decode_log() wrote is read back. */
 static bool parse_who(struct log_fields *out, const char *who)
 {
-	const char *close = strrchr(who, '>');
+	const char *close = strrchr(who, '>'), *gap = strstr(who, " <");
+	const char *open = gap ? gap + 1 : strchr(who, '<');
 	struct span date;
 	uint64_t zone;
 	bool west;
 
-	if (!close)
+	if (!open || !close || close < open)
 		return false;
-	out->email = span_of(who, (size_t)(close - who));
-	if (!cursor_take_until(&out->name, &out->email, '<'))
-		return false;
-	if (out->name.size && out->name.data[out->name.size - 1] == ' ')
-		out->name.size--;
+	out->name = span_of(who, (size_t)((gap ? gap : open) - who));
+	out->email = span_of(open + 1, (size_t)(close - open) - 1);
 	date = span_of_string(close);
 	if (!cursor_skip_prefix(&date, "> ") || !cursor_take_decimal(&out->time, &date))
 		return false;
