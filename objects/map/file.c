@@ -234,10 +234,17 @@ static bool originals_rise(const struct map_file *file)
 	return originals_size(file, file->original_count) == file->original_bytes.size;
 }
 
+int map_file_check_sum(const struct map_file *file, struct vcs_error *err)
+{
+	return checksum_matches(file) ? 0 : damaged(file, "its checksum does not match", err);
+}
+
 int map_file_check(const struct map_file *file, struct vcs_error *err)
 {
-	if (!checksum_matches(file))
-		return damaged(file, "its checksum does not match", err);
+	int rc = map_file_check_sum(file, err);
+
+	if (rc)
+		return rc;
 	if (!fields_are_in_range(file))
 		return damaged(file, "a position or a flag is out of range", err);
 	if (!ids_rise(file, MAP_OWN) || !ids_rise(file, MAP_OTHER))

@@ -37,7 +37,8 @@ struct map_file {
 MUST_CHECK int map_file_open(struct map_file *file, const char *path,
 			     const struct vcs_hash *const hashes[MAP_SIDES], struct vcs_error *err);
 void map_file_release(struct map_file *file);
-/* Reads all of it. */
+/* Both read all of it; the second also checks ranges and order. */
+MUST_CHECK int map_file_check_sum(const struct map_file *file, struct vcs_error *err);
 MUST_CHECK int map_file_check(const struct map_file *file, struct vcs_error *err);
 
 static inline const uint8_t *map_file_id(const struct map_file *file, enum map_side side,

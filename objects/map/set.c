@@ -185,6 +185,17 @@ const struct map_table *map_set_find(const struct map_set *set, const struct vcs
 	return NULL;
 }
 
+int map_set_check_sums(const struct map_set *set, struct vcs_error *err)
+{
+	const struct map_table *table;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && (table = map_set_at(set, i)); i++)
+		for (size_t n = 0; !rc && n < table->file_count; n++)
+			rc = map_file_check_sum(&table->files[n], err);
+	return rc;
+}
+
 int map_set_check(const struct map_set *set, struct vcs_error *err)
 {
 	const struct map_table *table;

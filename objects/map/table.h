@@ -52,6 +52,8 @@ const struct vcs_hash *map_table_hash(const struct map_table *table, enum map_si
 MUST_CHECK int map_table_check(const struct map_table *table, struct vcs_error *err);
 /* The same for every table of @set. */
 MUST_CHECK int map_set_check(const struct map_set *set, struct vcs_error *err);
+/* Only the checksums: several times faster, and enough to find what has decayed since writing. */
+MUST_CHECK int map_set_check_sums(const struct map_set *set, struct vcs_error *err);
 
 /* Looks @id up among the ids of @side. */
 bool map_table_find(struct map_pair *out, const struct map_table *table, enum map_side side,

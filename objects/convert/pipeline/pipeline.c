@@ -18,7 +18,8 @@ static int verify_lists(struct pipeline *pipeline, struct vcs_error *err)
 	int rc = repo_maps(&maps, pipeline->input.source, err);
 
 	if (!rc)
-		rc = map_set_check(maps, err);
+		rc = pipeline->input.only ? map_set_check_sums(maps, err) :
+					    map_set_check(maps, err);
 	/* An object that is asked for by name cannot be hidden by a damaged index unnoticed. */
 	if (rc || pipeline->input.only)
 		return rc;

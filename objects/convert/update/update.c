@@ -96,7 +96,7 @@ static int convert_fresh(struct update *update, struct vcs_error *err)
 	int rc = repo_maps(&maps, update->target, err);
 
 	if (!rc)
-		rc = map_set_check(maps, err);
+		rc = map_set_check_sums(maps, err);
 	if (rc)
 		return rc;
 	job->given.target_table = map_set_find(maps, update->source->hash);
