@@ -271,6 +271,14 @@ def test_refuses_a_second_conversion_at_once(repo):
     assert process.returncode == 0
 
 
+def test_a_second_run_does_not_need_the_map_file(repo):
+    Path("map").write_text("# vcs-map 1 sha1 sha256\n")
+    in_place(repo, "--map=map")
+    os.remove("map")
+
+    assert in_place(repo, "--map=map").json["status"] == "already-converted"
+
+
 @pytest.mark.parametrize("undoing", [False, True])
 def test_a_kill_never_leaves_a_mixture(repo, undoing):
     git("init", ".")  # git must not fall back on the repository around it

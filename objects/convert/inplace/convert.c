@@ -24,7 +24,8 @@ struct task {
 };
 
 struct conversion {
-	const struct convert_options *options;
+	struct convert_options options;
+	struct map_text *map_texts;
 	struct convert_report *report;
 	struct site site;
 	struct task *tasks; /* one for each member */
@@ -77,14 +78,14 @@ static int translate(struct task *task, struct convert_report *report,
 {
 	struct vcs_repo *source = task->member->repo;
 	struct pipeline_input *input = &task->job.input;
-	int rc = job_begin(&task->job, source, conversion->options, err);
+	int rc = job_begin(&task->job, source, &conversion->options, err);
 
 	task->first = conversion->tasks;
 	task->fallback = input->find_names;
 	task->fallback_context = input->context;
 	input->find_names = find_names;
 	input->context = task;
-	if (!conversion->options->dry_run) {
+	if (!conversion->options.dry_run) {
 		input->scratch_dir = conversion->work_dir.text;
 		input->make_target = make_target;
 		input->target_context = task;
@@ -133,7 +134,7 @@ static int convert_member(struct conversion *conversion, struct convert_report *
 	rc = member_mirror(&task->incoming, site, task->member, INCOMING_DIR, err);
 	if (!rc)
 		rc = translate(task, report, conversion, err);
-	return rc || conversion->options->dry_run ? rc : stage(task, report, site, err);
+	return rc || conversion->options.dry_run ? rc : stage(task, report, site, err);
 }
 
 static int pass_on(struct convert_report *report, const struct convert_report *part,
@@ -181,20 +182,35 @@ static int enlist_members(struct conversion *conversion, struct vcs_error *err)
 		const struct vcs_hash *hash;
 
 		rc = settings_hash(&hash, member->dir, err);
-		if (rc || hash == conversion->options->hash)
+		if (rc || hash == conversion->options.hash)
 			continue;
 		rc = member_enlist(member, err);
-		if (!rc && !conversion->options->dry_run)
+		if (!rc && !conversion->options.dry_run)
 			rc = swap_check_movable(site, member, err);
 	}
+	return rc;
+}
+
+/* Each submodule needs them, and a pipe can be read only once. */
+static int load_map_texts(struct conversion *conversion, struct vcs_error *err)
+{
+	const struct string_list *files = &conversion->options.map_files;
+	struct map_text *texts = array_new(files->count, sizeof(*texts));
+	int rc = texts ? 0 : error_no_memory(err);
+
+	conversion->options.map_texts = conversion->map_texts = texts;
+	for (size_t i = 0; !rc && i < files->count; i++)
+		rc = map_text_load(&texts[i], files->items[i], err);
 	return rc;
 }
 
 static int convert_members(struct conversion *conversion, struct vcs_error *err)
 {
 	const struct site *site = &conversion->site;
-	int rc = 0;
+	int rc = load_map_texts(conversion, err);
 
+	if (rc)
+		return rc;
 	conversion->tasks = array_new(site->count, sizeof(*conversion->tasks));
 	if (!conversion->tasks)
 		return error_no_memory(err);
@@ -243,7 +259,7 @@ static int report_finished(struct conversion *conversion, struct vcs_error *err)
 
 static int run(struct conversion *conversion, const char *path, struct vcs_error *err)
 {
-	const struct convert_options *options = conversion->options;
+	const struct convert_options *options = &conversion->options;
 	struct convert_report *report = conversion->report;
 	int rc;
 
@@ -268,38 +284,23 @@ static int run(struct conversion *conversion, const char *path, struct vcs_error
 				  convert_and_swap(conversion, err);
 }
 
-/* Each submodule needs them, and a pipe can be read only once. */
-static int load_map_texts(struct map_text *texts, const struct string_list *files,
-			  struct vcs_error *err)
-{
-	int rc = texts ? 0 : error_no_memory(err);
-
-	for (size_t i = 0; !rc && i < files->count; i++)
-		rc = map_text_load(&texts[i], files->items[i], err);
-	return rc;
-}
-
 int convert_in_place(struct convert_report *report, const char *path,
 		     const struct convert_options *options, struct vcs_error *err)
 {
-	struct map_text *texts = array_new(options->map_files.count, sizeof(*texts));
-	struct convert_options with_texts = *options;
-	struct conversion conversion = { .options = &with_texts, .report = report };
-	int rc = load_map_texts(texts, &options->map_files, err);
+	struct conversion conversion = { .options = *options, .report = report };
+	int rc;
 
-	with_texts.map_texts = texts;
 	report->status = options->dry_run ? CONVERT_DRY_RUN : CONVERT_DONE;
 	report->to = options->hash;
-	if (!rc)
-		rc = run(&conversion, path, err);
+	rc = run(&conversion, path, err);
 	for (size_t i = 0; conversion.tasks && i < conversion.site.count; i++) {
 		job_release(&conversion.tasks[i].job);
 		state_free(conversion.tasks[i].state);
 	}
 	free(conversion.tasks);
-	for (size_t i = 0; texts && i < options->map_files.count; i++)
-		map_text_release(&texts[i]);
-	free(texts);
+	for (size_t i = 0; conversion.map_texts && i < options->map_files.count; i++)
+		map_text_release(&conversion.map_texts[i]);
+	free(conversion.map_texts);
 	site_release(&conversion.site);
 	return rc;
 }
