@@ -32,4 +32,5 @@ def quantity(value: float, unit: str) -> str:
 def row(measure: str, ours: float, theirs: float, unit: str, target: Target | None = None) -> None:
     ratio = ours / theirs
     verdict = target.verdict(ratio) if target else ""
-    print(f"| {measure} | {quantity(ours, unit)} | {quantity(theirs, unit)} | {ratio:.{2 if ratio >= 0.1 else 3}f} | {verdict} |", flush=True)
+    shown = f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.3f}"
+    print(f"| {measure} | {quantity(ours, unit)} | {quantity(theirs, unit)} | {shown} | {verdict} |", flush=True)
