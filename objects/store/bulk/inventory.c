@@ -8,6 +8,7 @@
 #include "objects/store/loose.h"
 
 #define OBJECTS_PER_TASK 4096
+#define PREFETCH_DISTANCE 16
 /* Callers number further things after the objects, and keep flags in the top bit. */
 #define MAX_OBJECTS (UINT32_MAX / 4)
 
@@ -47,14 +48,25 @@ static int reserve(struct builder *builder, size_t extra, struct vcs_error *err)
 	return rc ? rc : ARRAY_RESERVE(inventory->objects, builder->object_capacity, needed, err);
 }
 
-static void add(struct builder *builder, const struct vcs_oid *id, struct stored_object object)
+static size_t task_count(size_t objects)
 {
-	struct inventory *inventory = builder->inventory;
+	return (objects + OBJECTS_PER_TASK - 1) / OBJECTS_PER_TASK;
+}
 
+static struct number_range task_range(uint32_t objects, size_t task)
+{
+	uint32_t first = (uint32_t)(task * OBJECTS_PER_TASK);
+
+	return (struct number_range){ first, MIN_OF(first + OBJECTS_PER_TASK, objects) };
+}
+
+static void put(const struct builder *builder, uint32_t n, const struct vcs_oid *id,
+		struct stored_object object)
+{
 	object.base = NO_OBJECT;
 	object.flags |= builder->store ? STORED_BORROWED : 0;
-	inventory->ids[inventory->count] = *id;
-	inventory->objects[inventory->count++] = object;
+	builder->inventory->ids[n] = *id;
+	builder->inventory->objects[n] = object;
 }
 
 static int add_loose(void *context, const struct vcs_oid *id, struct vcs_error *err)
@@ -64,7 +76,7 @@ static int add_loose(void *context, const struct vcs_oid *id, struct vcs_error *
 	int rc = reserve(builder, 1, err);
 
 	if (!rc)
-		add(builder, id, object);
+		put(builder, builder->inventory->count++, id, object);
 	return rc;
 }
 
@@ -91,11 +103,40 @@ static size_t choose_entries(struct sort_item *entries, struct builder *builder,
 	return count;
 }
 
+struct sorted_entries {
+	const struct builder *builder;
+	uint32_t source;
+	const struct sort_item *items;
+	uint32_t count;
+};
+
+static int put_entries_task(void *context, UNUSED unsigned worker, size_t task,
+			    UNUSED struct vcs_error *err)
+{
+	const struct sorted_entries *sorted = context;
+	const struct inventory *inventory = sorted->builder->inventory;
+	const struct pack *pack = inventory->packs[sorted->source].pack;
+	struct number_range range = task_range(sorted->count, task);
+
+	for (uint32_t i = range.first; i < range.end; i++) {
+		const struct sort_item *entry = &sorted->items[i];
+		struct vcs_oid id = oid_from_raw(pack_id_at(pack, entry->value), pack->hash);
+
+		/* Offset order jumps about in the index. */
+		if (i + PREFETCH_DISTANCE < range.end)
+			__builtin_prefetch(pack_id_at(pack, entry[PREFETCH_DISTANCE].value));
+		put(sorted->builder, inventory->count + i, &id,
+		    (struct stored_object){ .offset = entry->key, .source = sorted->source });
+	}
+	return 0;
+}
+
 static int add_entries(struct builder *builder, uint32_t source, struct sort_item *entries,
 		       struct vcs_error *err)
 {
 	const struct pack *pack = builder->inventory->packs[source].pack;
 	size_t count = choose_entries(entries, builder, pack);
+	struct sorted_entries sorted = { builder, source, entries, (uint32_t)count };
 	int rc = reserve(builder, count, err);
 
 	for (size_t i = 0; !rc && i < count; i++) {
@@ -106,12 +147,11 @@ static int add_entries(struct builder *builder, uint32_t source, struct sort_ite
 	}
 	if (!rc)
 		rc = sort_by_key(entries, count, builder->threads, err);
-	for (size_t i = 0; !rc && i < count; i++) {
-		struct vcs_oid id = oid_from_raw(pack_id_at(pack, entries[i].value), pack->hash);
-
-		add(builder, &id,
-		    (struct stored_object){ .offset = entries[i].key, .source = source });
-	}
+	if (!rc)
+		rc = parallel_for(builder->threads, task_count(count), put_entries_task, &sorted,
+				  err);
+	if (!rc)
+		builder->inventory->count += sorted.count;
 	return rc;
 }
 
@@ -229,18 +269,11 @@ static void index_object(struct inventory *inventory, uint32_t n)
 	}
 }
 
-static struct number_range task_range(const struct inventory *inventory, size_t task)
-{
-	uint32_t first = (uint32_t)(task * OBJECTS_PER_TASK);
-
-	return (struct number_range){ first, MIN_OF(first + OBJECTS_PER_TASK, inventory->count) };
-}
-
 static int index_task(void *context, UNUSED unsigned worker, size_t task,
 		      UNUSED struct vcs_error *err)
 {
 	struct inventory *inventory = context;
-	struct number_range range = task_range(inventory, task);
+	struct number_range range = task_range(inventory->count, task);
 
 	for (uint32_t n = range.first; n < range.end; n++)
 		index_object(inventory, n);
@@ -320,7 +353,7 @@ static int header_task(void *context, unsigned worker, size_t task, struct vcs_e
 	struct builder *builder = context;
 	struct inventory *inventory = builder->inventory;
 	struct header_reader *reader = &builder->readers[worker];
-	struct number_range range = task_range(inventory, task);
+	struct number_range range = task_range(inventory->count, task);
 
 	reader->odb.odb = inventory->odb;
 	for (uint32_t n = range.first; n < range.end; n++) {
@@ -341,7 +374,7 @@ static int header_task(void *context, unsigned worker, size_t task, struct vcs_e
 static int link_objects(struct builder *builder, struct vcs_error *err)
 {
 	struct inventory *inventory = builder->inventory;
-	size_t tasks = (inventory->count + OBJECTS_PER_TASK - 1) / OBJECTS_PER_TASK;
+	size_t tasks = task_count(inventory->count);
 	size_t slot_count = 16;
 	int rc;
 
