@@ -4,7 +4,7 @@
 #include "objects/store/hashed_output.h"
 #include "objects/store/pack_index.h"
 
-/* Id order jumps about in memory, so ids are fetched this many entries ahead. */
+/* Id order jumps about in memory, so entries are fetched this far ahead. */
 #define PREFETCH_DISTANCE 16
 
 struct index_writer {
@@ -13,6 +13,11 @@ struct index_writer {
 	uint32_t *order;
 	struct hashed_output *output;
 };
+
+static uint32_t entry_ahead(const struct index_writer *writer, size_t i, size_t distance)
+{
+	return writer->order[MIN_OF(i + distance, writer->count - 1)];
+}
 
 static int write_be32(struct index_writer *writer, uint32_t value, struct vcs_error *err)
 {
@@ -45,14 +50,19 @@ static int write_ids_and_crcs(struct index_writer *writer, struct vcs_error *err
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < writer->count; i++) {
-		if (i + PREFETCH_DISTANCE < writer->count)
+		if (contents->ids->picks)
 			__builtin_prefetch(
-				oid_view_at(contents->ids, order[i + PREFETCH_DISTANCE]));
+				&contents->ids
+					 ->picks[entry_ahead(writer, i, 2 * PREFETCH_DISTANCE)]);
+		__builtin_prefetch(
+			oid_view_at(contents->ids, entry_ahead(writer, i, PREFETCH_DISTANCE)));
 		rc = hashed_output_write(writer->output, oid_view_at(contents->ids, order[i]),
 					 contents->hash->digest_size, err);
 	}
-	for (size_t i = 0; !rc && i < writer->count; i++)
+	for (size_t i = 0; !rc && i < writer->count; i++) {
+		__builtin_prefetch(&contents->crcs[entry_ahead(writer, i, PREFETCH_DISTANCE)]);
 		rc = write_be32(writer, contents->crcs[order[i]], err);
+	}
 	return rc;
 }
 
@@ -65,6 +75,7 @@ static int write_offsets(struct index_writer *writer, struct vcs_error *err)
 	for (size_t i = 0; !rc && i < writer->count; i++) {
 		uint64_t offset = offsets[writer->order[i]];
 
+		__builtin_prefetch(&offsets[entry_ahead(writer, i, PREFETCH_DISTANCE)]);
 		if (offset >= PACK_INDEX_LARGE_OFFSET)
 			offset = PACK_INDEX_LARGE_OFFSET | large_count++;
 		rc = write_be32(writer, (uint32_t)offset, err);
