@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from .convert import MIB, conversion, peak_memory, reading, report_of, result_of
-from .measure import Setting, json_output, output, remove, seconds
+from .measure import Setting, json_output, output, race, remove
 from .report import at_most, heading, row
 
 KERNEL_OBJECTS = 11_000_000
@@ -23,12 +23,15 @@ def growth(setting: Setting) -> None:
     heading(f"From {setting.objects:,} objects to ten times that", "Against")
     repos = [generate(setting.vcs, setting.histories, count) for count in (setting.objects, 10 * setting.objects)]
     small, large = (report_of(conversion(setting, repo)) for repo in repos)
-    row("time", large["seconds"], small["seconds"], "s", at_most(12))
+    short, long, theirs = race(
+        setting.rounds, *(conversion(setting, repo) for repo in repos), reading(setting, repos[1])
+    )
+    row("time", long, short, "s", at_most(12))
     row("peak memory", peak_memory(large), peak_memory(small), "MiB", at_most(10))
-    row("time, against index-pack", large["seconds"], seconds(reading(setting, repos[1])), "s", at_most(0.5))
+    row("time, against index-pack", long, theirs, "s", at_most(0.5))
     slope = (peak_memory(large) - peak_memory(small)) / (9 * setting.objects)
     memory = peak_memory(large) + slope * (KERNEL_OBJECTS - 10 * setting.objects)
-    time = large["seconds"] * KERNEL_OBJECTS / (10 * setting.objects)
+    time = long * KERNEL_OBJECTS / (10 * setting.objects)
     print(f"\nEstimate, not measured: {KERNEL_OBJECTS:,} such objects take {time:.0f} s and {memory:,.0f} MiB.")
     remove(result_of(setting))
 
