@@ -36,6 +36,8 @@ class Installation:
         if options["b_sanitize"] not in ("none", []):
             wanted = options["b_sanitize"]
             self.cc.append("-fsanitize=" + (wanted if isinstance(wanted, str) else ",".join(wanted)))
+        if options["b_coverage"]:
+            self.cc.append("--coverage")
         run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", directory)
         self.cflags = self.pkg_config("--cflags")
         self.objects = {}
