@@ -165,6 +165,26 @@ def test_hooks_of_another_user_never_run():
     assert not Path("ran").exists()
 
 
+@needs_git(2, 46)
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs to give a directory away")
+@pytest.mark.parametrize(
+    "listed", ["*", "@/repo", "@/*", "@", "@/rep", "@/repo/*", "@/link", "repo", ".", "*,", "*,,@/repo", "@/repo,@/x"]
+)
+def test_hooks_run_where_git_trusts_the_directory(listed):
+    git("init", "repo")
+    Path("link").symlink_to("repo")
+    shell(hook("post-commit", ": >ran"), "repo")
+    git("-C", "repo", "config", "safe.directory", "*")  # which counts for nothing
+    os.chown("repo", 4321, 4321)
+    values = listed.replace("@", os.getcwd()).split(",")
+    Path("global").write_text("[safe]\n" + "".join(f"directory = {value}\n" for value in values))
+    options = {"cwd": "repo", "env": {"GIT_CONFIG_GLOBAL": Path("global").resolve()}, "status": None}
+
+    trusted = git("status", **options).status == 0
+    assert vcs("commit", "--allow-empty", "-m", "one", **options).status == (0 if trusted else 1)
+    assert Path("repo/ran").exists() == trusted
+
+
 def test_commit_made_meanwhile_is_not_lost(twins):
     shell(hook("commit-msg", "git commit -qnm meanwhile"), twins.ours)
     vcs("commit", "-m", "late", cwd=twins.ours, status=1)

@@ -43,6 +43,27 @@ def test_ref_filters_leave_out_all_that_the_chosen_refs_do_not_reach(case, flags
     assert_holds_only(case("unreachable"), "new", refs)
 
 
+def test_ref_pattern_that_matches_nothing(case):
+    command = ("convert", "--hash=sha256", "--refs=main", case("unreachable"), "new")
+    assert "full names" in vcs(*command, status=None).err
+    assert not Path("new").exists()
+
+    report = vcs(*command, "--json", "--refs=refs/heads/topic").json
+
+    assert "--refs=main matches no ref" in report["warnings"]
+    assert_holds_only(case("unreachable"), "new", TOPICS)
+
+
+def test_detached_head_that_is_left_out_names_a_chosen_branch(private_case):
+    source = private_case("unreachable")
+    git("-C", source, "update-ref", "--no-deref", "HEAD", "main")
+
+    report = vcs("convert", "--hash=sha256", "--json", "--refs=refs/heads/topic/*", source, "new").json
+
+    assert any("detached HEAD" in warning for warning in report["warnings"])
+    assert git("-C", "new", "symbolic-ref", "HEAD").text == TOPICS[0]
+
+
 @pytest.mark.threaded
 @pytest.mark.parametrize(("name", "revision"), [("churn", "main~200"), ("odd-deltas", "main~3")])
 def test_ref_filters_leave_out_delta_bases_too(private_case, name, revision):

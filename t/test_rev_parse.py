@@ -36,6 +36,21 @@ def test_revisions(algorithm):
         agree(flag, "HEAD")
 
 
+def test_descriptions_and_objects():
+    make_history("sha256")
+    git("commit", "--allow-empty", "-m", "more")
+    agree(git("describe").text, git("describe").text + "~", "v1^{object}")
+
+
+def test_paths_from_the_current_directory():
+    make_history("sha256", "repo")
+    agree("HEAD:./sub/file", "HEAD:../a..b", "HEAD:./", "HEAD:../", "HEAD:./sub/../sub//file", cwd="repo/dir")
+    agree("HEAD:./dir", cwd="repo")
+    assert "leaves the work tree" in vcs("rev-parse", "HEAD:../../a..b", cwd="repo/dir", status=1).err
+    git("clone", "--bare", "repo", "bare.git")
+    assert "only in the work tree" in vcs("rev-parse", "HEAD:./dir", cwd="bare.git", status=1).err
+
+
 def test_abbrev_ref():
     make_history("sha1")
     git("update-ref", "refs/remotes/origin/main", "HEAD")
