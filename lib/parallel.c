@@ -114,6 +114,29 @@ int parallel_for(unsigned threads, size_t count, parallel_task *task, void *cont
 	return rc;
 }
 
+struct ranges {
+	size_t count;
+	size_t step;
+	range_task *task;
+	void *context;
+};
+
+static int run_range(void *context, unsigned worker, size_t index, struct vcs_error *err)
+{
+	const struct ranges *ranges = context;
+	size_t first = index * ranges->step, end = MIN_OF(first + ranges->step, ranges->count);
+
+	return ranges->task(ranges->context, worker, first, end, err);
+}
+
+int parallel_ranges(unsigned threads, size_t count, size_t step, range_task *task, void *context,
+		    struct vcs_error *err)
+{
+	struct ranges ranges = { count, step, task, context };
+
+	return parallel_for(threads, (count + step - 1) / step, run_range, &ranges, err);
+}
+
 void *parallel_state_new(unsigned count, size_t size)
 {
 	size_t bytes = (count * size / CACHE_LINE + 1) * CACHE_LINE;

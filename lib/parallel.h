@@ -22,6 +22,13 @@ typedef int parallel_task(void *context, unsigned worker, size_t index, struct v
 MUST_CHECK int parallel_for(unsigned threads, size_t count, parallel_task *task, void *context,
 			    struct vcs_error *err);
 
+typedef int range_task(void *context, unsigned worker, size_t first, size_t end,
+		       struct vcs_error *err);
+
+/* As parallel_for(), where each task is @step indexes in a row, and the last one what is left. */
+MUST_CHECK int parallel_ranges(unsigned threads, size_t count, size_t step, range_task *task,
+			       void *context, struct vcs_error *err);
+
 /* @count zeroed per-thread structs, aligned to a cache line; for free(). */
 void *parallel_state_new(unsigned count, size_t size);
 

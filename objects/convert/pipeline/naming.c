@@ -140,10 +140,9 @@ static uint32_t level_start(const struct levels *levels, uint32_t level)
 	return level ? levels->ends[level - 1] : 0;
 }
 
-static size_t level_tasks(const struct levels *levels, uint32_t level)
+static uint32_t level_size(const struct levels *levels, uint32_t level)
 {
-	return (levels->ends[level] - level_start(levels, level) + NODES_PER_TASK - 1) /
-	       NODES_PER_TASK;
+	return levels->ends[level] - level_start(levels, level);
 }
 
 static int name_range(struct level_run *run, unsigned worker, size_t first, size_t end,
@@ -165,14 +164,15 @@ static int name_range(struct level_run *run, unsigned worker, size_t first, size
 	return rc ? rc : meter_advance(&run->meter, worker, end - first, err);
 }
 
-static int name_task(void *context, unsigned worker, size_t task, struct vcs_error *err)
+static int name_task(void *context, unsigned worker, size_t first, size_t end,
+		     struct vcs_error *err)
 {
 	struct level_run *run = context;
-	size_t first = level_start(run->levels, run->level) + task * NODES_PER_TASK;
-	size_t end = MIN_OF(first + NODES_PER_TASK, run->levels->ends[run->level]);
-	int rc = name_range(run, worker, first, end, err);
+	size_t start = level_start(run->levels, run->level);
+	double share = (double)(start + end) / (double)run->meter.total;
+	int rc = name_range(run, worker, start + first, start + end, err);
 
-	return rc ? rc : emit_keep_pace(run->pipeline, (double)end / (double)run->meter.total, err);
+	return rc ? rc : emit_keep_pace(run->pipeline, share, err);
 }
 
 /* The last levels are the chain of commits, too narrow to share between threads. */
@@ -180,7 +180,7 @@ static uint32_t first_level_of_chain(const struct levels *levels)
 {
 	uint32_t level = levels->count;
 
-	while (level && level_tasks(levels, level - 1) <= 1)
+	while (level && level_size(levels, level - 1) <= NODES_PER_TASK)
 		level--;
 	return level;
 }
@@ -215,8 +215,8 @@ int name_levels(struct pipeline *pipeline, const struct levels *levels, struct v
 		run.namers[i].maker.pipeline = pipeline;
 	rc = meter_advance(&run.meter, 0, 0, err);
 	for (; !rc && run.level < chain; run.level++)
-		rc = parallel_for(pipeline->threads, level_tasks(levels, run.level), name_task,
-				  &run, err);
+		rc = parallel_ranges(pipeline->threads, level_size(levels, run.level),
+				     NODES_PER_TASK, name_task, &run, err);
 	if (!rc)
 		rc = emit_beside(pipeline, name_chain, &run, &run.meter, err);
 	for (unsigned i = 0; i < pipeline->threads; i++)

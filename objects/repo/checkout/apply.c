@@ -223,14 +223,14 @@ static int write_change(const struct plan *plan, struct writer *writer, struct c
 	return rc;
 }
 
-static int write_task(void *context, unsigned worker, size_t task, struct vcs_error *err)
+static int write_task(void *context, unsigned worker, size_t first, size_t end,
+		      struct vcs_error *err)
 {
 	const struct writing *writing = context;
 	struct plan *plan = writing->plan;
-	size_t end = MIN_OF((task + 1) * CHANGES_PER_TASK, plan->count);
 	int rc = 0;
 
-	for (size_t i = task * CHANGES_PER_TASK; !rc && i < end; i++) {
+	for (size_t i = first; !rc && i < end; i++) {
 		if (!change_writes(&plan->changes[i]))
 			continue;
 		rc = write_change(plan, &writing->writers[worker], &plan->changes[i], err);
@@ -252,8 +252,7 @@ static int write_files(struct plan *plan, struct vcs_error *err)
 		writers[i].walker.fence = &plan->fence;
 		writers[i].reader.odb = plan->tree.repo->odb;
 	}
-	rc = parallel_for(threads, (plan->count + CHANGES_PER_TASK - 1) / CHANGES_PER_TASK,
-			  write_task, &writing, err);
+	rc = parallel_ranges(threads, plan->count, CHANGES_PER_TASK, write_task, &writing, err);
 	for (unsigned i = 0; i < threads; i++) {
 		walker_release(&writers[i].walker);
 		odb_reader_release(&writers[i].reader);

@@ -24,8 +24,6 @@ struct reader {
 struct recording {
 	const struct worktree *tree;
 	struct index_entry *entries;
-	size_t count;
-	size_t task_size;
 	struct intake *intake;
 	struct reader *readers;
 	struct meter meter;
@@ -152,11 +150,10 @@ static int record_entry(struct recording *recording, unsigned worker, struct ind
 	return queue_file(recording, worker, entry, &info, err);
 }
 
-static int record_task(void *context, unsigned worker, size_t task, struct vcs_error *err)
+static int record_task(void *context, unsigned worker, size_t first, size_t end,
+		       struct vcs_error *err)
 {
 	struct recording *recording = context;
-	size_t first = task * recording->task_size;
-	size_t end = MIN_OF(first + recording->task_size, recording->count);
 	int rc = 0;
 
 	for (size_t i = first; !rc && i < end; i++)
@@ -172,7 +169,7 @@ int record_blobs(struct index_entry *entries, size_t count, const struct worktre
 	const struct intake_options options = { tree->threads, .name_only = dry_run,
 						.pack = count >= RECORD_PACK_THRESHOLD };
 	size_t share = count / tree->threads / TASKS_PER_THREAD + 1;
-	struct recording recording = { tree, entries, count, MIN_OF(share, FILES_PER_TASK),
+	struct recording recording = { tree, entries,
 				       .meter = { progress, "Adding files", count, 0 } };
 	int rc;
 
@@ -183,8 +180,8 @@ int record_blobs(struct index_entry *entries, size_t count, const struct worktre
 	if (!rc && !recording.readers)
 		rc = error_no_memory(err);
 	if (!rc)
-		rc = parallel_for(tree->threads, (count - 1) / recording.task_size + 1, record_task,
-				  &recording, err);
+		rc = parallel_ranges(tree->threads, count, MIN_OF(share, FILES_PER_TASK),
+				     record_task, &recording, err);
 	if (!rc && !dry_run)
 		rc = intake_flush(NULL, recording.intake, err);
 	for (unsigned i = 0; recording.readers && i < tree->threads; i++) {

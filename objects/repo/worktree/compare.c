@@ -189,14 +189,14 @@ static int compare_entry(uint8_t *state, const struct comparison *comparison, un
 	return 0;
 }
 
-static int compare_task(void *context, unsigned worker, size_t task, struct vcs_error *err)
+static int compare_task(void *context, unsigned worker, size_t first, size_t end,
+			struct vcs_error *err)
 {
 	const struct comparison *comparison = context;
 	struct index *index = &comparison->tree->index;
-	size_t end = MIN_OF((task + 1) * ENTRIES_PER_TASK, index->count);
 	int rc = 0;
 
-	for (size_t i = task * ENTRIES_PER_TASK; !rc && i < end; i++) {
+	for (size_t i = first; !rc && i < end; i++) {
 		struct index_entry *entry = &index->entries[i];
 
 		if (!(entry->flags & (INDEX_SKIP_WORKTREE | INDEX_ASSUME_VALID)) &&
@@ -221,9 +221,8 @@ static int compare(struct comparison *comparison, struct vcs_error *err)
 	if (!rc && (!comparison->states || !comparison->comparers))
 		rc = error_no_memory(err);
 	if (!rc)
-		rc = parallel_for(tree->threads,
-				  (tree->index.count + ENTRIES_PER_TASK - 1) / ENTRIES_PER_TASK,
-				  compare_task, comparison, err);
+		rc = parallel_ranges(tree->threads, tree->index.count, ENTRIES_PER_TASK,
+				     compare_task, comparison, err);
 	for (unsigned i = 0; comparison->comparers && i < tree->threads; i++) {
 		tree->refreshed = tree->refreshed || comparison->comparers[i].refreshed;
 		buffer_release(&comparison->comparers[i].contents);

@@ -48,19 +48,7 @@ static int reserve(struct builder *builder, size_t extra, struct vcs_error *err)
 	return rc ? rc : ARRAY_RESERVE(inventory->objects, builder->object_capacity, needed, err);
 }
 
-static size_t task_count(size_t objects)
-{
-	return (objects + OBJECTS_PER_TASK - 1) / OBJECTS_PER_TASK;
-}
-
-static struct number_range task_range(uint32_t objects, size_t task)
-{
-	uint32_t first = (uint32_t)(task * OBJECTS_PER_TASK);
-
-	return (struct number_range){ first, MIN_OF(first + OBJECTS_PER_TASK, objects) };
-}
-
-static void put(const struct builder *builder, uint32_t n, const struct vcs_oid *id,
+static void put(const struct builder *builder, size_t n, const struct vcs_oid *id,
 		struct stored_object object)
 {
 	object.base = NO_OBJECT;
@@ -107,23 +95,21 @@ struct sorted_entries {
 	const struct builder *builder;
 	uint32_t source;
 	const struct sort_item *items;
-	uint32_t count;
 };
 
-static int put_entries_task(void *context, UNUSED unsigned worker, size_t task,
+static int put_entries_task(void *context, UNUSED unsigned worker, size_t first, size_t end,
 			    UNUSED struct vcs_error *err)
 {
 	const struct sorted_entries *sorted = context;
 	const struct inventory *inventory = sorted->builder->inventory;
 	const struct pack *pack = inventory->packs[sorted->source].pack;
-	struct number_range range = task_range(sorted->count, task);
 
-	for (uint32_t i = range.first; i < range.end; i++) {
+	for (size_t i = first; i < end; i++) {
 		const struct sort_item *entry = &sorted->items[i];
 		struct vcs_oid id = oid_from_raw(pack_id_at(pack, entry->value), pack->hash);
 
 		/* Offset order jumps about in the index. */
-		if (i + PREFETCH_DISTANCE < range.end)
+		if (i + PREFETCH_DISTANCE < end)
 			__builtin_prefetch(pack_id_at(pack, entry[PREFETCH_DISTANCE].value));
 		put(sorted->builder, inventory->count + i, &id,
 		    (struct stored_object){ .offset = entry->key, .source = sorted->source });
@@ -136,7 +122,7 @@ static int add_entries(struct builder *builder, uint32_t source, struct sort_ite
 {
 	const struct pack *pack = builder->inventory->packs[source].pack;
 	size_t count = choose_entries(entries, builder, pack);
-	struct sorted_entries sorted = { builder, source, entries, (uint32_t)count };
+	struct sorted_entries sorted = { builder, source, entries };
 	int rc = reserve(builder, count, err);
 
 	for (size_t i = 0; !rc && i < count; i++) {
@@ -148,10 +134,10 @@ static int add_entries(struct builder *builder, uint32_t source, struct sort_ite
 	if (!rc)
 		rc = sort_by_key(entries, count, builder->threads, err);
 	if (!rc)
-		rc = parallel_for(builder->threads, task_count(count), put_entries_task, &sorted,
-				  err);
+		rc = parallel_ranges(builder->threads, count, OBJECTS_PER_TASK, put_entries_task,
+				     &sorted, err);
 	if (!rc)
-		builder->inventory->count += sorted.count;
+		builder->inventory->count += (uint32_t)count;
 	return rc;
 }
 
@@ -269,13 +255,12 @@ static void index_object(struct inventory *inventory, uint32_t n)
 	}
 }
 
-static int index_task(void *context, UNUSED unsigned worker, size_t task,
+static int index_task(void *context, UNUSED unsigned worker, size_t first, size_t end,
 		      UNUSED struct vcs_error *err)
 {
 	struct inventory *inventory = context;
-	struct number_range range = task_range(inventory->count, task);
 
-	for (uint32_t n = range.first; n < range.end; n++)
+	for (uint32_t n = (uint32_t)first; n < end; n++)
 		index_object(inventory, n);
 	return 0;
 }
@@ -348,15 +333,15 @@ static int read_loose_header(struct object_info *info, const struct inventory *i
 	return rc;
 }
 
-static int header_task(void *context, unsigned worker, size_t task, struct vcs_error *err)
+static int header_task(void *context, unsigned worker, size_t first, size_t end,
+		       struct vcs_error *err)
 {
 	struct builder *builder = context;
 	struct inventory *inventory = builder->inventory;
 	struct header_reader *reader = &builder->readers[worker];
-	struct number_range range = task_range(inventory->count, task);
 
 	reader->odb.odb = inventory->odb;
-	for (uint32_t n = range.first; n < range.end; n++) {
+	for (uint32_t n = (uint32_t)first; n < end; n++) {
 		struct stored_object *object = &inventory->objects[n];
 		struct object_info info = { 0 };
 		int rc = object->flags & STORED_LOOSE ?
@@ -374,7 +359,6 @@ static int header_task(void *context, unsigned worker, size_t task, struct vcs_e
 static int link_objects(struct builder *builder, struct vcs_error *err)
 {
 	struct inventory *inventory = builder->inventory;
-	size_t tasks = task_count(inventory->count);
 	size_t slot_count = 16;
 	int rc;
 
@@ -386,9 +370,11 @@ static int link_objects(struct builder *builder, struct vcs_error *err)
 	builder->readers = parallel_state_new(builder->threads, sizeof(*builder->readers));
 	if (!inventory->slots || !builder->readers)
 		return error_no_memory(err);
-	rc = parallel_for(builder->threads, tasks, index_task, inventory, err);
+	rc = parallel_ranges(builder->threads, inventory->count, OBJECTS_PER_TASK, index_task,
+			     inventory, err);
 	if (!rc)
-		rc = parallel_for(builder->threads, tasks, header_task, builder, err);
+		rc = parallel_ranges(builder->threads, inventory->count, OBJECTS_PER_TASK,
+				     header_task, builder, err);
 	for (unsigned i = 0; i < builder->threads; i++) {
 		codec_release(&builder->readers[i].codec);
 		loose_release(&builder->readers[i].loose);

@@ -40,6 +40,37 @@ static void each_index_runs_once(UNUSED void **state)
 	}
 }
 
+/* Notes at each index the size of the range that it came in. */
+static int note_range(void *context, UNUSED unsigned worker, size_t first, size_t end,
+		      UNUSED struct vcs_error *err)
+{
+	unsigned *sizes = context;
+
+	for (size_t i = first; i < end; i++)
+		sizes[i] += (unsigned)(end - first);
+	return 0;
+}
+
+static void ranges_are_whole_steps_and_then_the_rest(UNUSED void **state)
+{
+	static const unsigned expected[][7] = {
+		{ 0 },
+		{ 1 },
+		{ 2, 2 },
+		{ 3, 3, 3 },
+		{ 3, 3, 3, 1 },
+		{ 3, 3, 3, 2, 2 },
+		{ 3, 3, 3, 3, 3, 3 },
+	};
+
+	for (size_t count = 0; count < ARRAY_SIZE(expected); count++) {
+		unsigned sizes[7] = { 0 };
+
+		assert_ok(parallel_ranges(2, count, 3, note_range, sizes, NULL));
+		assert_memory_equal(sizes, expected[count], sizeof(sizes));
+	}
+}
+
 static void the_lowest_failure_is_reported_and_stops_the_rest(UNUSED void **state)
 {
 	for (unsigned threads = 1; threads <= MAX_WORKERS; threads++) {
@@ -95,6 +126,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_index_runs_once),
+		cmocka_unit_test(ranges_are_whole_steps_and_then_the_rest),
 		cmocka_unit_test(the_lowest_failure_is_reported_and_stops_the_rest),
 		cmocka_unit_test(thread_counts_are_bounded),
 		cmocka_unit_test(per_thread_state_is_aligned_and_zeroed),
