@@ -74,7 +74,7 @@ static int create(const char *git_dir, const struct vcs_init_options *options,
 					    options->branch };
 	int rc = repo_create(git_dir, &layout, err);
 
-	return rc || !options->compat ? rc : map_write(git_dir, &empty, 1, err);
+	return rc || !options->compat ? rc : map_write(git_dir, NULL, &empty, 1, err);
 }
 
 int vcs_repository_init(struct vcs_repository **out, const char *path,

@@ -78,7 +78,7 @@ static int add_table(struct vcs_repo *repo, struct vcs_error *err)
 	int rc = repo_maps(&maps, repo, err);
 
 	if (!rc && !map_set_find(maps, opts.compat))
-		rc = map_write(repo->common_dir, &empty, 1, err);
+		rc = map_write(repo->common_dir, &repo->sharing, &empty, 1, err);
 	return rc;
 }
 

@@ -29,8 +29,7 @@ static bool is_named(int fd, const char *path)
 {
 	struct stat opened, named;
 
-	return !fstat(fd, &opened) && !lstat(path, &named) && opened.st_dev == named.st_dev &&
-	       opened.st_ino == named.st_ino;
+	return !fstat(fd, &opened) && !lstat(path, &named) && is_same_file(&opened, &named);
 }
 
 bool claim_take(int fd, const char *path)
@@ -41,18 +40,33 @@ bool claim_take(int fd, const char *path)
 	return is_named(fd, path);
 }
 
-void claim_clear(const char *path, const char *alias)
+bool claim_wait(int fd, const char *path)
 {
-	/*
-	 * An alias is a name that others reuse, so only one process at a time may remove it. NFS
-	 * grants the exclusive lock only to a writer.
-	 */
-	int fd = open(path, (alias ? O_RDWR : O_RDONLY) | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	return flock(fd, LOCK_EX) || is_named(fd, path);
+}
+
+int claim_abandoned(const char *path)
+{
+	const int flags = O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+	/* NFS grants the exclusive lock only to a writer. */
+	int fd = open(path, O_RDWR | flags);
+
+	if (fd < 0 && errno == EACCES)
+		fd = open(path, O_RDONLY | flags);
+	if (fd < 0 || (!flock(fd, LOCK_EX | LOCK_NB) && is_named(fd, path)))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+/* Nobody makes the name again, so a shared lock will do, which a read-only file gets on NFS. */
+static void clear_temporary(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 
 	if (fd < 0)
 		return;
-	if (!flock(fd, (alias ? LOCK_EX : LOCK_SH) | LOCK_NB) && is_named(fd, path) &&
-	    (!alias || !is_named(fd, alias) || !unlink(alias)))
+	if (!flock(fd, LOCK_SH | LOCK_NB))
 		unlink(path);
 	close(fd);
 }
@@ -69,7 +83,7 @@ void claim_clear_dir(const char *dir)
 
 		if (string_starts_with(name, "tmp") && found && found[strlen(mark.text)] == '-' &&
 		    !path_join(&path, dir, name, NULL))
-			claim_clear(path.text, NULL);
+			clear_temporary(path.text);
 	}
 	string_list_release(&names);
 }

@@ -17,10 +17,12 @@ struct claim_mark claim_mark(void);
 
 /* Claims the file just created as @path. False if it was taken for abandoned before that. */
 bool claim_take(int fd, const char *path);
+/* The same, but waits for whoever is looking at it. */
+bool claim_wait(int fd, const char *path);
+/* Claims @path if nobody else does: a descriptor to close, or -1. */
+int claim_abandoned(const char *path);
 
-/* Removes the marked file @path if its owner is dead, and @alias, if given and a link to it. */
-void claim_clear(const char *path, const char *alias);
-/* The same for each file "tmp*MARK-*" in @dir. What cannot be removed stays. */
+/* Removes each file "tmp*MARK-*" in @dir whose owner is dead. What cannot be removed stays. */
 void claim_clear_dir(const char *dir);
 
 #endif

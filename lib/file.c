@@ -242,18 +242,30 @@ int dir_list_optional(struct string_list *out, const char *path, struct vcs_erro
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
-static int create_one_directory(const char *path, struct vcs_error *err)
+static int create_one_directory(const char *path, const struct sharing *sharing, bool sync,
+				struct vcs_error *err)
 {
+	int rc;
+
 	if (path_is_directory(path))
 		return 0;
-	if (!mkdir(path, 0777))
-		return dir_sync_parent(path, err);
-	if (errno == EEXIST && path_is_directory(path))
-		return 0;
-	return error_from_errno(err, "cannot create the directory %s", path);
+	if (mkdir(path, 0777)) {
+		if (errno != EEXIST)
+			return error_from_errno(err, "cannot create the directory %s", path);
+		if (path_is_directory(path))
+			return 0;
+		/* git removes empty directories at any time. */
+		if (!path_exists(path))
+			return error_set(err, VCS_ENOTFOUND, "%s was removed meanwhile", path);
+		return error_set(err, sync ? VCS_EIO : VCS_EEXISTS,
+				 "cannot create the directory %s: a file has that name", path);
+	}
+	rc = sharing_apply_path(sharing, path, err);
+	return rc || !sync ? rc : dir_sync_parent(path, err);
 }
 
-int dir_create(const char *path, struct vcs_error *err)
+static int create_directories(const char *path, const struct sharing *sharing, bool sync,
+			      struct vcs_error *err)
 {
 	struct path prefix;
 	int rc = path_format(&prefix, err, "%s", path);
@@ -264,10 +276,25 @@ int dir_create(const char *path, struct vcs_error *err)
 		if (*at != '/' || at == prefix.text)
 			continue;
 		*at = '\0';
-		rc = create_one_directory(prefix.text, err);
+		rc = create_one_directory(prefix.text, sharing, sync, err);
 		*at = '/';
 	}
-	return rc ? rc : create_one_directory(path, err);
+	return rc ? rc : create_one_directory(path, sharing, sync, err);
+}
+
+int dir_create(const char *path, struct vcs_error *err)
+{
+	return create_directories(path, NULL, true, err);
+}
+
+int dir_create_shared(const char *path, const struct sharing *sharing, struct vcs_error *err)
+{
+	return create_directories(path, sharing, true, err);
+}
+
+int dir_create_unsynced(const char *path, const struct sharing *sharing, struct vcs_error *err)
+{
+	return create_directories(path, sharing, false, err);
 }
 
 int dir_create_parent(const char *path, struct vcs_error *err)
@@ -338,36 +365,38 @@ int path_tree_size(uint64_t *out, const char *path, struct vcs_error *err)
 	return rc;
 }
 
-/* Removes @path if it is a file or an empty directory; otherwise queues what it holds. */
-static int remove_or_expand(bool *removed, struct string_list *pending, const char *path,
-			    struct vcs_error *err)
+/* A directory is tried again once, when what it held is gone. Its name then ends in a slash. */
+static int remove_last(struct string_list *pending, struct vcs_error *err)
 {
-	size_t before = pending->count;
+	char **last = &pending->items[pending->count - 1], *path = *last;
 	int rc;
 
-	*removed = !remove(path) || errno == ENOENT;
-	if (*removed)
+	if (!remove(path) || errno == ENOENT) {
+		free(pending->items[--pending->count]);
 		return 0;
+	}
 	if (errno != ENOTEMPTY && errno != EEXIST)
 		return error_from_errno(err, "cannot remove %s", path);
-	rc = add_children(pending, path, err);
-	if (!rc && pending->count == before)
-		rc = error_set(err, VCS_EIO, "cannot remove %s: it is in use", path);
-	return rc;
+	/* FUSE and NFS keep an open file under another name, and a writer may add more. */
+	if (string_ends_with(path, "/"))
+		return error_set(err, VCS_EIO, "cannot remove %s: it is in use", path);
+	*last = string_format("%s/", path);
+	rc = *last ? add_children(pending, path, err) : error_no_memory(err);
+	free(path);
+	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
 int path_remove_tree(const char *path, struct vcs_error *err)
 {
 	struct string_list pending = { 0 };
-	int rc = string_list_add(&pending, path, err);
+	size_t size = strlen(path);
+	int rc;
 
-	while (!rc && pending.count) {
-		bool removed;
-
-		rc = remove_or_expand(&removed, &pending, pending.items[pending.count - 1], err);
-		if (removed)
-			free(pending.items[--pending.count]);
-	}
+	while (size > 1 && path[size - 1] == '/')
+		size--;
+	rc = string_list_adopt(&pending, strndup(path, size), err);
+	while (!rc && pending.count)
+		rc = remove_last(&pending, err);
 	string_list_release(&pending);
 	return rc;
 }

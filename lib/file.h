@@ -4,7 +4,9 @@
 /* Files and directories. A path that is not there gives VCS_ENOTFOUND. */
 
 #include <limits.h>
+#include <sys/stat.h>
 
+#include "lib/sharing.h"
 #include "lib/text.h"
 
 struct path {
@@ -23,6 +25,11 @@ MUST_CHECK int path_resolve(struct path *out, const char *path, struct vcs_error
 
 /* Appends @path as seen from @dir, which is "" or ends in a slash. Both start from one place. */
 void path_append_relative(struct buffer *out, const char *path, const char *dir);
+
+static inline bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 /* True for a dangling symbolic link too. */
 bool path_exists(const char *path);
@@ -56,7 +63,12 @@ MUST_CHECK int dir_list(struct string_list *out, const char *path, struct vcs_er
 MUST_CHECK int dir_list_optional(struct string_list *out, const char *path, struct vcs_error *err);
 /* Like `mkdir -p`; the parent of each directory that it makes is synced. */
 MUST_CHECK int dir_create(const char *path, struct vcs_error *err);
-/* The same for the directory that is to hold @path. */
+MUST_CHECK int dir_create_shared(const char *path, const struct sharing *sharing,
+				 struct vcs_error *err);
+/* The same, unsynced. VCS_EEXISTS if a file is in the way. */
+MUST_CHECK int dir_create_unsynced(const char *path, const struct sharing *sharing,
+				   struct vcs_error *err);
+/* As dir_create(), for the directory that is to hold @path. */
 MUST_CHECK int dir_create_parent(const char *path, struct vcs_error *err);
 MUST_CHECK int dir_sync(const char *path, struct vcs_error *err);
 /* Syncs the directory that holds @path, which makes a rename to @path last. */

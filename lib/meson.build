@@ -11,11 +11,13 @@ core_sources += files(
   'dynamic.c',
   'error.c',
   'file.c',
+  'lock.c',
   'newfile.c',
   'ordered.c',
   'parallel.c',
   'process.c',
   'quote.c',
+  'sharing.c',
   'sort.c',
   'text.c',
 )

@@ -26,13 +26,6 @@ uint64_t random_u64(void)
 	return ((uint64_t)now.tv_nsec << 32 | (uint64_t)getpid()) ^ (uintptr_t)&now;
 }
 
-static int refuse_locked(const char *path, struct vcs_error *err)
-{
-	return error_set(err, VCS_ELOCKED,
-			 "%s exists: another process is at work here; if none is, remove the file",
-			 path);
-}
-
 /* Takes @path over. */
 static int create_exclusively(struct newfile *file, char *path, mode_t mode, struct vcs_error *err)
 {
@@ -45,8 +38,7 @@ static int create_exclusively(struct newfile *file, char *path, mode_t mode, str
 		file->path = path;
 		return 0;
 	}
-	rc = errno == EEXIST ? refuse_locked(path, err) :
-			       error_from_errno(err, "cannot create %s", path);
+	rc = error_from_errno(err, "cannot create %s", path);
 	free(path);
 	return rc;
 }
@@ -66,12 +58,14 @@ static int create_claimed(struct newfile *file, char *path, mode_t mode, struct 
 	if (rc)
 		return rc;
 	if (!claim_take(file->fd, file->path)) {
-		rc = refuse_locked(file->path, err);
+		rc = error_set(err, VCS_ELOCKED, "%s was removed by another process", file->path);
 		disown(file);
 		return rc;
 	}
 	file->claim_fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 1);
-	return file->claim_fd < 0 ? error_from_errno(err, "cannot create %s", file->path) : 0;
+	if (file->claim_fd < 0)
+		return error_from_errno(err, "cannot create %s", file->path);
+	return sharing_apply(file->sharing, file->fd, file->path, err);
 }
 
 int newfile_create(struct newfile *file, const char *dir, const char *prefix, mode_t mode,
@@ -91,56 +85,39 @@ int newfile_create(struct newfile *file, const char *dir, const char *prefix, mo
 	return rc;
 }
 
-static int guard(struct newfile *file, const char *target, struct vcs_error *err)
+int newfile_draft(struct newfile *file, const char *target, struct vcs_error *err)
 {
+	struct path draft;
 	struct stat old;
+	int rc = lock_draft_path(&draft, target, err);
 
+	if (rc)
+		return rc;
 	file->target = strdup(target);
 	if (!file->target)
 		return error_no_memory(err);
-	if (!stat(target, &old) && S_ISREG(old.st_mode) && fchmod(file->fd, old.st_mode & 07777))
-		return error_from_errno(err, "cannot set the permissions of %s", file->path);
-	return 0;
+	/* Only a killed holder of the lock can have left one. */
+	if (path_exists(draft.text))
+		unlink(draft.text);
+	rc = create_exclusively(file, strdup(draft.text), 0666, err);
+	if (!rc && !stat(target, &old) && S_ISREG(old.st_mode) &&
+	    fchmod(file->fd, old.st_mode & 0777))
+		rc = error_from_errno(err, "cannot set the permissions of %s", file->path);
+	return rc ? rc : sharing_apply(file->sharing, file->fd, file->path, err);
 }
 
 int newfile_lock(struct newfile *file, const char *target, struct vcs_error *err)
 {
-	int rc = create_exclusively(file, string_format("%s.lock", target), 0666, err);
+	int rc;
 
-	return rc ? rc : guard(file, target, err);
-}
-
-/* The lock is a second name of a claimed file, the witness, which shows whose it is. */
-static bool lock_with_witness(struct newfile *file, const char *target)
-{
-	char *witness = string_format("%s.lock.%s", target, claim_mark().text);
-	char *lock = string_format("%s.lock", target);
-
-	if (witness && lock)
-		claim_clear(witness, lock);
-	if (create_claimed(file, witness, 0666, NULL) || !lock || link(file->path, lock)) {
-		free(lock);
-		newfile_release(file);
-		return false;
-	}
-	file->witness = file->path;
-	file->path = lock;
-	return true;
-}
-
-int newfile_lock_recoverably(struct newfile *file, const char *target, struct vcs_error *err)
-{
-	/* Not every file system has links; any other cause shows again. */
-	return lock_with_witness(file, target) ? guard(file, target, err) :
-						 newfile_lock(file, target, err);
+	file->lock.sharing = file->sharing;
+	rc = locks_take(&file->lock, target, err);
+	return rc ? rc : newfile_draft(file, target, err);
 }
 
 static void drop_claim(struct newfile *file)
 {
-	if (file->witness)
-		unlink(file->witness);
-	free(file->witness);
-	file->witness = NULL;
+	locks_release(&file->lock);
 	if (file->claim_fd > 0)
 		close(file->claim_fd);
 	file->claim_fd = 0;
@@ -204,6 +181,8 @@ int newfile_commit(struct newfile *file, const char *target, struct vcs_error *e
 	if (!target)
 		target = file->target;
 	if (!rc)
+		rc = sharing_check(file->sharing, err);
+	if (!rc)
 		rc = file_rename(file->path, target, err);
 	if (rc)
 		return rc;
@@ -211,6 +190,17 @@ int newfile_commit(struct newfile *file, const char *target, struct vcs_error *e
 	file->path = NULL;
 	drop_claim(file);
 	return file->skip_sync ? 0 : dir_sync_parent(target, err);
+}
+
+int newfile_commit_removal(struct newfile *file, struct vcs_error *err)
+{
+	int rc = sharing_check(file->sharing, err);
+
+	if (rc)
+		return rc;
+	if (!unlink(file->target))
+		return dir_sync_parent(file->target, err);
+	return errno == ENOENT ? 0 : error_from_errno(err, "cannot remove %s", file->target);
 }
 
 void newfile_release(struct newfile *file)
@@ -227,15 +217,35 @@ void newfile_release(struct newfile *file)
 	*file = (struct newfile){ 0 };
 }
 
+/* @rc tells how starting @file went. */
+static int fill_and_commit(int rc, struct newfile *file, struct span contents,
+			   struct vcs_error *err)
+{
+	if (!rc)
+		rc = newfile_write(file, contents.data, contents.size, err);
+	if (!rc)
+		rc = newfile_commit(file, NULL, err);
+	newfile_release(file);
+	return rc;
+}
+
 int file_replace(const char *path, struct span contents, struct vcs_error *err)
 {
-	struct newfile file = { 0 };
-	int rc = newfile_lock(&file, path, err);
+	return file_replace_shared(path, contents, NULL, err);
+}
 
-	if (!rc)
-		rc = newfile_write(&file, contents.data, contents.size, err);
-	if (!rc)
-		rc = newfile_commit(&file, NULL, err);
-	newfile_release(&file);
-	return rc;
+int file_replace_shared(const char *path, struct span contents, const struct sharing *sharing,
+			struct vcs_error *err)
+{
+	struct newfile file = { .sharing = sharing };
+
+	return fill_and_commit(newfile_lock(&file, path, err), &file, contents, err);
+}
+
+int file_replace_locked(const char *path, struct span contents, const struct sharing *sharing,
+			struct vcs_error *err)
+{
+	struct newfile file = { .sharing = sharing };
+
+	return fill_and_commit(newfile_draft(&file, path, err), &file, contents, err);
 }

@@ -5,19 +5,20 @@
 
 #include <sys/types.h>
 
-#include "lib/file.h"
+#include "lib/lock.h"
 
 /* Zero-initialise; newfile_release() is then safe at any point. */
 struct newfile {
-	char *path;    /* what is being written; NULL once committed or released */
-	char *target;  /* what a lock guards */
-	char *witness; /* shows whose a recoverable lock is */
+	char *path;   /* what is being written; NULL once committed or released */
+	char *target; /* what a lock guards */
+	struct locks lock;
 	int fd;
 	int claim_fd;	      /* if positive, holds the claim, even once @fd is closed */
 	uint64_t size;	      /* bytes accepted so far */
 	uint64_t sent_size;   /* of those, the ones the disk was told to start on */
 	struct buffer queued; /* of those, the ones not yet written */
 	bool skip_sync;	      /* set it where the caller syncs later, or git would not either */
+	const struct sharing *sharing; /* set it for a file that others use */
 };
 
 /*
@@ -26,11 +27,13 @@ struct newfile {
  */
 MUST_CHECK int newfile_create(struct newfile *file, const char *dir, const char *prefix,
 			      mode_t mode, struct vcs_error *err);
-/* Takes "@target.lock" as git does, with @target's permissions; VCS_ELOCKED if it is held. */
+/*
+ * Locks @target and starts its replacement, with the same permissions. VCS_ELOCKED if the lock is
+ * held for longer than @file->lock.wait_ms.
+ */
 MUST_CHECK int newfile_lock(struct newfile *file, const char *target, struct vcs_error *err);
-/* The same, but if this process is killed, the next such call breaks its lock. */
-MUST_CHECK int newfile_lock_recoverably(struct newfile *file, const char *target,
-					struct vcs_error *err);
+/* The same for a caller that holds the lock. */
+MUST_CHECK int newfile_draft(struct newfile *file, const char *target, struct vcs_error *err);
 
 /* Small writes are gathered. */
 MUST_CHECK int newfile_write(struct newfile *file, const void *data, size_t size,
@@ -44,8 +47,16 @@ MUST_CHECK int newfile_commit(struct newfile *file, const char *target, struct v
 /* Removes the file unless it was committed. */
 void newfile_release(struct newfile *file);
 
+/* Removes the file that the lock guards, instead of replacing it. */
+MUST_CHECK int newfile_commit_removal(struct newfile *file, struct vcs_error *err);
+
 /* Creates or replaces @path with @contents, under its lock. */
 MUST_CHECK int file_replace(const char *path, struct span contents, struct vcs_error *err);
+MUST_CHECK int file_replace_shared(const char *path, struct span contents,
+				   const struct sharing *sharing, struct vcs_error *err);
+/* The same for a caller that holds the lock. */
+MUST_CHECK int file_replace_locked(const char *path, struct span contents,
+				   const struct sharing *sharing, struct vcs_error *err);
 
 /* Unpredictable bytes for temporary names and hash seeds. */
 uint64_t random_u64(void);

@@ -212,7 +212,7 @@ def test_another_gc_is_respected_while_it_lives(repo):
         assert pid_file.exists()
     lock = os.open(repo.path / "objects", os.O_RDONLY)
     fcntl.flock(lock, fcntl.LOCK_EX)
-    assert "another gc is running" in vcs("-C", repo.path, "gc", status=1).err
+    assert "another gc" in vcs("-C", repo.path, "gc", status=1).err
     os.close(lock)
     assert gc(repo.path)["objects"]
     assert not pid_file.exists()

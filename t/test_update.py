@@ -3,13 +3,13 @@
 import fcntl
 import os
 import shutil
-import socket
 from pathlib import Path
 
 import pytest
 
 from support import files, git, needs_git, read_refs, vcs
 from support.convert import convert, reachable, rev, table
+from support.locks import lock_mark
 
 RECORD = Path("dst/vcs/update-from-sha1")
 
@@ -250,9 +250,9 @@ def test_what_a_killed_run_leaves_stops_no_other(mirror):
     commit("src", "three")
     update()
     RECORD.write_text(f"{record}pending {rev('dst', 'main')} refs/heads/main\n")
-    Path(f"{RECORD}.lock").touch()
+    Path(f"{RECORD}.lock.lock").touch()
     for name in ("refs/heads/main", "packed-refs"):
-        Path(f"dst/{name}.lock").symlink_to(f"locked by vcs on {socket.gethostname()}")
+        Path(f"dst/{name}.lock").write_text(lock_mark())
     Path("dst/refs/heads/main.lock.lock").touch()
     git("-C", "src", "commit", "--amend", "-m", "reworded")
     update()

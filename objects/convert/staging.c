@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -133,30 +132,20 @@ int staging_check_writable(const struct staging *staging, struct vcs_error *err)
 	return 0;
 }
 
-static int refuse_busy(const struct staging *staging, struct vcs_error *err)
-{
-	return error_set(err, VCS_ELOCKED,
-			 "another conversion is writing %s; wait for it to finish",
-			 staging->destination.text);
-}
-
 static int lock_dir(struct staging *staging, struct vcs_error *err)
 {
 	const char *dir = staging->dir.text;
-	struct stat opened, named;
-	int rc = 0;
+	struct stat info;
+	int rc;
 
-	staging->lock_fd = open(dir, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	if (staging->lock_fd < 0)
-		return errno == ENOENT ? refuse_busy(staging, err) :
-					 error_from_errno(err, "cannot open %s", dir);
-	/* Its last owner may have published it between our opening and locking it. */
-	if ((flock(staging->lock_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) ||
-	    fstat(staging->lock_fd, &opened) || lstat(dir, &named) || opened.st_ino != named.st_ino)
-		rc = refuse_busy(staging, err);
-	staging->locked = !rc;
-	if (rc)
-		close(staging->lock_fd);
+	if (!lstat(dir, &info) && S_ISLNK(info.st_mode))
+		return error_set(err, VCS_EIO, "cannot use %s: it is a symbolic link", dir);
+	rc = dir_lock_take(&staging->lock, dir, "another conversion", err);
+	/* Its last owner may have published it just now. */
+	if (rc == VCS_ELOCKED || rc == VCS_ENOTFOUND)
+		rc = error_set(err, VCS_ELOCKED,
+			       "another conversion is writing %s; wait for it to finish",
+			       staging->destination.text);
 	return rc;
 }
 
@@ -212,9 +201,9 @@ int staging_open(struct staging *staging, struct vcs_error *err)
 	string_list_release(&names);
 	/* Someone who prepared an empty directory meant its group and permissions to stay. */
 	if (!rc && !stat(staging->destination.text, &destination) &&
-	    ((fchown(staging->lock_fd, destination.st_uid, destination.st_gid) &&
-	      fchown(staging->lock_fd, (uid_t)-1, destination.st_gid) && errno != EPERM) ||
-	     fchmod(staging->lock_fd, destination.st_mode & 07777)))
+	    ((fchown(staging->lock.fd, destination.st_uid, destination.st_gid) &&
+	      fchown(staging->lock.fd, (uid_t)-1, destination.st_gid) && errno != EPERM) ||
+	     fchmod(staging->lock.fd, destination.st_mode & 07777)))
 		rc = error_from_errno(err, "cannot set the permissions of %s", staging->dir.text);
 	return rc;
 }
@@ -259,8 +248,7 @@ int staging_publish(struct staging *staging, struct vcs_error *err)
 		return errno == ENOTEMPTY || errno == EEXIST ?
 			       refuse_occupied(staging, err) :
 			       error_from_errno(err, "cannot create %s", staging->destination.text);
-	close(staging->lock_fd);
-	staging->locked = false;
+	dir_lock_release(&staging->lock);
 	return dir_sync_parent(staging->destination.text, err);
 }
 
@@ -272,11 +260,10 @@ void staging_tidy(const struct staging *staging)
 
 void staging_release(struct staging *staging)
 {
-	if (!staging->locked)
+	if (!staging->lock.held)
 		return;
 	if (is_half_filled(staging))
 		empty_destination(staging, NULL);
 	path_remove_tree(staging->dir.text, NULL);
-	close(staging->lock_fd);
-	staging->locked = false;
+	dir_lock_release(&staging->lock);
 }

@@ -7,6 +7,7 @@
  */
 
 #include "lib/file.h"
+#include "lib/lock.h"
 
 /* Zero-initialise. */
 struct staging {
@@ -14,8 +15,7 @@ struct staging {
 	struct path dir;
 	struct path existing; /* the nearest directory that is there already */
 	bool inside;	      /* the destination cannot be replaced, so it is filled instead */
-	bool locked;
-	int lock_fd;
+	struct dir_lock lock;
 };
 
 /* Looks at @destination and writes nothing. *@vacant is false if it holds anything. */

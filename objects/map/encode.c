@@ -312,14 +312,14 @@ static int publish(struct path *path, struct encoder *encoder, const char *dir,
 	return rc ? rc : newfile_commit(&encoder->file, path->text, err);
 }
 
-int map_encode(struct path *path, const char *dir, const struct map_source *source,
-	       struct vcs_error *err)
+int map_encode(struct path *path, const char *dir, const struct sharing *sharing,
+	       const struct map_source *source, struct vcs_error *err)
 {
-	struct encoder encoder = { .source = source };
+	struct encoder encoder = { .source = source, .file.sharing = sharing };
 	int rc = plan(&encoder, err);
 
 	if (!rc)
-		rc = dir_create(dir, err);
+		rc = dir_create_shared(dir, sharing, err);
 	if (!rc)
 		rc = newfile_create(&encoder.file, dir, MAP_TEMPORARY_PREFIX, 0444, err);
 	if (!rc)

@@ -20,7 +20,7 @@ struct map_source {
 };
 
 /* The file, synced, appears in @dir as *@path. Equal contents give equal bytes and one name. */
-MUST_CHECK int map_encode(struct path *path, const char *dir, const struct map_source *source,
-			  struct vcs_error *err);
+MUST_CHECK int map_encode(struct path *path, const char *dir, const struct sharing *sharing,
+			  const struct map_source *source, struct vcs_error *err);
 
 #endif

@@ -34,6 +34,7 @@ int map_conflict(const struct vcs_hash *const hashes[MAP_SIDES], const struct ma
  * Merges files until each is at least twice as large as all the smaller ones together. A failure
  * leaves the table as good as it was; map_merge_all() reports the cause.
  */
-void map_merge_small(const char *dir, const struct vcs_hash *const hashes[MAP_SIDES]);
+void map_merge_small(const char *dir, const struct sharing *sharing,
+		     const struct vcs_hash *const hashes[MAP_SIDES]);
 
 #endif

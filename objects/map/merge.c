@@ -102,8 +102,8 @@ static int gather_originals(struct map_source *source, struct merge *merge, stru
 	return 0;
 }
 
-static int write_union(struct path *path, const char *dir, const struct map_table *inputs,
-		       struct vcs_error *err)
+static int write_union(struct path *path, const char *dir, const struct sharing *sharing,
+		       const struct map_table *inputs, struct vcs_error *err)
 {
 	struct merge merge = { .inputs = inputs };
 	struct map_source source = {
@@ -119,7 +119,7 @@ static int write_union(struct path *path, const char *dir, const struct map_tabl
 	if (!rc)
 		rc = gather_originals(&source, &merge, err);
 	if (!rc)
-		rc = map_encode(path, dir, &source, err);
+		rc = map_encode(path, dir, sharing, &source, err);
 	free(source.orders[MAP_OWN]);
 	free(source.orders[MAP_OTHER]);
 	free(merge.firsts);
@@ -127,7 +127,8 @@ static int write_union(struct path *path, const char *dir, const struct map_tabl
 	return rc;
 }
 
-static int merge_files(const char *dir, const struct map_table *inputs, struct vcs_error *err)
+static int merge_files(const char *dir, const struct sharing *sharing,
+		       const struct map_table *inputs, struct vcs_error *err)
 {
 	struct path merged;
 	int rc = 0;
@@ -138,7 +139,7 @@ static int merge_files(const char *dir, const struct map_table *inputs, struct v
 	for (size_t i = 0; !rc && i < inputs->file_count; i++)
 		rc = map_file_check(&inputs->files[i], err);
 	if (!rc)
-		rc = write_union(&merged, dir, inputs, err);
+		rc = write_union(&merged, dir, sharing, inputs, err);
 	for (size_t i = 0; !rc && i < inputs->file_count; i++) {
 		const char *path = inputs->files[i].path;
 
@@ -187,7 +188,8 @@ static struct map_table small_files(const struct map_table *table)
 	return small;
 }
 
-void map_merge_small(const char *dir, const struct vcs_hash *const hashes[MAP_SIDES])
+void map_merge_small(const char *dir, const struct sharing *sharing,
+		     const struct vcs_hash *const hashes[MAP_SIDES])
 {
 	struct map_table table = { .hashes = { hashes[MAP_OWN], hashes[MAP_OTHER] } };
 
@@ -195,12 +197,13 @@ void map_merge_small(const char *dir, const struct vcs_hash *const hashes[MAP_SI
 	if (!map_table_load(&table, dir, NULL) && table.file_count > FEW_FILES) {
 		struct map_table small = small_files(&table);
 
-		merge_files(dir, &small, NULL);
+		merge_files(dir, sharing, &small, NULL);
 	}
 	map_table_release(&table);
 }
 
-int map_merge_all(const char *common_dir, const struct vcs_hash *own, struct vcs_error *err)
+int map_merge_all(const char *common_dir, const struct sharing *sharing, const struct vcs_hash *own,
+		  struct vcs_error *err)
 {
 	struct map_set *set;
 	int rc = map_set_open(&set, common_dir, own, err);
@@ -213,7 +216,7 @@ int map_merge_all(const char *common_dir, const struct vcs_hash *own, struct vcs
 		if (!rc)
 			rc = clear_leftovers(dir.text, err);
 		if (!rc)
-			rc = merge_files(dir.text, table, err);
+			rc = merge_files(dir.text, sharing, table, err);
 	}
 	map_set_free(set);
 	return rc;

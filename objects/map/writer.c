@@ -53,8 +53,8 @@ static int check_against_stored(const char *dir, const struct map_batch *batch,
 	return rc == VCS_ECONFLICT ? error_wrap(err, rc, "cannot add to %s", dir) : rc;
 }
 
-static int write_batch(const char *dir, const struct map_batch *batch, unsigned threads,
-		       struct vcs_error *err)
+static int write_batch(const char *dir, const struct sharing *sharing,
+		       const struct map_batch *batch, unsigned threads, struct vcs_error *err)
 {
 	const struct oid_view views[MAP_SIDES] = {
 		[MAP_OWN] = { batch->own, batch->picks, batch->count },
@@ -75,14 +75,14 @@ static int write_batch(const char *dir, const struct map_batch *batch, unsigned 
 	for (int side = 0; !rc && side < MAP_SIDES; side++)
 		rc = oid_sort(&source.orders[side], &views[side], threads, err);
 	if (!rc)
-		rc = map_encode(&path, dir, &source, err);
+		rc = map_encode(&path, dir, sharing, &source, err);
 	free(source.orders[MAP_OWN]);
 	free(source.orders[MAP_OTHER]);
 	return rc;
 }
 
-int map_write(const char *common_dir, const struct map_batch *batch, unsigned threads,
-	      struct vcs_error *err)
+int map_write(const char *common_dir, const struct sharing *sharing, const struct map_batch *batch,
+	      unsigned threads, struct vcs_error *err)
 {
 	const struct vcs_hash *const hashes[MAP_SIDES] = { batch->own_hash, batch->other_hash };
 	struct path dir;
@@ -97,8 +97,8 @@ int map_write(const char *common_dir, const struct map_batch *batch, unsigned th
 	if (!rc)
 		rc = check_against_stored(dir.text, batch, err);
 	if (!rc)
-		rc = write_batch(dir.text, batch, threads, err);
+		rc = write_batch(dir.text, sharing, batch, threads, err);
 	if (!rc)
-		map_merge_small(dir.text, hashes);
+		map_merge_small(dir.text, sharing, hashes);
 	return rc;
 }

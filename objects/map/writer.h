@@ -1,6 +1,7 @@
 #ifndef OBJECTS_MAP_WRITER_H
 #define OBJECTS_MAP_WRITER_H
 
+#include "lib/sharing.h"
 #include "objects/map/table.h"
 
 struct map_original {
@@ -27,12 +28,12 @@ struct map_batch {
  * only one id, in the batch or in the table, are VCS_ECONFLICT, and the message names both.
  * Small files are merged afterwards, as far as that succeeds.
  */
-MUST_CHECK int map_write(const char *common_dir, const struct map_batch *batch, unsigned threads,
-			 struct vcs_error *err);
+MUST_CHECK int map_write(const char *common_dir, const struct sharing *sharing,
+			 const struct map_batch *batch, unsigned threads, struct vcs_error *err);
 
 /* Leaves each table as one file. Readers and writers may run meanwhile. */
-MUST_CHECK int map_merge_all(const char *common_dir, const struct vcs_hash *own,
-			     struct vcs_error *err);
+MUST_CHECK int map_merge_all(const char *common_dir, const struct sharing *sharing,
+			     const struct vcs_hash *own, struct vcs_error *err);
 
 /* Collects a batch pair by pair, and owns it. Set the hashes in @batch and zero the rest. */
 struct map_builder {

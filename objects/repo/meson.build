@@ -6,6 +6,7 @@ core_sources += files(
   'locate.c',
   'repo.c',
   'shallow.c',
+  'shared.c',
   'trust.c',
   'wildmatch.c',
 )

@@ -5,6 +5,7 @@
 #include "objects/repo/format.h"
 #include "objects/repo/locate.h"
 #include "objects/repo/refs/refs.h"
+#include "objects/repo/shared.h"
 #include "objects/repo/trust.h"
 
 /* A work tree that is gone, such as that of a removed submodule, keeps its unresolved path. */
@@ -89,6 +90,25 @@ static int load_config(struct vcs_repo *repo, const struct repo_format *format,
 	return rc ? rc : find_promisor_remote(repo, err);
 }
 
+int repo_check_unswapped(const struct vcs_repo *repo, struct vcs_error *err)
+{
+	struct repo_format now;
+	int rc = repo_format_read(&now, repo->git_dir, repo->common_dir, err);
+
+	/* The guard of a swap is an extension that nobody knows. */
+	if (rc == VCS_EUNSUPPORTED || (!rc && now.hash != repo->hash))
+		return error_set(
+			err, VCS_ECONFLICT,
+			"%s was converted in place while this command ran; run it again once the conversion has finished",
+			repo->common_dir);
+	return rc;
+}
+
+static int check_before_publishing(const void *repo, struct vcs_error *err)
+{
+	return repo_check_unswapped(repo, err);
+}
+
 static int set_up(struct vcs_repo *repo, const struct repo_location *at, struct vcs_error *err)
 {
 	struct repo_format format;
@@ -116,7 +136,15 @@ static int set_up(struct vcs_repo *repo, const struct repo_location *at, struct 
 		repo->trusted = repo_is_trusted(at, repo->config);
 		rc = path_join(&objects, repo->common_dir, "objects", err);
 	}
-	return rc ? rc : odb_open(&repo->odb, objects.text, repo->hash, err);
+	if (!rc)
+		rc = sharing_from_config(&repo->sharing, repo->config, err);
+	repo->sharing.check = check_before_publishing;
+	repo->sharing.context = repo;
+	if (!rc)
+		rc = odb_open(&repo->odb, objects.text, repo->hash, err);
+	if (!rc)
+		odb_set_sharing(repo->odb, &repo->sharing);
+	return rc;
 }
 
 static int open_location(struct vcs_repo **out, const struct repo_location *at,

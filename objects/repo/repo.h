@@ -25,8 +25,9 @@ struct vcs_repo {
 	const struct vcs_hash *hash;
 	const struct vcs_hash *compat_hash; /* extensions.compatObjectFormat, or NULL */
 	enum ref_format ref_format;
-	bool partial_clone;    /* by its config; promisor packs are another sign */
-	bool precious_objects; /* none may be deleted */
+	bool partial_clone;	/* by its config; promisor packs are another sign */
+	bool precious_objects;	/* none may be deleted */
+	struct sharing sharing; /* for whatever is written below its directories */
 	struct config *config;
 	struct odb *odb;
 	struct map_set *maps; /* see repo_maps() */
@@ -40,6 +41,13 @@ MUST_CHECK int repo_open(struct vcs_repo **out, const char *path, struct vcs_err
 /* Finds the repository around the current directory as git does, honouring GIT_DIR. */
 MUST_CHECK int repo_discover(struct vcs_repo **out, struct vcs_error *err);
 void repo_free(struct vcs_repo *repo);
+
+/*
+ * VCS_ECONFLICT if a conversion in place is replacing it, or has done so since it was opened. A
+ * writer asks while it holds its lock or temporary file, which makes a later swap back off; a
+ * reader asks after reading. Publishing through @repo->sharing asks by itself.
+ */
+MUST_CHECK int repo_check_unswapped(const struct vcs_repo *repo, struct vcs_error *err);
 
 /* The translation tables, opened on first use. The repository owns them. */
 MUST_CHECK int repo_maps(const struct map_set **out, struct vcs_repo *repo, struct vcs_error *err);

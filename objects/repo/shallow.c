@@ -1,11 +1,5 @@
 #include "objects/repo/shallow.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "lib/newfile.h"
-
 static int parse_ids(struct oid_set *out, struct span in, const char *path,
 		     const struct vcs_hash *hash, struct vcs_error *err)
 {
@@ -37,32 +31,41 @@ int shallow_read(struct oid_set *out, const struct vcs_repo *repo, struct vcs_er
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
-static int remove_file(const char *path, struct vcs_error *err)
+int shallow_lock(struct newfile *lock, const struct vcs_repo *repo, struct vcs_error *err)
 {
-	if (!unlink(path))
-		return dir_sync_parent(path, err);
-	return errno == ENOENT ? 0 : error_from_errno(err, "cannot remove %s", path);
+	struct path path;
+	int rc = path_join(&path, repo->common_dir, "shallow", err);
+
+	lock->sharing = &repo->sharing;
+	lock->lock.wait_ms = LOCK_PATIENCE_MS;
+	return rc ? rc : newfile_lock(lock, path.text, err);
+}
+
+int shallow_commit(struct newfile *lock, const struct vcs_hash *hash,
+		   const struct oid_list *commits, struct vcs_error *err)
+{
+	int rc = 0;
+
+	if (!commits->count)
+		return newfile_commit_removal(lock, err);
+	for (size_t i = 0; !rc && i < commits->count; i++) {
+		struct oid_hex line = oid_hex(&commits->ids[i], hash);
+		size_t size = strlen(line.text);
+
+		line.text[size] = '\n';
+		rc = newfile_write(lock, line.text, size + 1, err);
+	}
+	return rc ? rc : newfile_commit(lock, NULL, err);
 }
 
 int shallow_write(const struct vcs_repo *repo, const struct oid_list *commits,
 		  struct vcs_error *err)
 {
 	struct newfile lock = { 0 };
-	struct path path;
-	int rc = path_join(&path, repo->common_dir, "shallow", err);
+	int rc = shallow_lock(&lock, repo, err);
 
 	if (!rc)
-		rc = newfile_lock(&lock, path.text, err);
-	for (size_t i = 0; !rc && i < commits->count; i++) {
-		struct oid_hex line = oid_hex(&commits->ids[i], repo->hash);
-		size_t size = strlen(line.text);
-
-		line.text[size] = '\n';
-		rc = newfile_write(&lock, line.text, size + 1, err);
-	}
-	if (!rc)
-		rc = commits->count ? newfile_commit(&lock, NULL, err) :
-				      remove_file(path.text, err);
+		rc = shallow_commit(&lock, repo->hash, commits, err);
 	newfile_release(&lock);
 	return rc;
 }

@@ -10,6 +10,7 @@
 
 struct odb {
 	const struct vcs_hash *hash;
+	const struct sharing *sharing;
 	struct string_list stores;
 	struct string_list missing_alternates;
 	struct pack_set packs;
@@ -48,6 +49,16 @@ void odb_free(struct odb *odb)
 const struct vcs_hash *odb_hash(const struct odb *odb)
 {
 	return odb->hash;
+}
+
+void odb_set_sharing(struct odb *odb, const struct sharing *sharing)
+{
+	odb->sharing = sharing;
+}
+
+const struct sharing *odb_sharing(const struct odb *odb)
+{
+	return odb->sharing;
 }
 
 size_t odb_store_count(const struct odb *odb)

@@ -3,6 +3,7 @@
 
 /* A repository's objects: loose and packed, its own and those of its alternates. */
 
+#include "lib/sharing.h"
 #include "lib/text.h"
 #include "objects/store/pack.h"
 
@@ -14,6 +15,9 @@ MUST_CHECK int odb_open(struct odb **out, const char *objects_dir, const struct 
 			struct vcs_error *err);
 void odb_free(struct odb *odb);
 const struct vcs_hash *odb_hash(const struct odb *odb);
+/* For what is written to it; NULL at first. @sharing must outlive @odb. */
+void odb_set_sharing(struct odb *odb, const struct sharing *sharing);
+const struct sharing *odb_sharing(const struct odb *odb);
 
 /* Store 0 is the repository's own objects directory; the others are its alternates. */
 size_t odb_store_count(const struct odb *odb);

@@ -9,6 +9,7 @@
 #include "objects/store/loose.h"
 #include "objects/store/odb_search.h"
 
+#define CREATE_ATTEMPTS 4
 #define READ_CHUNK_SIZE (128 * KIB)
 
 struct odb_writer_state {
@@ -219,18 +220,20 @@ static int create_beside(struct newfile *file, const char *path, struct vcs_erro
 
 	if (!rc)
 		rc = newfile_create(file, dir.text, "tmp_obj_", 0444, err);
-	if (rc != VCS_ENOTFOUND)
-		return rc;
-	rc = file->skip_sync && (!mkdir(dir.text, 0777) || errno == EEXIST) ?
-		     0 :
-		     dir_create(dir.text, err);
-	return rc ? rc : newfile_create(file, dir.text, "tmp_obj_", 0444, err);
+	/* git may prune the empty directory before the file is in it. */
+	for (unsigned attempt = 0; rc == VCS_ENOTFOUND && attempt < CREATE_ATTEMPTS; attempt++) {
+		rc = file->skip_sync ? dir_create_unsynced(dir.text, file->sharing, err) :
+				       dir_create_shared(dir.text, file->sharing, err);
+		if (!rc)
+			rc = newfile_create(file, dir.text, "tmp_obj_", 0444, err);
+	}
+	return rc;
 }
 
 static int write_loose(struct odb_writer *writer, const struct new_object *object,
 		       struct vcs_error *err)
 {
-	struct newfile file = { .skip_sync = !writer->sync };
+	struct newfile file = { .skip_sync = !writer->sync, .sharing = odb_sharing(writer->odb) };
 	struct path path;
 	int rc = loose_path(&path, odb_store_path(writer->odb, 0), object->id,
 			    odb_hash(writer->odb), err);

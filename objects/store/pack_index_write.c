@@ -143,7 +143,8 @@ static int rename_pair(struct newfile *pack_file, struct newfile *index_file, co
 int pack_publish(struct newfile *pack_file, const char *pack_dir,
 		 const struct pack_contents *contents, unsigned threads, struct vcs_error *err)
 {
-	struct newfile index_file = { .skip_sync = pack_file->skip_sync };
+	struct newfile index_file = { .skip_sync = pack_file->skip_sync,
+				      .sharing = pack_file->sharing };
 	int rc = newfile_create(&index_file, pack_dir, "tmp_idx_", 0444, err);
 
 	if (!rc)

@@ -46,6 +46,7 @@ int pack_writer_open(struct pack_writer *writer, const char *pack_dir, const str
 	state->hash = hash;
 	state->stated_count = count;
 	state->file.skip_sync = writer->skip_sync;
+	state->file.sharing = writer->sharing;
 	state->dir = strdup(pack_dir);
 	state->output = hashed_output_new(&state->file, counted ? hash : NULL);
 	if (!state->dir || !state->output)
@@ -54,7 +55,7 @@ int pack_writer_open(struct pack_writer *writer, const char *pack_dir, const str
 	store_be32(header + PACK_COUNT_OFFSET, count);
 	rc = reserve_entries(state, counted ? count : 0, err);
 	if (!rc)
-		rc = dir_create(pack_dir, err);
+		rc = dir_create_shared(pack_dir, writer->sharing, err);
 	if (!rc)
 		rc = newfile_create(&state->file, pack_dir, "tmp_pack_", 0444, err);
 	return rc ? rc : hashed_output_write(state->output, header, sizeof(header), err);

@@ -10,9 +10,10 @@
 
 /* Zero-initialise. Entries are numbered from 0 in the order written. */
 struct pack_writer {
-	uint32_t count; /* entries begun */
-	uint64_t size;	/* of the pack so far */
-	bool skip_sync; /* set it before opening */
+	uint32_t count;		       /* entries begun */
+	uint64_t size;		       /* of the pack so far */
+	bool skip_sync;		       /* set it before opening */
+	const struct sharing *sharing; /* likewise */
 	struct pack_writer_state *state;
 };
 

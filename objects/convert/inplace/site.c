@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "objects/convert/inplace/owner.h"
@@ -13,31 +12,19 @@
 
 #define MAX_NUMBER_DIGITS 9
 
-/* The kernel drops this lock with the process, so a kill leaves nothing stale. */
-static int lock_member(struct member *member, struct vcs_error *err)
-{
-	member->lock_fd = open(member->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (member->lock_fd < 0)
-		return error_from_errno(err, "cannot open %s", member->dir);
-	if (flock(member->lock_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return error_set(err, VCS_ELOCKED,
-				 "another conversion is at work in %s; wait for it to finish",
-				 member->dir);
-	return 0;
-}
-
 static int add_member(struct site *site, const char *dir, const char *top, struct vcs_error *err)
 {
 	struct member *member = &site->members[site->count++];
 	const char *name = path_within(dir, top);
 
-	member->lock_fd = -1;
 	if (!name)
 		return error_set(err, VCS_EUNSUPPORTED, "the submodule %s lies outside %s", dir,
 				 top);
 	member->name = strdup(*name ? name : ".");
 	member->dir = strdup(dir);
-	return member->name && member->dir ? lock_member(member, err) : error_no_memory(err);
+	if (!member->name || !member->dir)
+		return error_no_memory(err);
+	return dir_lock_take(&member->lock, dir, "another conversion", err);
 }
 
 static int find_members(struct site *site, const char *path, struct vcs_error *err)
@@ -179,8 +166,7 @@ void site_release(struct site *site)
 		repo_free(member->repo);
 		buffer_release(&member->old_config);
 		buffer_release(&member->new_config);
-		if (member->lock_fd >= 0)
-			close(member->lock_fd);
+		dir_lock_release(&member->lock);
 		free(member->name);
 		free(member->dir);
 	}

@@ -7,6 +7,7 @@
  * "vcs/backups/1/modules/a".
  */
 
+#include "lib/lock.h"
 #include "objects/convert/inplace/idle.h"
 #include "objects/convert/inplace/journal.h"
 #include "objects/convert/inplace/parts.h"
@@ -20,7 +21,7 @@
 struct member {
 	char *name; /* its path from the top one, which is "." */
 	char *dir;
-	int lock_fd;
+	struct dir_lock lock;
 
 	/* Set by member_enlist(), for those that are to be replaced. */
 	bool enlisted;

@@ -57,6 +57,7 @@ int emit_begin(struct pipeline *pipeline, const char *common_dir, struct vcs_err
 		rc = runs_extend(&emission->runs, err);
 	if (!rc)
 		rc = path_join(&pack_dir, common_dir, "objects/pack", err);
+	emission->runs.writer.sharing = pipeline->input.sharing;
 	if (!rc && most)
 		rc = pack_writer_open(&emission->runs.writer, pack_dir.text, pipeline->to, most,
 				      err);

@@ -32,7 +32,8 @@ struct pipeline_input {
 	struct given_names *given;
 	name_finder *find_names; /* may be NULL; asked before anything is padded */
 	void *context;
-	const char *scratch_dir; /* for what does not fit in memory */
+	const char *scratch_dir;       /* for what does not fit in memory */
+	const struct sharing *sharing; /* of a target that others use already */
 
 	/*
 	 * May be NULL. Called once every object is checked and every absent one named, to make the

@@ -110,7 +110,7 @@ static int write_table_back(const struct pipeline *pipeline, const char *common_
 
 		for (uint32_t n = 0; n < pipeline->count; n++)
 			flags[n] = pair_flags(pipeline, n);
-		rc = map_write(common_dir, &batch, pipeline->threads, err);
+		rc = map_write(common_dir, pipeline->input.sharing, &batch, pipeline->threads, err);
 	}
 	free((void *)paired.picks);
 	free(originals);
@@ -154,7 +154,8 @@ static int carry_table(const struct pipeline *pipeline, const struct map_table *
 		if (node_is_paired(pipeline, n))
 			rc = carry_pair(&carrier, n, err);
 	if (!rc)
-		rc = map_write(common_dir, &carrier.builder.batch, pipeline->threads, err);
+		rc = map_write(common_dir, pipeline->input.sharing, &carrier.builder.batch,
+			       pipeline->threads, err);
 	map_builder_release(&carrier.builder);
 	return rc;
 }

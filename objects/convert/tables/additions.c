@@ -26,5 +26,5 @@ int additions_store(const struct additions *additions, const struct vcs_repo *re
 {
 	if (additions->table && !additions->builder.batch.count)
 		return 0;
-	return map_write(repo->common_dir, &additions->builder.batch, threads, err);
+	return map_write(repo->common_dir, &repo->sharing, &additions->builder.batch, threads, err);
 }

@@ -1,8 +1,9 @@
 /* The target's shallow boundary follows the source's. */
 
+#include <stdlib.h>
+
 #include "objects/convert/update/steps.h"
 #include "objects/format/fields.h"
-#include "objects/repo/refs/locks.h"
 #include "objects/repo/shallow.h"
 
 /* @parents borrows from @body. */
@@ -86,7 +87,7 @@ static int stays_shallow(bool *out, const struct update *update, struct odb_read
 }
 
 /* Appends the lines of the new file. */
-static int move_boundary(struct buffer *text, bool *moved, const struct update *update,
+static int move_boundary(struct oid_list *boundary, bool *moved, const struct update *update,
 			 struct vcs_error *err)
 {
 	struct odb_reader reader = { .odb = update->target->odb };
@@ -105,41 +106,31 @@ static int move_boundary(struct buffer *text, bool *moved, const struct update *
 		id = commits.list.ids[i];
 		rc = was ? stays_shallow(&is, update, &reader, &id, err) :
 			   lacks_parent(&is, &reader, &id, err);
-		if (is)
-			buffer_printf(text, "%s\n", oid_hex(&id, update->target->hash).text);
+		if (!rc && is)
+			rc = oid_list_add(boundary, &id, err);
 		*moved |= is != was;
 	}
 	odb_reader_release(&reader);
 	oid_set_release(&commits);
-	return rc ? rc : buffer_check(text, err);
-}
-
-static int replace_file(const char *path, const struct update *update, struct vcs_error *err)
-{
-	struct buffer text = { 0 };
-	bool moved = false;
-	int rc = move_boundary(&text, &moved, update, err);
-
-	if (!rc && moved)
-		rc = text.size ? locked_file_write(path, buffer_span(&text), err) :
-				 path_remove_tree(path, err);
-	buffer_release(&text);
 	return rc;
 }
 
 int update_write_shallow(const struct update *update, struct vcs_error *err)
 {
-	struct ref_locks locks;
+	struct oid_list boundary = { 0 };
+	struct newfile lock = { 0 };
 	struct path path;
+	bool moved = false;
 	int rc = path_join(&path, update->target->common_dir, "shallow", err);
 
 	if (rc || (!update->job.shallow.list.count && !path_exists(path.text)))
 		return rc;
-	/* Unlike that of shallow_write(), this lock does not stop the run after a killed one. */
-	ref_locks_begin(&locks, update->target->common_dir);
-	rc = ref_locks_take(&locks, path.text, err);
+	rc = shallow_lock(&lock, update->target, err);
 	if (!rc)
-		rc = replace_file(path.text, update, err);
-	ref_locks_end(&locks);
+		rc = move_boundary(&boundary, &moved, update, err);
+	if (!rc && moved)
+		rc = shallow_commit(&lock, update->target->hash, &boundary, err);
+	newfile_release(&lock);
+	free(boundary.ids);
 	return rc;
 }

@@ -146,23 +146,22 @@ static void append_refs(struct buffer *out, const char *keyword, const struct re
 	}
 }
 
-static int replace_if_different(const char *path, struct span contents, struct vcs_error *err)
+static int replace_if_different(const char *path, struct span contents,
+				const struct sharing *sharing, struct vcs_error *err)
 {
 	struct buffer old = { 0 };
 	bool same = !file_read(&old, path, NULL) && span_equal(buffer_span(&old), contents);
-	struct path lock;
+	struct path dir;
 	int rc;
 
 	buffer_release(&old);
 	if (same)
 		return 0;
-	rc = dir_create_parent(path, err);
+	rc = path_parent(&dir, path, err);
 	if (!rc)
-		rc = path_format(&lock, err, "%s.lock", path);
-	if (rc)
-		return rc;
-	unlink(lock.text); /* only a killed run can have left one */
-	return file_replace(path, contents, err);
+		rc = dir_create_shared(dir.text, sharing, err);
+	/* Only vcs writes it, under the lock on the repository's directory. */
+	return rc ? rc : file_replace_locked(path, contents, sharing, err);
 }
 
 int update_record_store(const struct vcs_repo *target, const struct vcs_hash *from,
@@ -180,7 +179,8 @@ int update_record_store(const struct vcs_repo *target, const struct vcs_hash *fr
 	if (!rc)
 		rc = buffer_check(&text, err);
 	if (!rc)
-		rc = replace_if_different(path.text, span_of_string(buffer_string(&text)), err);
+		rc = replace_if_different(path.text, span_of_string(buffer_string(&text)),
+					  &target->sharing, err);
 	buffer_release(&text);
 	return rc;
 }

@@ -5,32 +5,14 @@
 
 #include "objects/convert/update/update.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <unistd.h>
 
+#include "lib/lock.h"
 #include "objects/convert/copy.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
 #include "objects/convert/update/steps.h"
-#include "objects/repo/refs/locks.h"
-
-/* The kernel lets go of it however the process ends. */
-static int lock_target(int *fd, const char *dir, struct vcs_error *err)
-{
-	*fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (*fd < 0)
-		return error_from_errno(err, "cannot open %s", dir);
-	/* Where there are no such locks, those of the refs still keep two runs from harm. */
-	if (flock(*fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return error_set(
-			err, VCS_ELOCKED,
-			"%s is being updated by another process; try again when it is done", dir);
-	return 0;
-}
 
 static int open_repositories(struct update *update, const char *source, const char *destination,
 			     struct vcs_error *err)
@@ -60,15 +42,12 @@ static void clear_abandoned_locks(const struct update *update)
 {
 	const struct ref_list *lists[] = { &update->record.given, &update->record.pending };
 	const char *dir = update->target->common_dir;
-	struct ref_locks locks;
 
-	ref_locks_begin(&locks, dir);
-	ref_locks_clear_abandoned(&locks, dir, "packed-refs");
-	ref_locks_clear_abandoned(&locks, dir, "shallow");
+	lock_clear_abandoned(dir, "packed-refs");
+	lock_clear_abandoned(dir, "shallow");
 	for (size_t i = 0; update->record.pending.count && i < ARRAY_SIZE(lists); i++)
 		for (size_t n = 0; n < lists[i]->count; n++)
-			ref_locks_clear_abandoned(&locks, dir, lists[i]->refs[n].name);
-	ref_locks_end(&locks);
+			lock_clear_abandoned(dir, lists[i]->refs[n].name);
 }
 
 static int read_target(struct update *update, struct vcs_error *err)
@@ -101,6 +80,7 @@ static int convert_fresh(struct update *update, struct vcs_error *err)
 		return rc;
 	job->given.target_table = map_set_find(maps, update->source->hash);
 	rc = job_begin(job, update->source, &update->options, err);
+	job->input.sharing = &update->target->sharing;
 	job->input.reachable_only = true;
 	job->input.only = &update->fresh;
 	job->input.converted = update->target->odb;
@@ -154,7 +134,7 @@ static int write_objects(struct update *update, struct vcs_error *err)
 	int rc = path_join(&pack_dir, common_dir, "objects/pack", err);
 
 	if (!rc)
-		rc = dir_create(pack_dir.text, err);
+		rc = dir_create_shared(pack_dir.text, &update->target->sharing, err);
 	if (!rc && convert_report_object_total(update->report)) {
 		rc = pipeline_write_pack(&update->report->pack_bytes, pipeline, common_dir, NULL,
 					 err);
@@ -241,15 +221,15 @@ static int update_existing(struct convert_report *report, const char *source,
 			   struct vcs_error *err)
 {
 	struct update update = { .options = *options, .report = report };
-	int lock_fd = -1, rc = open_repositories(&update, source, destination, err);
+	struct dir_lock lock = { 0 };
+	int rc = open_repositories(&update, source, destination, err);
 
 	if (!rc && !options->dry_run)
-		rc = lock_target(&lock_fd, update.target->common_dir, err);
+		rc = dir_lock_take(&lock, update.target->common_dir, "another process", err);
 	if (!rc)
 		rc = run(&update, err);
 	update_release(&update);
-	if (lock_fd >= 0)
-		close(lock_fd);
+	dir_lock_release(&lock);
 	return rc;
 }
 

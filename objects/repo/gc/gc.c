@@ -14,7 +14,7 @@ int gc_run(struct gc_report *report, struct vcs_repo *repo, const struct gc_opti
 	if (!rc && !repo->precious_objects)
 		rc = prune_leftovers(&site, err);
 	if (!rc)
-		rc = map_merge_all(repo->common_dir, repo->hash, err);
+		rc = map_merge_all(repo->common_dir, &repo->sharing, repo->hash, err);
 	gc_site_leave(&site);
 	return rc;
 }

@@ -58,24 +58,6 @@ int gc_check_not_running(const char *common_dir, struct vcs_error *err)
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
-/* The kernel drops this lock however the process ends. */
-static int take_lock(struct gc_site *site, struct vcs_error *err)
-{
-	int rc;
-
-	site->lock_fd = open(site->objects_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (site->lock_fd < 0)
-		return error_from_errno(err, "cannot open %s", site->objects_dir);
-	/* Where the file system has no such locks, gc.pid alone must do, as it does for git. */
-	site->locked = !flock(site->lock_fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK;
-	if (site->locked)
-		return 0;
-	rc = error_set(err, VCS_ELOCKED, "another gc is running in %s; wait for it",
-		       site->objects_dir);
-	close(site->lock_fd);
-	return rc;
-}
-
 static int move_out(const struct gc_site *site, const char *name, const char *suffix,
 		    struct vcs_error *err)
 {
@@ -162,7 +144,7 @@ int gc_site_enter(struct gc_site *site, const struct vcs_repo *repo, struct vcs_
 	if (!rc)
 		rc = path_join(&site->scratch_pack_dir, site->scratch.text, "pack", err);
 	if (!rc)
-		rc = take_lock(site, err);
+		rc = dir_lock_take(&site->lock, site->objects_dir, "another gc", err);
 	if (!rc)
 		rc = gc_check_not_running(repo->common_dir, err);
 	if (!rc)
@@ -180,7 +162,6 @@ void gc_site_leave(struct gc_site *site)
 		clear_scratch(site, NULL);
 		unlink(site->pid_file.text);
 	}
-	if (site->locked)
-		close(site->lock_fd);
-	site->announced = site->locked = false;
+	dir_lock_release(&site->lock);
+	site->announced = false;
 }

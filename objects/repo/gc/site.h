@@ -6,6 +6,7 @@
  * there was left by a run that was killed.
  */
 
+#include "lib/lock.h"
 #include "objects/repo/repo.h"
 
 /* Zero-initialise. */
@@ -15,8 +16,7 @@ struct gc_site {
 	struct path scratch;	      /* laid out as an objects directory */
 	struct path scratch_pack_dir; /* made when it is first needed */
 	struct path pid_file;
-	int lock_fd;
-	bool locked;
+	struct dir_lock lock;
 	bool announced; /* @pid_file is ours */
 };
 

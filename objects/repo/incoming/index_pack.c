@@ -43,9 +43,15 @@ static int admit(struct indexing *run, bool enters_store, struct vcs_error *err)
 	return rc;
 }
 
+/* A file that the user named outside the store is their own affair. */
+static const struct sharing *sharing_for(const struct vcs_repo *repo, const char *path)
+{
+	return repo && (!path || lies_in_store(repo, path)) ? &repo->sharing : NULL;
+}
+
 static int write_index(const struct indexing *run, const char *path, struct vcs_error *err)
 {
-	struct newfile file = { 0 };
+	struct newfile file = { .sharing = sharing_for(run->arrival.options->repo, path) };
 	struct path dir;
 	int rc = path_parent(&dir, path, err);
 
@@ -114,10 +120,11 @@ int index_pack_input(struct incoming_result *out, struct pack_paths paths,
 	int rc = paths.pack ? path_parent(&dir, paths.pack, err) :
 			      store_pack_dir(&dir, options->repo, err);
 
+	run.received.sharing = run.thickened.sharing = sharing_for(options->repo, paths.pack);
 	if (!rc && paths.pack && path_exists(paths.pack))
 		rc = error_set(err, VCS_ECONFLICT, "%s exists; choose another name", paths.pack);
 	if (!rc && !paths.pack)
-		rc = dir_create(dir.text, err);
+		rc = dir_create_shared(dir.text, run.received.sharing, err);
 	if (!rc)
 		rc = arrival_receive(&run.arrival, &run.received, dir.text, options, err);
 	if (!rc)

@@ -43,6 +43,7 @@ static int append_entry(struct intake *intake, const struct object_job *job, str
 	if (rc || !is_new)
 		return rc;
 	if (!intake->pack.state) {
+		intake->pack.sharing = &intake->repo->sharing;
 		rc = path_join(&pack_dir, odb_store_path(intake->repo->odb, 0), "pack", err);
 		if (!rc)
 			rc = pack_writer_open(&intake->pack, pack_dir.text, intake->hash,

@@ -98,7 +98,8 @@ int pairing_add_stored(struct pairing *pairing, const struct vcs_oid *id, struct
 static int record(const struct pairing *pairing, const struct map_batch *batch,
 		  struct vcs_error *err)
 {
-	return batch->count ? map_write(pairing->repo->common_dir, batch, pairing->threads, err) :
+	return batch->count ? map_write(pairing->repo->common_dir, &pairing->repo->sharing, batch,
+					pairing->threads, err) :
 			      0;
 }
 

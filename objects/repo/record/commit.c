@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
+#include "lib/lock.h"
 #include "objects/format/headers.h"
 #include "objects/repo/identity.h"
 #include "objects/repo/record/blobs.h"
 #include "objects/repo/record/draft.h"
 #include "objects/repo/record/stage.h"
 #include "objects/repo/record/trees.h"
-#include "objects/repo/refs/locks.h"
 #include "objects/repo/refs/update.h"
 
 static int refuse_signing(const struct draft *draft, struct vcs_error *err)
@@ -253,12 +253,8 @@ static int publish(struct commit_result *result, struct draft *draft, const stru
 /* A run that was killed just after it moved the branch leaves the next nothing to commit. */
 static void clear_abandoned_locks(const struct draft *draft)
 {
-	struct ref_locks locks;
-
-	ref_locks_begin(&locks, draft->repo->common_dir);
-	ref_locks_clear_abandoned(&locks, draft->repo->git_dir, "HEAD");
-	ref_locks_clear_abandoned(&locks, draft->repo->common_dir, draft->lineage.ref);
-	ref_locks_end(&locks);
+	lock_clear_abandoned_in(draft->repo->git_dir, LOCK_SUFFIX);
+	lock_clear_abandoned(draft->repo->common_dir, draft->lineage.ref);
 }
 
 static int commit_index(struct commit_result *result, struct draft *draft, struct vcs_error *err)

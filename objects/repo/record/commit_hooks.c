@@ -113,6 +113,7 @@ static int run(const struct draft *draft, enum commit_hook which, struct hook ho
 static int create_scratch(struct newfile *file, const struct draft *draft, struct vcs_error *err)
 {
 	file->skip_sync = true;
+	file->sharing = &draft->repo->sharing;
 	return newfile_create(file, draft->repo->git_dir, "tmp_commit_", 0666, err);
 }
 

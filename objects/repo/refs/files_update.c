@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/newfile.h"
 #include "objects/repo/refs/files.h"
-#include "objects/repo/refs/locks.h"
 #include "objects/repo/refs/log_file.h"
 #include "objects/repo/refs/loose.h"
 #include "objects/repo/refs/packed.h"
@@ -18,6 +18,7 @@
 #define MAX_LOOSE_CHANGES 16
 /* Folders such as "refs/heads" stay when they are empty. */
 #define KEPT_FOLDER_DEPTH 2
+#define LOCK_ATTEMPTS 10
 
 static int ref_path(struct path *out, const struct vcs_repo *repo, const char *folder,
 		    const char *name, struct vcs_error *err)
@@ -42,7 +43,35 @@ static bool goes_to_packed(const struct ref_batch *batch, const struct ref_chang
 	       (ref_change_deletes(change) || batch->count > MAX_LOOSE_CHANGES);
 }
 
-static int take_locks(struct ref_locks *locks, const struct ref_batch *batch, struct vcs_error *err)
+static int make_parents(const char *path, const struct sharing *sharing, struct vcs_error *err)
+{
+	struct path dir;
+	int rc = path_parent(&dir, path, err);
+
+	if (!rc)
+		rc = dir_create_unsynced(dir.text, sharing, err);
+	if (rc == VCS_EEXISTS)
+		rc = error_set(
+			err, VCS_ECONFLICT,
+			"%s and a ref named as one of its directories cannot both exist; delete or rename one",
+			path);
+	return rc;
+}
+
+static int lock_ref(struct locks *locks, const char *path, struct vcs_error *err)
+{
+	int rc = VCS_ENOTFOUND;
+
+	/* git may prune the empty directory before the lock is in it. */
+	for (unsigned attempt = 0; rc == VCS_ENOTFOUND && attempt < LOCK_ATTEMPTS; attempt++) {
+		rc = make_parents(path, locks->sharing, err);
+		if (!rc)
+			rc = locks_take(locks, path, err);
+	}
+	return rc;
+}
+
+static int take_locks(struct locks *locks, const struct ref_batch *batch, struct vcs_error *err)
 {
 	bool packed = false;
 	struct path path;
@@ -52,11 +81,11 @@ static int take_locks(struct ref_locks *locks, const struct ref_batch *batch, st
 		packed |= goes_to_packed(batch, &batch->changes[i]);
 		rc = ref_path(&path, batch->repo, "", batch->changes[i].update.name, err);
 		if (!rc)
-			rc = ref_locks_take(locks, path.text, err);
+			rc = lock_ref(locks, path.text, err);
 	}
 	if (!rc && packed)
 		rc = packed_refs_path(&path, batch->repo, err);
-	return rc || !packed ? rc : ref_locks_take(locks, path.text, err);
+	return rc || !packed ? rc : locks_take(locks, path.text, err);
 }
 
 static int write_packed(const struct ref_batch *batch, struct vcs_error *err)
@@ -111,10 +140,10 @@ static int write_log(const struct ref_batch *batch, const struct ref_change *cha
 	if (rc || change->logging == REF_LOG_NEVER ||
 	    (change->logging == REF_LOG_IF_PRESENT && !path_is_file(path.text)))
 		return rc;
-	rc = make_parents(path.text, err);
+	rc = make_parents(path.text, &batch->repo->sharing, err);
 	if (!rc)
 		rc = clear_empty_folders(path.text, err);
-	return rc ? rc : log_file_append(path.text, &entry, batch->repo->hash, err);
+	return rc ? rc : log_file_append(path.text, &entry, batch->repo, err);
 }
 
 /* Notes the folders from that of @path upwards, @levels of them, as yet to be synced. */
@@ -141,14 +170,14 @@ static size_t folder_depth(const char *name)
 }
 
 static int write_loose(struct string_list *dirty, const char *path, const struct ref_change *change,
-		       const struct vcs_hash *hash, struct vcs_error *err)
+		       const struct vcs_repo *repo, struct vcs_error *err)
 {
 	struct ref ref = new_value(change);
-	char *text = loose_ref_text(&ref, hash);
+	char *text = loose_ref_text(&ref, repo->hash);
 	int rc = text ? clear_empty_folders(path, err) : error_no_memory(err);
 
 	if (!rc)
-		rc = locked_file_write(path, span_of_string(text), err);
+		rc = file_replace_locked(path, span_of_string(text), &repo->sharing, err);
 	/* Taking the lock may have made them. */
 	if (!rc && folder_depth(ref.name) > KEPT_FOLDER_DEPTH)
 		rc = note_folders(dirty, path, folder_depth(ref.name), err);
@@ -177,7 +206,7 @@ static int apply_change(struct string_list *dirty, const struct ref_batch *batch
 	if (rc || change->unchanged)
 		return rc;
 	if (!deletes && !goes_to_packed(batch, change))
-		return write_loose(dirty, path.text, change, batch->repo->hash, err);
+		return write_loose(dirty, path.text, change, batch->repo, err);
 	rc = remove_file(dirty, path.text, err);
 	if (!rc && deletes)
 		rc = ref_path(&path, batch->repo, "logs/", change->update.name, err);
@@ -219,21 +248,18 @@ static void prune_folders(const struct vcs_repo *repo, const char *folder, const
 
 int files_update(struct ref_batch *batch, struct vcs_error *err)
 {
-	struct ref_locks locks;
-	int rc;
+	struct locks locks = { &batch->repo->sharing, .wait_ms = LOCK_PATIENCE_MS };
+	int rc = take_locks(&locks, batch, err);
 
-	ref_locks_begin(&locks, batch->repo->common_dir);
-	rc = take_locks(&locks, batch, err);
 	if (!rc)
 		rc = ref_batch_check(batch, err);
 	if (!rc)
 		rc = apply(batch, err);
-	ref_locks_drop(&locks);
+	locks_release(&locks);
 	for (size_t i = 0; i < batch->count; i++) {
 		prune_folders(batch->repo, "", batch->changes[i].update.name);
 		if (ref_change_deletes(&batch->changes[i]))
 			prune_folders(batch->repo, "logs/", batch->changes[i].update.name);
 	}
-	ref_locks_end(&locks);
 	return rc;
 }

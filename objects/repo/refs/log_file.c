@@ -131,15 +131,19 @@ int log_file_write(const char *dir, const struct reflog *log, const struct vcs_h
 	return rc;
 }
 
-static int append_whole(const char *path, struct span line, struct vcs_error *err)
+static int append_whole(const char *path, struct span line, const struct sharing *sharing,
+			struct vcs_error *err)
 {
+	bool is_new = !path_exists(path);
 	int rc, fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
 	off_t size;
 
 	if (fd < 0)
 		return error_from_errno(err, "cannot append to %s", path);
 	size = lseek(fd, 0, SEEK_END);
-	rc = fd_write(fd, line.data, line.size, path, err);
+	rc = is_new ? sharing_apply(sharing, fd, path, err) : 0;
+	if (!rc)
+		rc = fd_write(fd, line.data, line.size, path, err);
 	/* A full disk must not leave half a line. */
 	if (rc && size >= 0 && ftruncate(fd, size))
 		error_prepend(err, "the last line may be cut short");
@@ -148,16 +152,16 @@ static int append_whole(const char *path, struct span line, struct vcs_error *er
 	return rc;
 }
 
-int log_file_append(const char *path, const struct reflog_entry *entry, const struct vcs_hash *hash,
+int log_file_append(const char *path, const struct reflog_entry *entry, const struct vcs_repo *repo,
 		    struct vcs_error *err)
 {
 	struct buffer line = { 0 };
 	int rc;
 
-	append_entry(&line, entry, hash);
+	append_entry(&line, entry, repo->hash);
 	rc = buffer_check(&line, err);
 	if (!rc)
-		rc = append_whole(path, buffer_span(&line), err);
+		rc = append_whole(path, buffer_span(&line), &repo->sharing, err);
 	buffer_release(&line);
 	return rc;
 }

@@ -13,6 +13,6 @@ MUST_CHECK int log_file_write(const char *dir, const struct reflog *log,
 			      const struct vcs_hash *hash, struct vcs_error *err);
 /* Creates the file @path if need be. As in git, it is not synced. */
 MUST_CHECK int log_file_append(const char *path, const struct reflog_entry *entry,
-			       const struct vcs_hash *hash, struct vcs_error *err);
+			       const struct vcs_repo *repo, struct vcs_error *err);
 
 #endif

@@ -2,7 +2,6 @@ core_sources += files(
   'files.c',
   'files_update.c',
   'list.c',
-  'locks.c',
   'log_file.c',
   'loose.c',
   'name.c',

@@ -1,7 +1,6 @@
 #include "objects/repo/refs/packed.h"
 
 #include "lib/newfile.h"
-#include "objects/repo/refs/locks.h"
 #include "objects/repo/refs/name.h"
 
 #define FILE_NAME "packed-refs"
@@ -274,7 +273,7 @@ int packed_refs_write(const struct vcs_repo *repo, const struct ref_list *refs,
 	if (!rc)
 		rc = buffer_check(&text, err);
 	if (!rc)
-		rc = file_replace(path.text, buffer_span(&text), err);
+		rc = file_replace_shared(path.text, buffer_span(&text), &repo->sharing, err);
 	buffer_release(&text);
 	return rc;
 }
@@ -334,7 +333,8 @@ int packed_refs_amend(const struct vcs_repo *repo, const struct ref_list *change
 		if (!rc)
 			rc = packed_refs_path(&file.path, repo, err);
 		if (!rc)
-			rc = locked_file_write(file.path.text, buffer_span(&text), err);
+			rc = file_replace_locked(file.path.text, buffer_span(&text), &repo->sharing,
+						 err);
 	}
 	ref_list_release(&old);
 	buffer_release(&text);

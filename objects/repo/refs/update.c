@@ -196,10 +196,12 @@ static int check_new_names(const struct ref_batch *batch, struct vcs_error *err)
 int ref_batch_check(struct ref_batch *batch, struct vcs_error *err)
 {
 	struct odb_reader reader = { .odb = batch->repo->odb };
-	enum log_policy policy;
+	enum log_policy policy = 0;
 	bool any_new = false;
-	int rc = read_log_policy(&policy, batch->repo, err);
+	int rc = repo_check_unswapped(batch->repo, err);
 
+	if (!rc)
+		rc = read_log_policy(&policy, batch->repo, err);
 	for (size_t i = 0; !rc && i < batch->count; i++) {
 		rc = check_change(&batch->changes[i], batch, &reader, policy, err);
 		any_new |= creates(&batch->changes[i]);

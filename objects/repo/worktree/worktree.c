@@ -39,8 +39,9 @@ static int open_with(struct worktree *tree, struct vcs_repo *repo, const char *i
 		rc = index_file && *index_file ?
 			     path_join(&path, repo->work_tree, index_file, err) :
 			     path_join(&path, repo->git_dir, "index", err);
+	tree->lock.sharing = &repo->sharing;
 	if (!rc && lock)
-		rc = newfile_lock_recoverably(&tree->lock, path.text, err);
+		rc = newfile_lock(&tree->lock, path.text, err);
 	if (rc)
 		return rc;
 	rc = index_read(&tree->index, path.text, repo->hash, err);

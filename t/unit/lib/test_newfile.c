@@ -44,7 +44,7 @@ static void releasing_rolls_back(UNUSED void **state)
 	assert_ok(newfile_lock(&file, "target", NULL));
 	assert_ok(newfile_write(&file, "new", 3, NULL));
 	assert_ok(newfile_close(&file, NULL));
-	assert_file_holds("target.lock", "new", 3);
+	assert_file_holds("target.lock.lock", "new", 3);
 	newfile_release(&file);
 	assert_file_holds("target", "old", 3);
 	assert_entry_count(1);
@@ -98,7 +98,7 @@ static void die_with_a_file_and_a_lock(void)
 
 	if (!child)
 		_exit(newfile_create(&file, ".", "tmp_", 0444, NULL) ||
-		      newfile_lock_recoverably(&lock, "target", NULL));
+		      newfile_lock(&lock, "target", NULL));
 	assert_int_equal(waitpid(child, &status, 0), child);
 	assert_int_equal(status, 0);
 }
@@ -113,9 +113,9 @@ static void only_the_files_of_the_dead_are_cleared(UNUSED void **state)
 	die_with_a_file_and_a_lock();
 	assert_ok(newfile_create(&next, ".", "tmp_", 0444, NULL));
 	newfile_release(&next);
-	assert_ok(newfile_lock_recoverably(&lock, "target", NULL));
+	assert_ok(newfile_lock(&lock, "target", NULL));
 	assert_ok(newfile_close(&lock, NULL));
-	assert_int_equal(newfile_lock_recoverably(&rival, "target", NULL), VCS_ELOCKED);
+	assert_int_equal(newfile_lock(&rival, "target", NULL), VCS_ELOCKED);
 	newfile_release(&rival);
 	assert_ok(newfile_commit(&lock, NULL, NULL));
 	assert_ok(newfile_commit(&live, "kept", NULL));
@@ -131,7 +131,7 @@ static void a_lock_taken_since_by_git_is_not_broken(UNUSED void **state)
 	die_with_a_file_and_a_lock();
 	assert_ok(unlink("target.lock"));
 	put_file("target.lock", "theirs");
-	assert_int_equal(newfile_lock_recoverably(&lock, "target", NULL), VCS_ELOCKED);
+	assert_int_equal(newfile_lock(&lock, "target", NULL), VCS_ELOCKED);
 	newfile_release(&lock);
 	assert_file_holds("target.lock", "theirs", 6);
 }

@@ -27,7 +27,7 @@ int write_pair(struct map_pair pair, const char *original, struct vcs_error *err
 	int rc = map_builder_add(&builder, &pair, original ? &bytes : NULL, err);
 
 	if (!rc)
-		rc = map_write(".", &builder.batch, 1, err);
+		rc = map_write(".", NULL, &builder.batch, 1, err);
 	map_builder_release(&builder);
 	return rc;
 }
@@ -43,7 +43,7 @@ int write_numbered(uint32_t first, uint32_t count)
 		rc = map_builder_add(&builder, &pair, NULL, NULL);
 	}
 	if (!rc)
-		rc = map_write(".", &builder.batch, 2, NULL);
+		rc = map_write(".", NULL, &builder.batch, 2, NULL);
 	map_builder_release(&builder);
 	return rc;
 }

@@ -205,7 +205,7 @@ static void starts_from_what_was_stored(void **state UNUSED)
 
 	assert_ok(derive_id(&name, &store->deriver, &child, NULL));
 	batch = derive_batch(&store->deriver);
-	assert_ok(map_write(".", &batch, 1, NULL));
+	assert_ok(map_write(".", NULL, &batch, 1, NULL));
 	use_table(store);
 	assert_name(store, add_child(store, child), GRANDCHILD_SHA1);
 	assert_int_equal(store->reads, 1);

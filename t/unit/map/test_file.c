@@ -118,7 +118,7 @@ static void writes_the_specified_bytes(void **state UNUSED)
 
 		assert_ok(map_builder_add(&builder, &pair, original ? &bytes : NULL, NULL));
 	}
-	assert_ok(map_write(".", &builder.batch, 1, NULL));
+	assert_ok(map_write(".", NULL, &builder.batch, 1, NULL));
 	map_builder_release(&builder);
 	lay_out_sample(expected);
 	assert_file_holds(SAMPLE_PATH, expected, SAMPLE_SIZE);
@@ -131,7 +131,7 @@ static void merges_to_the_specified_bytes(void **state UNUSED)
 
 	for (size_t i = 0; i < SAMPLE_PAIRS; i++)
 		assert_ok(write_pair(sample_pair(i), originals[i], NULL));
-	assert_ok(map_merge_all(".", hash_sha256(), NULL));
+	assert_ok(map_merge_all(".", NULL, hash_sha256(), NULL));
 	lay_out_sample(expected);
 	assert_file_holds(SAMPLE_PATH, expected, SAMPLE_SIZE);
 	assert_int_equal(count_files(), 1);

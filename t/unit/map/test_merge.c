@@ -34,7 +34,7 @@ static void merges_small_files_and_spares_large_ones(void **state UNUSED)
 	}
 	assert_true(path_exists(large.text));
 	assert_holds_first(bulk + 400);
-	assert_ok(map_merge_all(".", hash_sha256(), NULL));
+	assert_ok(map_merge_all(".", NULL, hash_sha256(), NULL));
 	assert_int_equal(count_files(), 1);
 	assert_holds_first(bulk + 400);
 }
@@ -47,7 +47,7 @@ static void keeps_an_input_that_is_the_result(void **state UNUSED)
 	whole = first_file();
 	assert_ok(write_numbered(0, 0));
 	assert_ok(write_numbered(3, 2));
-	assert_ok(map_merge_all(".", hash_sha256(), NULL));
+	assert_ok(map_merge_all(".", NULL, hash_sha256(), NULL));
 	assert_int_equal(count_files(), 1);
 	assert_true(path_exists(whole.text));
 }
@@ -65,7 +65,7 @@ static void never_merges_damage(void **state UNUSED)
 	overwrite(path.text, buffer_span(&bytes));
 	for (uint32_t i = 1; i < 6; i++)
 		assert_ok(write_numbered(i, 1));
-	assert_int_equal(map_merge_all(".", hash_sha256(), &err), VCS_ECORRUPT);
+	assert_int_equal(map_merge_all(".", NULL, hash_sha256(), &err), VCS_ECORRUPT);
 	assert_mentions(&err, path.text);
 	assert_file_holds(path.text, bytes.data, bytes.size);
 	buffer_release(&bytes);
@@ -104,7 +104,7 @@ static int keep_writing(struct race *race, size_t writer, struct vcs_error *err)
 		rc = write_numbered(first_of(writer, round), BATCH);
 		race->rounds_done[writer] += !rc;
 		if (!rc && !writer)
-			rc = map_merge_all(".", hash_sha256(), err);
+			rc = map_merge_all(".", NULL, hash_sha256(), err);
 	}
 	race->writers_done++;
 	return rc;

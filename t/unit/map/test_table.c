@@ -105,7 +105,7 @@ static void computed_wins_over_absent(void **state UNUSED)
 		assert_table_has(table, numbered_pair(1, MAP_ABSENT | MAP_PADDED));
 		assert_lists(table, 2);
 		map_set_free(set);
-		assert_ok(map_merge_all(".", hash_sha256(), NULL));
+		assert_ok(map_merge_all(".", NULL, hash_sha256(), NULL));
 	}
 }
 
@@ -126,7 +126,7 @@ static void stores_only_what_is_picked(void **state UNUSED)
 	batch = builder.batch;
 	batch.picks = (const uint32_t[]){ 3, 1 };
 	batch.count = 2;
-	assert_ok(map_write(".", &batch, 1, NULL));
+	assert_ok(map_write(".", NULL, &batch, 1, NULL));
 	map_builder_release(&builder);
 	table = open_table(&set);
 	assert_table_has(table, numbered_pair(1, 0));
@@ -162,7 +162,7 @@ static void refuses_contradictions(void **state UNUSED)
 
 		assert_ok(map_builder_add(&builder, &first, NULL, NULL));
 		assert_ok(map_builder_add(&builder, &rivals[split], NULL, NULL));
-		assert_conflict(map_write(".", &builder.batch, 1, &err), &err, split);
+		assert_conflict(map_write(".", NULL, &builder.batch, 1, &err), &err, split);
 		map_builder_release(&builder);
 	}
 	assert_int_equal(count_files(), 0);
@@ -184,7 +184,7 @@ static void reports_files_that_contradict_each_other(void **state UNUSED)
 	assert_ok(file_rename("aside", TABLE_DIR "/rival.map", NULL));
 	assert_conflict(map_table_check(open_table(&set), &err), &err, MAP_OWN);
 	map_set_free(set);
-	assert_conflict(map_merge_all(".", hash_sha256(), &err), &err, MAP_OWN);
+	assert_conflict(map_merge_all(".", NULL, hash_sha256(), &err), &err, MAP_OWN);
 	assert_int_equal(count_files(), 2);
 }
 

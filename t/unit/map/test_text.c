@@ -156,7 +156,7 @@ static void import(const char *path)
 	struct map_builder builder = new_builder();
 
 	assert_ok(map_text_read(path, hash_sha256(), hash_sha1(), collect, &builder, NULL));
-	assert_ok(map_write(".", &builder.batch, 1, NULL));
+	assert_ok(map_write(".", NULL, &builder.batch, 1, NULL));
 	map_builder_release(&builder);
 }
 

@@ -161,7 +161,7 @@ static size_t push(struct ref *ref)
 	assert_ok(reftable_stack_stage(&stack, height, &source, NULL));
 	assert_ok(reftable_stack_commit(&stack, NULL));
 	reftable_stack_release(&stack);
-	assert_ok(reftable_compact(".", hash_sha1(), NULL));
+	assert_ok(reftable_compact(".", NULL, hash_sha1(), NULL));
 	return height;
 }
 

@@ -3,13 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #define LIST_NAME "tables.list"
 #define MAX_RELOADS 100
 /* Every change to any ref takes the one lock, so it is worth waiting up to a second for. */
-#define LOCK_ATTEMPTS 200
-#define LOCK_PAUSE_NANOSECONDS 5000000
 
 static void close_tables(struct reftable_stack *stack)
 {
@@ -129,14 +126,9 @@ static int lock_list(struct reftable_stack *stack, struct vcs_error *err)
 	struct path path;
 	int rc = path_join(&path, stack->dir.text, LIST_NAME, err);
 
-	if (!rc)
-		rc = newfile_lock_recoverably(&stack->lock, path.text, err);
-	for (unsigned attempt = 1; rc == VCS_ELOCKED && attempt < LOCK_ATTEMPTS; attempt++) {
-		nanosleep(&(struct timespec){ .tv_nsec = LOCK_PAUSE_NANOSECONDS }, NULL);
-		newfile_release(&stack->lock);
-		rc = newfile_lock_recoverably(&stack->lock, path.text, err);
-	}
-	return rc;
+	stack->lock.sharing = stack->staged.sharing = stack->sharing;
+	stack->lock.lock.wait_ms = LOCK_PATIENCE_MS;
+	return rc ? rc : newfile_lock(&stack->lock, path.text, err);
 }
 
 int reftable_stack_lock(struct reftable_stack *stack, const char *git_dir,
@@ -146,7 +138,7 @@ int reftable_stack_lock(struct reftable_stack *stack, const char *git_dir,
 
 	stack->hash = hash;
 	if (!rc)
-		rc = dir_create(stack->dir.text, err);
+		rc = dir_create_shared(stack->dir.text, stack->sharing, err);
 	if (!rc)
 		rc = lock_list(stack, err);
 	return rc ? rc : load(stack, err);

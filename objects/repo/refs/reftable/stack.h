@@ -14,6 +14,7 @@ struct reftable_file {
 
 /* Zero-initialise. */
 struct reftable_stack {
+	const struct sharing *sharing; /* set it before locking */
 	const struct vcs_hash *hash;
 	struct path dir;
 	struct reftable *tables; /* oldest first */
@@ -44,6 +45,7 @@ MUST_CHECK int reftable_stack_commit(struct reftable_stack *stack, struct vcs_er
 void reftable_stack_release(struct reftable_stack *stack);
 
 /* Merges the newest tables while they are not far smaller than the one before them. */
-int reftable_compact(const char *git_dir, const struct vcs_hash *hash, struct vcs_error *err);
+int reftable_compact(const char *git_dir, const struct sharing *sharing,
+		     const struct vcs_hash *hash, struct vcs_error *err);
 
 #endif

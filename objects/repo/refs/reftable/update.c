@@ -166,14 +166,16 @@ static void finish(struct part *part, bool committed)
 	free(part->message);
 	/* The refs are safe by now; should this fail, the next transaction tries again. */
 	if (committed && part->staged)
-		reftable_compact(part->dir, part->batch->repo->hash, NULL);
+		reftable_compact(part->dir, &part->batch->repo->sharing, part->batch->repo->hash,
+				 NULL);
 }
 
 int reftable_update(struct ref_batch *batch, struct vcs_error *err)
 {
+	const struct sharing *sharing = &batch->repo->sharing;
 	struct part parts[PART_COUNT] = {
-		[COMMON] = { .batch = batch },
-		[WORKTREE] = { .batch = batch, .is_worktree = true },
+		[COMMON] = { .batch = batch, .stack.sharing = sharing },
+		[WORKTREE] = { .batch = batch, .stack.sharing = sharing, .is_worktree = true },
 	};
 	int rc = share_out(parts, batch, err);
 
