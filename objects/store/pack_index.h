@@ -32,8 +32,17 @@ MUST_CHECK int pack_index_write(struct newfile *file, const struct pack_contents
  * Indexes the complete pack in @pack_file, syncs both unless @pack_file says not to, and publishes
  * them as @pack_dir/pack-CHECKSUM.*, the index last.
  */
-MUST_CHECK int pack_publish(struct newfile *pack_file, const char *pack_dir,
+MUST_CHECK int pack_publish(struct newfile *pack_file, struct locks *keep, const char *pack_dir,
 			    const struct pack_contents *contents, unsigned threads,
 			    struct vcs_error *err);
+
+/*
+ * Makes up the name of a pack that is to come, and holds its .keep file in @keep. `git repack`
+ * deletes the names that it listed when it began, whatever they hold by then, so a checksum,
+ * which may have been a name before, will not do. The next call clears a killed process's .keep.
+ */
+MUST_CHECK int pack_reserve_name(struct vcs_oid *out, struct locks *keep, const char *pack_dir,
+				 const struct vcs_hash *hash, struct vcs_error *err);
+void pack_clear_abandoned_keeps(const char *pack_dir);
 
 #endif

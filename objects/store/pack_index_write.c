@@ -7,6 +7,8 @@
 /* Id order jumps about in memory, so entries are fetched this far ahead. */
 #define PREFETCH_DISTANCE 16
 
+#define KEEP_SUFFIX ".keep"
+
 struct index_writer {
 	const struct pack_contents *contents;
 	size_t count;
@@ -140,20 +142,44 @@ static int rename_pair(struct newfile *pack_file, struct newfile *index_file, co
 	return rc;
 }
 
-int pack_publish(struct newfile *pack_file, const char *pack_dir,
+void pack_clear_abandoned_keeps(const char *pack_dir)
+{
+	lock_clear_abandoned_in(pack_dir, KEEP_SUFFIX);
+}
+
+int pack_reserve_name(struct vcs_oid *out, struct locks *keep, const char *pack_dir,
+		      const struct vcs_hash *hash, struct vcs_error *err)
+{
+	uint64_t random[sizeof(out->bytes) / sizeof(uint64_t)];
+	struct path stem;
+	int rc;
+
+	for (size_t i = 0; i < ARRAY_SIZE(random); i++)
+		random[i] = random_u64();
+	*out = oid_from_raw((const uint8_t *)random, hash);
+	pack_clear_abandoned_keeps(pack_dir);
+	keep->suffix = KEEP_SUFFIX;
+	rc = path_format(&stem, err, "%s/pack-%s", pack_dir, oid_hex(out, hash).text);
+	return rc ? rc : locks_take(keep, stem.text, err);
+}
+
+int pack_publish(struct newfile *pack_file, struct locks *keep, const char *pack_dir,
 		 const struct pack_contents *contents, unsigned threads, struct vcs_error *err)
 {
 	struct newfile index_file = { .skip_sync = pack_file->skip_sync,
 				      .sharing = pack_file->sharing };
+	struct vcs_oid name = contents->checksum;
 	int rc = newfile_create(&index_file, pack_dir, "tmp_idx_", 0444, err);
 
 	if (!rc)
 		rc = pack_index_write(&index_file, contents, threads, err);
 	if (!rc)
 		rc = newfile_close(&index_file, err);
+	if (!rc && keep)
+		rc = pack_reserve_name(&name, keep, pack_dir, contents->hash, err);
 	if (!rc)
 		rc = rename_pair(pack_file, &index_file, pack_dir,
-				 oid_hex(&contents->checksum, contents->hash).text, err);
+				 oid_hex(&name, contents->hash).text, err);
 	newfile_release(&index_file);
 	return rc;
 }

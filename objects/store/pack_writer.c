@@ -160,7 +160,7 @@ int pack_writer_finish(struct vcs_oid *checksum, struct pack_writer *writer,
 	if (!rc)
 		rc = hashed_output_finish(&contents.checksum, state->output, err);
 	if (!rc)
-		rc = pack_publish(&state->file, state->dir, &contents, threads, err);
+		rc = pack_publish(&state->file, writer->keep, state->dir, &contents, threads, err);
 	if (rc)
 		return rc;
 	writer->size += state->hash->digest_size;

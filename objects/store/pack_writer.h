@@ -14,6 +14,7 @@ struct pack_writer {
 	uint64_t size;		       /* of the pack so far */
 	bool skip_sync;		       /* set it before opening */
 	const struct sharing *sharing; /* likewise */
+	struct locks *keep;	       /* if set, it is published as pack_reserve_name() says */
 	struct pack_writer_state *state;
 };
 

@@ -103,7 +103,7 @@ static int publish(struct indexing *run, const char *dir, struct pack_paths path
 	int rc = 0;
 
 	if (!paths.index)
-		return pack_publish(file, dir, contents, run->arrival.threads, err);
+		return pack_publish(file, NULL, dir, contents, run->arrival.threads, err);
 	if (!paths.pack)
 		rc = path_format(&named, err, "%s/pack-%s.pack", dir,
 				 oid_hex(&contents->checksum, contents->hash).text);

@@ -154,7 +154,7 @@ struct path put_pack(const struct crafted_entry *entries, size_t count)
 	assert_ok(dir_create("objects/pack", ERR));
 	assert_ok(newfile_create(&file, "objects/pack", "tmp", 0644, ERR));
 	assert_ok(newfile_write(&file, pack.data, pack.size, ERR));
-	assert_ok(pack_publish(&file, "objects/pack", &contents, 1, ERR));
+	assert_ok(pack_publish(&file, NULL, "objects/pack", &contents, 1, ERR));
 	assert_ok(path_format(&stem, ERR, "objects/pack/pack-%s",
 			      oid_hex(&contents.checksum, hash_sha1()).text));
 	newfile_release(&file);
