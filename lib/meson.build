@@ -17,6 +17,7 @@ core_sources += files(
   'parallel.c',
   'process.c',
   'quote.c',
+  'running.c',
   'sharing.c',
   'sort.c',
   'text.c',

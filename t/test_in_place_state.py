@@ -285,17 +285,6 @@ def test_modes_are_kept():
     assert {name: stat.S_IMODE(Path(".git", name).stat().st_mode) for name in modes} == modes
 
 
-def test_a_stopped_notes_merge_can_be_begun_again():
-    init()
-    git("notes", "add", "-m", "ours")
-    git("notes", "--ref=other", "add", "-m", "theirs")
-    git("notes", "merge", "other", status=1)
-    assert any("git notes merge --abort" in warning for warning in convert()["warnings"])
-    git("notes", "merge", "--abort")
-    git("notes", "merge", "--strategy=union", "other")
-    assert git("notes", "show").text.split() == ["ours", "theirs"]
-
-
 def test_the_shallow_boundary_stays():
     init()
     commit("tip", {"a": "tip\n"})

@@ -4,9 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/lock.h"
 #include "objects/convert/inplace/parts.h"
+#include "objects/convert/inplace/writers.h"
 #include "objects/convert/state/layout.h"
 #include "objects/repo/gc/site.h"
+#include "objects/repo/refs/refs.h"
 
 /* The first that exists names the operation. */
 static const struct {
@@ -21,6 +24,36 @@ static const struct {
 	{ "BISECT_LOG", "a bisect", "git bisect reset" },
 };
 
+static int refuse_operation(const char *what, const char *git_dir, const char *way_out,
+			    struct vcs_error *err)
+{
+	return error_set(err, VCS_ECONFLICT, "%s is in progress in %s; finish it, or run `%s`",
+			 what, git_dir, way_out);
+}
+
+/*
+ * git finishes one only onto the tip that it began on, which re-keying moves. Its mark may be in a
+ * reftable. A guarded repository does not open, but then the fingerprint tells of a new one.
+ */
+static int check_notes_merge(const char *git_dir, struct vcs_error *err)
+{
+	struct vcs_repo *repo = NULL;
+	struct ref partial = { 0 };
+	struct path work_tree;
+	int rc = path_join(&work_tree, git_dir, "NOTES_MERGE_WORKTREE", err);
+
+	if (rc || !path_exists(work_tree.text))
+		return rc;
+	rc = repo_open(&repo, git_dir, NULL);
+	if (!rc)
+		rc = refs_read(&partial, repo, "NOTES_MERGE_PARTIAL", NULL);
+	ref_release(&partial);
+	repo_free(repo);
+	if (!rc)
+		return refuse_operation("a notes merge", git_dir, "git notes merge --abort", err);
+	return rc == VCS_ENOMEM ? error_no_memory(err) : 0;
+}
+
 static int check_operations(const char *git_dir, struct vcs_error *err)
 {
 	int rc = 0;
@@ -30,20 +63,30 @@ static int check_operations(const char *git_dir, struct vcs_error *err)
 
 		rc = path_join(&path, git_dir, operations[i].path, err);
 		if (!rc && path_exists(path.text))
-			rc = error_set(err, VCS_ECONFLICT,
-				       "%s is in progress in %s; finish it, or run `%s`",
-				       operations[i].what, git_dir, operations[i].way_out);
+			rc = refuse_operation(operations[i].what, git_dir, operations[i].way_out,
+					      err);
 	}
-	return rc;
+	return rc ? rc : check_notes_merge(git_dir, err);
 }
 
 static int check_not_a_lock(const char *dir, const char *name, struct vcs_error *err)
 {
+	struct path lock, parent;
+	int rc;
+
 	if (!string_ends_with(name, ".lock"))
 		return 0;
-	return error_set(err, VCS_ELOCKED,
-			 "git holds the lock %s/%s; wait for it, or remove the file if no git runs",
-			 dir, name);
+	rc = path_join(&lock, dir, name, err);
+	if (!rc)
+		rc = path_parent(&parent, lock.text, err);
+	if (!rc && path_exists(lock.text))
+		lock_clear_abandoned_in(parent.text, ".lock");
+	if (rc || !path_exists(lock.text))
+		return rc;
+	return error_set(
+		err, VCS_ELOCKED,
+		"git holds the lock %s; wait for it, or remove the file if no git runs there, on any host",
+		lock.text);
 }
 
 static int check_folder(const char *common_dir, const char *folder, struct vcs_error *err)
@@ -103,6 +146,11 @@ int idle_check(struct fingerprint *out, const char *common_dir, struct vcs_error
 
 	if (!rc)
 		rc = gc_check_not_running(common_dir, err);
+	if (!rc)
+		rc = writers_check_files(common_dir, err);
+	/* Before the fingerprint, so that it shows what a process wrote just before it ended. */
+	if (!rc)
+		rc = writers_check_processes(common_dir, err);
 	if (!rc)
 		rc = parts_list(&paths, common_dir, err);
 	if (!rc)

@@ -10,7 +10,10 @@ struct fingerprint {
 	uint8_t digest[HASH_MAX_DIGEST_SIZE];
 };
 
-/* Fails while git holds a lock, collects garbage, or is part-way through a rebase, am or bisect. */
+/*
+ * Fails while git holds a lock, collects garbage, shows any other sign of running (see writers.h),
+ * or is part-way through a rebase, am, bisect or notes merge. Clears abandoned locks of vcs.
+ */
 MUST_CHECK int idle_check(struct fingerprint *out, const char *common_dir, struct vcs_error *err);
 
 #endif

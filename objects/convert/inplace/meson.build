@@ -11,4 +11,5 @@ core_sources += files(
   'summary.c',
   'swap.c',
   'undo.c',
+  'writers.c',
 )

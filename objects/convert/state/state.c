@@ -35,22 +35,6 @@ static int list_parts(struct state *state, const char *common_dir, struct vcs_er
 	return state->work_trees && state->files ? 0 : error_no_memory(err);
 }
 
-/* git finishes one only onto the tip that it began on, which re-keying moves. */
-static int warn_of_notes_merge(struct convert_report *report, const struct work_tree *work_tree,
-			       const char *common_dir, const char *prefix, struct vcs_error *err)
-{
-	static const char name[] = "NOTES_MERGE_PARTIAL";
-	struct path path;
-	int rc = path_format(&path, err, "%s/%s%s", common_dir, prefix, name);
-
-	if (rc || !(path_exists(path.text) || ref_list_find(&work_tree->refs.pseudorefs, name)))
-		return rc;
-	return report_warn(
-		report, err,
-		"%s%s: a stopped notes merge cannot be finished under another hash; run `git notes merge --abort` and merge again",
-		prefix, name);
-}
-
 static int read_work_tree(struct work_tree *out, struct convert_report *report, struct roots *roots,
 			  const char *prefix, struct vcs_error *err)
 {
@@ -58,11 +42,7 @@ static int read_work_tree(struct work_tree *out, struct convert_report *report, 
 
 	for (size_t i = 0; !rc && i < out->refs.store.refs.count; i++)
 		report->refs += string_starts_with(out->refs.store.refs.refs[i].name, "refs/");
-	if (!rc)
-		rc = state_index_read(&out->index, roots, prefix, err);
-	return rc ? rc :
-		    warn_of_notes_merge(report, out, roots->job->input.source->common_dir, prefix,
-					err);
+	return rc ? rc : state_index_read(&out->index, roots, prefix, err);
 }
 
 int state_read(struct state **out, struct convert_report *report, struct job *job,
