@@ -7,6 +7,7 @@
 #include "cli/support/human.h"
 #include "cli/support/json.h"
 #include "cli/support/progress.h"
+#include "objects/convert/stragglers/stragglers.h"
 
 static struct {
 	struct fsck_options fsck;
@@ -130,6 +131,17 @@ static void print_json(const struct fsck_report *report, const struct vcs_hash *
 	json_end_object(&json);
 }
 
+/* The check would take stragglers for damage, and advise removing what may be the only copy. */
+static int check(struct fsck_report *report, struct vcs_repo *repo, struct vcs_error *err)
+{
+	struct vcs_error cause;
+	int rc = stragglers_check(repo, &cause);
+
+	if (rc == VCS_ECONFLICT || rc == VCS_ENOMEM)
+		return fsck_report_only(report, &cause, err);
+	return fsck_run(report, repo, &opts.fsck, err);
+}
+
 static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 {
 	struct fsck_report report = { 0 };
@@ -142,7 +154,7 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 	rc = repo_discover(&repo, err);
 	if (!rc) {
 		opts.fsck.progress = progress_start(opts.quiet);
-		rc = fsck_run(&report, repo, &opts.fsck, err);
+		rc = check(&report, repo, err);
 		progress_clear();
 	}
 	if (!rc && opts.json)
@@ -167,7 +179,8 @@ const struct command fsck_command = {
 		"refs, reflogs, HEAD and index of any work tree lead to. It reports every fault,\n"
 		"changes nothing, and exits 1 if there was an error. Warnings and dangling\n"
 		"objects are no errors. Of a table's pairs it recomputes a sample; `vcs map\n"
-		"verify` does them all.\n"
+		"verify` does them all. If git wrote under the old hash after a conversion in\n"
+		"place, it reports only that, and how to mend it.\n"
 		"\n"
 		"As in git, the setting fsck.<msg-id> makes a problem an 'error', a 'warn' or an\n"
 		"'ignore', and fsck.skipList names a file of ids whose syntax is excused.",

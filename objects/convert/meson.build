@@ -1,5 +1,6 @@
 core_sources += files(
   'copy.c',
+  'fresh.c',
   'given.c',
   'job.c',
   'left_behind.c',
@@ -12,6 +13,7 @@ subdir('inplace')
 subdir('pipeline')
 subdir('refs')
 subdir('state')
+subdir('stragglers')
 subdir('submodule')
 subdir('tables')
 subdir('update')

@@ -10,6 +10,7 @@
 #include "objects/convert/left_behind.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/state/state.h"
+#include "objects/convert/stragglers/stragglers.h"
 #include "objects/map/text.h"
 
 /* The conversion of one member. It is kept to the end, to name gitlinks for those after it. */
@@ -222,6 +223,16 @@ static int convert_members(struct conversion *conversion, struct vcs_error *err)
 	return rc ? rc : advise_in_general(conversion->report, err);
 }
 
+static void release_tasks(struct conversion *conversion)
+{
+	for (size_t i = 0; conversion->tasks && i < conversion->site.count; i++) {
+		job_release(&conversion->tasks[i].job);
+		state_free(conversion->tasks[i].state);
+	}
+	free(conversion->tasks);
+	conversion->tasks = NULL;
+}
+
 static int convert_and_swap(struct conversion *conversion, struct vcs_error *err)
 {
 	static const struct swap swap = { JOURNAL_CONVERT, INCOMING_DIR, BACKUPS_DIR };
@@ -239,10 +250,27 @@ static int convert_and_swap(struct conversion *conversion, struct vcs_error *err
 		rc = owner_imitate_tree(incoming.text, site->dir, err);
 	if (!rc)
 		rc = swap_commit(site, &swap, err);
+	/* On FUSE and NFS, the work directory cannot go while a file in it is open. */
+	release_tasks(conversion);
 	rc = swap_conclude(site, rc, err);
 	if (!rc)
 		rc = site_report_kept(conversion->report, site, BACKUPS_DIR, err);
 	return rc ? rc : site_drop_journal(site, err);
+}
+
+/* One that does not open is refused later, if it is to be converted at all. */
+static int mend_member(struct conversion *conversion, const char *dir, struct vcs_error *err)
+{
+	struct vcs_repo *repo = NULL;
+	int rc = repo_open(&repo, dir, NULL);
+
+	if (rc)
+		return rc == VCS_ENOMEM ? error_no_memory(err) : 0;
+	rc = conversion->options.dry_run ?
+		     stragglers_check(repo, err) :
+		     stragglers_take_in(conversion->report, repo, &conversion->options, err);
+	repo_free(repo);
+	return rc;
 }
 
 static int report_finished(struct conversion *conversion, struct vcs_error *err)
@@ -273,7 +301,10 @@ static int run(struct conversion *conversion, const char *path, struct vcs_error
 	report->repository = strdup(conversion->site.dir);
 	if (!report->repository)
 		return error_no_memory(err);
-	rc = settings_hash(&report->from, conversion->site.dir, err);
+	for (size_t i = 0; !rc && i < conversion->site.count; i++)
+		rc = mend_member(conversion, conversion->site.members[i].dir, err);
+	if (!rc)
+		rc = settings_hash(&report->from, conversion->site.dir, err);
 	if (!rc && report->from == options->hash)
 		return report_finished(conversion, err);
 	if (!rc)
@@ -293,11 +324,7 @@ int convert_in_place(struct convert_report *report, const char *path,
 	report->status = options->dry_run ? CONVERT_DRY_RUN : CONVERT_DONE;
 	report->to = options->hash;
 	rc = run(&conversion, path, err);
-	for (size_t i = 0; conversion.tasks && i < conversion.site.count; i++) {
-		job_release(&conversion.tasks[i].job);
-		state_free(conversion.tasks[i].state);
-	}
-	free(conversion.tasks);
+	release_tasks(&conversion);
 	for (size_t i = 0; conversion.map_texts && i < options->map_files.count; i++)
 		map_text_release(&conversion.map_texts[i]);
 	free(conversion.map_texts);

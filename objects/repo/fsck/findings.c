@@ -94,6 +94,16 @@ void fsck_finish_report(struct fsck_report *report)
 	report->count = kept;
 }
 
+int fsck_report_only(struct fsck_report *report, const struct vcs_error *damage,
+		     struct vcs_error *err)
+{
+	struct checker checker = { .lock = PTHREAD_MUTEX_INITIALIZER, .report = report };
+	int rc = fsck_add_damage(&checker, damage, err);
+
+	fsck_finish_report(report);
+	return rc;
+}
+
 void fsck_report_release(struct fsck_report *report)
 {
 	for (size_t i = 0; i < report->count; i++)

@@ -57,6 +57,9 @@ struct fsck_options {
 /* Faults of the repository go into @report. A failure means that the check could not finish. */
 MUST_CHECK int fsck_run(struct fsck_report *report, struct vcs_repo *repo,
 			const struct fsck_options *options, struct vcs_error *err);
+/* Makes @damage the one finding of the empty @report, for a fault that rules a check out. */
+MUST_CHECK int fsck_report_only(struct fsck_report *report, const struct vcs_error *damage,
+				struct vcs_error *err);
 void fsck_report_release(struct fsck_report *report);
 
 #endif

@@ -1,0 +1,15 @@
+#ifndef OBJECTS_CONVERT_FRESH_H
+#define OBJECTS_CONVERT_FRESH_H
+
+/* The walk over a job's source that stops at what the target, its @input.converted, has. */
+
+#include "objects/convert/job.h"
+
+/*
+ * Appends what the roots of @job, and the objects in @more if given, reach and the target lacks.
+ * Sets *@met_known, if given, on meeting something that the target has.
+ */
+MUST_CHECK int job_find_fresh(struct oid_list *out, bool *met_known, const struct job *job,
+			      const struct oid_list *more, struct vcs_error *err);
+
+#endif
