@@ -24,6 +24,7 @@ int config_add(struct config *config, const struct config_item *item, const char
 		.origin = origin,
 		.line = item->line,
 		.scope = scope,
+		.base_dir = config->base_dir,
 	};
 	return 0;
 }
@@ -78,12 +79,4 @@ int config_get_int(int64_t *out, const struct config *config, const char *key,
 	const struct config_entry *entry = config_find(config, key);
 
 	return entry ? config_entry_int(out, entry, err) : 0;
-}
-
-int config_get_path(struct path *out, const struct config *config, const char *key,
-		    struct vcs_error *err)
-{
-	const struct config_entry *entry = config_find(config, key);
-
-	return entry ? config_entry_path(out, entry, err) : 0;
 }

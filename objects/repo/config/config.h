@@ -22,6 +22,7 @@ struct config_entry {
 	const char *origin; /* a file, or an environment variable */
 	size_t line;	    /* 0 if the origin is no file */
 	enum config_scope scope;
+	const char *base_dir; /* that of its config */
 };
 
 /* Entries in the order read: a later one overrides an earlier one. */
@@ -30,13 +31,16 @@ struct config {
 	size_t count;
 	size_t capacity;
 	struct string_list origins;
+	const char *base_dir; /* where relative paths start; NULL for the current directory */
 };
 
 /* The repository whose files are read, and against which includeIf is tested. */
 struct config_repo {
 	const char *git_dir;
 	const char *common_dir;
-	bool worktree_config; /* extensions.worktreeConfig */
+	const char *work_tree; /* or NULL */
+	const char *base_dir;  /* must outlive the config */
+	bool worktree_config;  /* extensions.worktreeConfig */
 	/* The full name, for free(), of the ref that HEAD leads to, or NULL. Seldom called. */
 	char *(*head_name)(const void *context);
 	const void *context;
@@ -63,7 +67,7 @@ MUST_CHECK int config_get_bool(bool *out, const struct config *config, const cha
 /* Takes the suffixes k, m and g. */
 MUST_CHECK int config_get_int(int64_t *out, const struct config *config, const char *key,
 			      struct vcs_error *err);
-/* Expands "~/" and "~user/". */
+/* Expands "~/", "~user/" and "%(prefix)/". A missing ":(optional)" path counts as not set. */
 MUST_CHECK int config_get_path(struct path *out, const struct config *config, const char *key,
 			       struct vcs_error *err);
 
@@ -74,6 +78,7 @@ MUST_CHECK int config_entry_bool(bool *out, const struct config_entry *entry,
 				 struct vcs_error *err);
 MUST_CHECK int config_entry_int(int64_t *out, const struct config_entry *entry,
 				struct vcs_error *err);
+/* VCS_ENOTFOUND, with @out left alone, only for a missing ":(optional)" path. */
 MUST_CHECK int config_entry_path(struct path *out, const struct config_entry *entry,
 				 struct vcs_error *err);
 /* Puts @entry's origin, line and key before the message of a failure @code, and returns it. */

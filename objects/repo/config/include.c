@@ -37,8 +37,8 @@ static void append_pattern(struct buffer *glob, const char *pattern)
 	buffer_printf(glob, "%s%s", pattern, string_ends_with(pattern, "/") ? "**" : "");
 }
 
-static int make_gitdir_glob(struct buffer *glob, const char *pattern,
-			    const struct config_entry *entry, struct vcs_error *err)
+static int make_directory_glob(struct buffer *glob, const char *pattern,
+			       const struct config_entry *entry, struct vcs_error *err)
 {
 	size_t first_size = strcspn(pattern, "/");
 	struct path first, dir;
@@ -46,6 +46,11 @@ static int make_gitdir_glob(struct buffer *glob, const char *pattern,
 
 	if (!rc && pattern[0] == '~' && !config_expand_home(&dir, first.text, NULL)) {
 		append_directory(glob, dir.text);
+		pattern += first_size;
+	} else if (!rc && string_starts_with(pattern, GIT_PREFIX_MARK)) {
+		rc = config_expand_path(&dir, GIT_PREFIX_MARK, err);
+		if (!rc)
+			append_directory(glob, dir.text);
 		pattern += first_size;
 	} else if (!rc && string_starts_with(pattern, "./") && entry->line) {
 		rc = path_resolve(&first, entry->origin, err);
@@ -72,19 +77,27 @@ static bool spell_as_shell(struct path *out, const char *git_dir)
 	       !path_format(out, NULL, "%s%s", logical, git_dir + strlen(real.text));
 }
 
+/* @alias is another spelling of @dir, or NULL. */
+static int test_directory(bool *out, const char *dir, const char *alias, const char *pattern,
+			  unsigned flags, const struct config_entry *entry, struct vcs_error *err)
+{
+	struct buffer glob = { 0 };
+	int rc = make_directory_glob(&glob, pattern, entry, err);
+
+	flags |= WILDMATCH_PATHNAME;
+	*out = !rc && (wildmatch(buffer_string(&glob), dir, flags) ||
+		       (alias && wildmatch(buffer_string(&glob), alias, flags)));
+	buffer_release(&glob);
+	return rc;
+}
+
 static int test_gitdir(bool *out, const char *git_dir, const char *pattern, unsigned flags,
 		       const struct config_entry *entry, struct vcs_error *err)
 {
-	struct buffer glob = { 0 };
 	struct path alias;
-	int rc = make_gitdir_glob(&glob, pattern, entry, err);
 
-	flags |= WILDMATCH_PATHNAME;
-	*out = !rc && (wildmatch(buffer_string(&glob), git_dir, flags) ||
-		       (spell_as_shell(&alias, git_dir) &&
-			wildmatch(buffer_string(&glob), alias.text, flags)));
-	buffer_release(&glob);
-	return rc;
+	return test_directory(out, git_dir, spell_as_shell(&alias, git_dir) ? alias.text : NULL,
+			      pattern, flags, entry, err);
 }
 
 static int test_branch(bool *out, const struct config_repo *repo, const char *pattern,
@@ -129,6 +142,8 @@ static int test_condition(bool *out, struct include_context *context, const char
 	const struct config_repo *repo = context->repo;
 	const char *gitdir = after(condition, "gitdir:");
 	const char *folded = after(condition, "gitdir/i:");
+	const char *tree = after(condition, "worktree:");
+	const char *folded_tree = after(condition, "worktree/i:");
 	const char *branch = after(condition, "onbranch:");
 	const char *url = after(condition, "hasconfig:remote.*.url:");
 
@@ -136,6 +151,9 @@ static int test_condition(bool *out, struct include_context *context, const char
 		return test_gitdir(out, repo->git_dir, gitdir, 0, entry, err);
 	if (repo && folded)
 		return test_gitdir(out, repo->git_dir, folded, WILDMATCH_CASEFOLD, entry, err);
+	if (repo && repo->work_tree && (tree || folded_tree))
+		return test_directory(out, repo->work_tree, NULL, tree ? tree : folded_tree,
+				      tree ? 0 : WILDMATCH_CASEFOLD, entry, err);
 	if (repo && branch)
 		return test_branch(out, repo, branch, err);
 	*out = url && has_remote(context, url);
@@ -161,11 +179,14 @@ int config_include_applies(bool *out, struct include_context *context,
 int config_include_path(struct path *out, const struct config_entry *entry, struct vcs_error *err)
 {
 	struct path named, dir;
-	int rc = config_entry_path(&named, entry, err);
+	const char *text;
+	int rc = config_entry_string(&text, entry, err);
 
 	if (rc)
 		return rc;
-	if (!entry->line && named.text[0] != '/')
+	/* Every include is optional, and git knows no ":(optional)" here. */
+	rc = config_expand_path(&named, text, err);
+	if (!rc && !entry->line && named.text[0] != '/')
 		rc = error_set(err, VCS_EINVALID, "outside a file the path must be absolute");
 	if (!rc)
 		rc = path_parent(&dir, entry->origin, err);

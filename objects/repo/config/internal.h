@@ -11,6 +11,12 @@ MUST_CHECK int config_add(struct config *config, const struct config_item *item,
 			  enum config_scope scope, struct vcs_error *err);
 /* Replaces a leading "~" or "~user" with that home directory. */
 MUST_CHECK int config_expand_home(struct path *out, const char *path, struct vcs_error *err);
+/* The same, and a leading GIT_PREFIX_MARK with the directory in which git is installed. */
+#define GIT_PREFIX_MARK "%(prefix)/"
+MUST_CHECK int config_expand_path(struct path *out, const char *path, struct vcs_error *err);
+
+/* Takes one setting of GIT_CONFIG_PARAMETERS, whose key is as typed. @text holds its strings. */
+bool config_take_parameter(struct config_item *out, struct buffer *text, struct span *in);
 
 /* What the conditions of includeIf are tested against. */
 struct include_context {

@@ -168,13 +168,29 @@ static int load_global(struct loader *loader, struct vcs_error *err)
 	return rc;
 }
 
+/* @key_variable and @value_variable are where the two came from. */
+static int load_setting(struct loader *loader, struct config_item item, const char *key_variable,
+			const char *value_variable, struct vcs_error *err)
+{
+	struct buffer key = { 0 };
+	const char *origin;
+	int rc = config_key_normalise(&key, item.key, err);
+
+	if (rc)
+		error_prepend(err, "%s", key_variable);
+	item.key = buffer_string(&key);
+	if (!rc)
+		rc = add_origin(&origin, loader->config, value_variable, err);
+	if (!rc)
+		rc = add_entry(loader, &item, origin, err);
+	buffer_release(&key);
+	return rc ? rc : read_open_files(loader, err);
+}
+
 static int load_variable(struct loader *loader, uint64_t number, struct vcs_error *err)
 {
 	char key_name[48], value_name[48];
 	struct config_item item = { 0 };
-	struct buffer key = { 0 };
-	const char *origin;
-	int rc;
 
 	snprintf(key_name, sizeof(key_name), "GIT_CONFIG_KEY_%" PRIu64, number);
 	snprintf(value_name, sizeof(value_name), "GIT_CONFIG_VALUE_%" PRIu64, number);
@@ -183,16 +199,31 @@ static int load_variable(struct loader *loader, uint64_t number, struct vcs_erro
 	if (!item.key || !item.value)
 		return error_set(err, VCS_EINVALID, "%s is not set, but GIT_CONFIG_COUNT counts it",
 				 item.key ? value_name : key_name);
-	rc = config_key_normalise(&key, item.key, err);
-	if (rc)
-		error_prepend(err, "%s", key_name);
-	item.key = buffer_string(&key);
-	if (!rc)
-		rc = add_origin(&origin, loader->config, value_name, err);
-	if (!rc)
-		rc = add_entry(loader, &item, origin, err);
-	buffer_release(&key);
-	return rc ? rc : read_open_files(loader, err);
+	return load_setting(loader, item, key_name, value_name, err);
+}
+
+static int load_parameters(struct loader *loader, struct vcs_error *err)
+{
+	static const char name[] = "GIT_CONFIG_PARAMETERS";
+	const char *value = getenv(name);
+	struct span in = span_of_string(value ? value : "");
+	struct buffer text = { 0 };
+	int rc = 0;
+
+	while (!rc && in.size) {
+		struct config_item item;
+
+		if (!config_take_parameter(&item, &text, &in))
+			rc = error_set(err, VCS_EINVALID,
+				       "%s: expected 'KEY'='VALUE', as `git -c` sets it; unset it",
+				       name);
+		if (!rc)
+			rc = buffer_check(&text, err);
+		if (!rc)
+			rc = load_setting(loader, item, name, name, err);
+	}
+	buffer_release(&text);
+	return rc;
 }
 
 static int load_environment(struct loader *loader, struct vcs_error *err)
@@ -207,7 +238,7 @@ static int load_environment(struct loader *loader, struct vcs_error *err)
 	loader->scope = CONFIG_ENVIRONMENT;
 	for (uint64_t i = 0; !rc && i < count; i++)
 		rc = load_variable(loader, i, err);
-	return rc;
+	return rc ? rc : load_parameters(loader, err);
 }
 
 static int hand_over(struct config **out, struct loader *loader, int rc)
@@ -222,8 +253,12 @@ static int load_scopes(struct config **out, struct include_context *includes, st
 {
 	struct loader loader = { .config = calloc(1, sizeof(**out)), .includes = includes };
 	const struct config_repo *repo = includes->repo;
-	int rc = loader.config ? load_system(&loader, err) : error_no_memory(err);
+	int rc = loader.config ? 0 : error_no_memory(err);
 
+	if (!rc) {
+		loader.config->base_dir = repo ? repo->base_dir : NULL;
+		rc = load_system(&loader, err);
+	}
 	if (!rc)
 		rc = load_global(&loader, err);
 	if (!rc && repo)

@@ -3,6 +3,8 @@ core_sources += files(
   'edit.c',
   'include.c',
   'load.c',
+  'parameters.c',
   'parse.c',
+  'path.c',
   'value.c',
 )

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -50,28 +49,6 @@ static int parse_bool(bool *out, const char *text, struct vcs_error *err)
 	return 0;
 }
 
-int config_expand_home(struct path *out, const char *path, struct vcs_error *err)
-{
-	const char *rest = path + strcspn(path, "/");
-	const char *home = getenv("HOME");
-	struct passwd account, *found = NULL;
-	char strings[4 * KIB];
-
-	if (path[0] != '~')
-		return path_format(out, err, "%s", path);
-	if (rest > path + 1) {
-		int rc = path_format(out, err, "%.*s", (int)(rest - path - 1), path + 1);
-
-		if (rc)
-			return rc;
-		getpwnam_r(out->text, &account, strings, sizeof(strings), &found);
-		home = found ? found->pw_dir : NULL;
-	}
-	if (!home)
-		return error_set(err, VCS_EINVALID, "the home directory in '%s' is unknown", path);
-	return path_format(out, err, "%s%s", home, rest);
-}
-
 int config_entry_blame(const struct config_entry *entry, int code, struct vcs_error *err)
 {
 	if (code && entry->line)
@@ -105,14 +82,6 @@ int config_entry_int(int64_t *out, const struct config_entry *entry, struct vcs_
 		return rc;
 	rc = error_set(err, VCS_EINVALID, "'%s' is not a whole number that fits in 64 bits", text);
 	return config_entry_blame(entry, rc, err);
-}
-
-int config_entry_path(struct path *out, const struct config_entry *entry, struct vcs_error *err)
-{
-	const char *text;
-	int rc = config_entry_string(&text, entry, err);
-
-	return rc ? rc : config_entry_blame(entry, config_expand_home(out, text, err), err);
 }
 
 int config_env_bool(bool *out, const char *name, struct vcs_error *err)

@@ -46,6 +46,16 @@ static struct path *path_for_key(struct signature_settings *settings, const char
 	return strcmp(key, "gpg.ssh.revocationfile") ? NULL : &settings->revocations;
 }
 
+/* As in git, a missing optional program leaves the earlier one, and a missing file leaves none. */
+static int read_path(struct path *out, const struct config_entry *entry, struct vcs_error *err)
+{
+	int rc = config_entry_path(out, entry, err);
+
+	if (rc == VCS_ENOTFOUND && !string_ends_with(entry->key, ".program"))
+		out->text[0] = '\0';
+	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
 int signature_settings_load(struct signature_settings *out, const struct vcs_repo *repo,
 			    struct vcs_error *err)
 {
@@ -67,7 +77,7 @@ int signature_settings_load(struct signature_settings *out, const struct vcs_rep
 		    (entry->scope == CONFIG_LOCAL || entry->scope == CONFIG_WORKTREE))
 			out->ignored_key = entry->key;
 		else if (path)
-			rc = config_entry_path(path, entry, err);
+			rc = read_path(path, entry, err);
 		else
 			rc = read_trust(&out->min_trust, entry, err);
 	}

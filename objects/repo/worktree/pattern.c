@@ -55,6 +55,7 @@ int pattern_user_file(struct path *out, const struct config *config, const char 
 		      const char *name, struct vcs_error *err)
 {
 	const char *xdg = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+	struct path named;
 	int rc = 0;
 
 	out->text[0] = '\0';
@@ -62,5 +63,10 @@ int pattern_user_file(struct path *out, const struct config *config, const char 
 		rc = path_format(out, err, "%s/git/%s", xdg, name);
 	else if (home)
 		rc = path_format(out, err, "%s/.config/git/%s", home, name);
-	return rc ? rc : config_get_path(out, config, key, err);
+	if (!rc)
+		rc = config_get_path(out, config, key, err);
+	if (rc || !out->text[0] || !config->base_dir)
+		return rc;
+	named = *out;
+	return path_join(out, config->base_dir, named.text, err);
 }
