@@ -8,8 +8,9 @@
 #include "lib/quote.h"
 #include "objects/format/fields.h"
 #include "objects/repo/checkout/checkout.h"
-#include "objects/repo/record/hooks.h"
+#include "objects/repo/hooks.h"
 #include "objects/repo/record/message.h"
+#include "objects/repo/refs/update.h"
 
 #define HOOK_NAME "post-checkout"
 
@@ -29,7 +30,7 @@ static const struct option options[] = {
 	{ 'f', "force", OPTION_FLAG, .flag = &opts.force,
 	  .help = "discard local changes, and files in the way" },
 	{ 0, "no-verify", OPTION_FLAG, .flag = &opts.no_verify,
-	  .help = "skip the " HOOK_NAME " hook" },
+	  .help = "skip " HOOK_NAME " and " REF_TRANSACTION_HOOK },
 	QUIET_OPTION(&opts.quiet),
 	{ 0 },
 };
@@ -178,7 +179,13 @@ static int switch_to(struct view *view, const char *revision, struct vcs_error *
 	struct checkout_report report = { 0 };
 	struct head_move move = { 0 };
 	int rc = head_move_prepare(&move, &view->parser, &request, err);
+	bool has_hook;
 
+	move.skips_hook = opts.no_verify;
+	if (!rc)
+		rc = repo_check_unquarantined(view->repo, "switch", err);
+	if (!rc && !opts.no_verify)
+		rc = hook_exists(&has_hook, view->repo, REF_TRANSACTION_HOOK, err);
 	if (!rc)
 		rc = checkout_switch(&report, view->repo, &move, opts.force, err);
 	if (rc == VCS_ECONFLICT)

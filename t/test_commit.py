@@ -102,8 +102,8 @@ def test_merge_is_concluded_once_resolved():
         ("git config commit.cleanup odd", "commit.cleanup"),
         (f"git update-index --add --cacheinfo 100644,{'1' * 40},lost", "lost is missing"),
         (": >.git/refs/heads/main.lock", "main.lock"),
-        (hook("reference-transaction", "true"), "reference-transaction"),
-        ("git config hook.lint.event pre-commit; git config hook.lint.command true", "hook.lint.event"),
+        (hook("reference-transaction", "false"), "reference-transaction"),
+        ("git config hook.lint.event pre-commit; git config hook.lint.command false", "hook.lint.command"),
     ],
 )
 def test_refusals_change_nothing(script, complaint):

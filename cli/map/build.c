@@ -86,6 +86,8 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 	int rc = repo_discover(&repo, err);
 
 	if (!rc)
+		rc = repo_check_unquarantined(repo, "build a table", err);
+	if (!rc)
 		rc = table_choose_hash(&opts.convert.hash, repo, err);
 	if (!rc)
 		rc = build(repo, err);

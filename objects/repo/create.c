@@ -124,7 +124,7 @@ static int populate(const char *git_dir, const struct repo_layout *layout, const
 	rc = dir_create(git_dir, err);
 	if (!rc)
 		rc = create_directories(git_dir, "objects", "info", "pack", err);
-	if (!rc && old.ref_format == REF_FORMAT_FILES)
+	if (!rc && old.refs.format == REF_FORMAT_FILES)
 		rc = create_directories(git_dir, "refs", "heads", "tags", err);
 	if (!rc)
 		rc = old.version < 0 ? write_config(git_dir, layout, err) : dir_sync(git_dir, err);

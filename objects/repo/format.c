@@ -55,21 +55,32 @@ static int apply_compat_format(struct repo_format *format, const struct config_e
 	return read_hash(&format->compat_hash, entry, err);
 }
 
+int ref_storage_parse(struct ref_storage *out, const char *text, struct vcs_error *err)
+{
+	const char *mark = strstr(text, "://");
+	struct span name = span_of(text, mark ? (size_t)(mark - text) : strlen(text));
+	const char *dir = mark ? mark + strlen("://") : "";
+
+	if (span_is(name, "files"))
+		out->format = REF_FORMAT_FILES;
+	else if (span_is(name, "reftable"))
+		out->format = REF_FORMAT_REFTABLE;
+	else
+		return error_set(
+			err, VCS_EUNSUPPORTED,
+			"this version of vcs does not know the ref format '%.*s', only files and reftable",
+			SPAN_ARG(name));
+	return path_format(&out->dir, err, "%s", dir);
+}
+
 static int apply_ref_storage(struct repo_format *format, const struct config_entry *entry,
 			     struct vcs_error *err)
 {
-	const char *name;
-	int rc = config_entry_string(&name, entry, err);
+	const char *text;
+	int rc = config_entry_string(&text, entry, err);
 
-	if (rc)
-		return rc;
-	if (!strcmp(name, "files"))
-		format->ref_format = REF_FORMAT_FILES;
-	else if (!strcmp(name, "reftable"))
-		format->ref_format = REF_FORMAT_REFTABLE;
-	else
-		return unsupported_value(entry, "ref format", err);
-	return 0;
+	return rc ? rc :
+		    config_entry_blame(entry, ref_storage_parse(&format->refs, text, err), err);
 }
 
 static int apply_worktree_config(struct repo_format *format, const struct config_entry *entry,

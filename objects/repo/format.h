@@ -5,11 +5,19 @@
 
 #include "objects/repo/repo.h"
 
+/* "FORMAT" or "FORMAT://PATH", as in extensions.refStorage and GIT_REFERENCE_BACKEND. */
+struct ref_storage {
+	enum ref_format format;
+	struct path dir; /* empty if none is named; may be relative to the common directory */
+};
+
+MUST_CHECK int ref_storage_parse(struct ref_storage *out, const char *text, struct vcs_error *err);
+
 struct repo_format {
 	int64_t version; /* -1 if none is given, and then nothing else in the file counts */
 	const struct vcs_hash *hash;
 	const struct vcs_hash *compat_hash;
-	enum ref_format ref_format;
+	struct ref_storage refs;
 	bool worktree_config;
 	bool partial_clone;
 	bool precious_objects;

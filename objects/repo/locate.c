@@ -88,7 +88,7 @@ static int try_git_dir(struct repo_location *at, const char *common_dir, struct 
 			       at->git_dir.text);
 	if (!rc)
 		rc = find_common_dir(at, common_dir, err);
-	if (!rc)
+	if (!rc && !(at->current_dir.text[0] && getenv("GIT_OBJECT_DIRECTORY")))
 		rc = require_directory(at, "objects", err);
 	return rc ? rc : require_directory(at, "refs", err);
 }
@@ -128,7 +128,7 @@ static int try_path(struct repo_location *at, const char *path, const char *comm
 static void clear_location(struct repo_location *at)
 {
 	at->git_file.text[0] = at->work_tree.text[0] = at->current_dir.text[0] = '\0';
-	at->named_by_environment = false;
+	at->named_by_environment = at->found_bare = false;
 }
 
 /* The directory that holds a ".git", be that a file or a directory, is its work tree. */
@@ -227,7 +227,10 @@ static int try_directory(struct repo_location *at, const char *dir, const char *
 	if (rc != VCS_ENOTFOUND)
 		return rc;
 	rc = path_format(&at->git_dir, err, "%s", dir);
-	return rc ? rc : try_git_dir(at, common_dir, err);
+	if (!rc)
+		rc = try_git_dir(at, common_dir, err);
+	at->found_bare = !rc;
+	return rc;
 }
 
 static int search_upward(struct repo_location *at, const char *common_dir, struct vcs_error *err)

@@ -13,6 +13,7 @@ struct repo_location {
 	struct path work_tree;	 /* what it is unless the config or GIT_WORK_TREE says otherwise */
 	struct path current_dir; /* set by discovery alone */
 	bool named_by_environment;
+	bool found_bare; /* discovery came upon the git directory itself, not upon a ".git" */
 };
 
 /* See repo_open() and repo_discover(). */

@@ -1,9 +1,12 @@
 core_sources += files(
   'create.c',
   'date.c',
+  'environment.c',
   'format.c',
+  'hooks.c',
   'identity.c',
   'locate.c',
+  'other_hash.c',
   'repo.c',
   'shallow.c',
   'shared.c',

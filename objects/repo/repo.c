@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "objects/repo/environment.h"
 #include "objects/repo/format.h"
 #include "objects/repo/locate.h"
 #include "objects/repo/refs/refs.h"
@@ -24,7 +25,7 @@ static int set_work_tree(struct vcs_repo *repo, const char *base, const char *pa
 static int choose_work_tree(struct vcs_repo *repo, const struct repo_location *at,
 			    const struct repo_format *format, struct vcs_error *err)
 {
-	const char *named = at->current_dir.text[0] ? getenv("GIT_WORK_TREE") : NULL;
+	const char *named = repo_variable(repo, "GIT_WORK_TREE");
 
 	if (named && !*named)
 		return error_set(err, VCS_EINVALID, "GIT_WORK_TREE is empty; unset it");
@@ -78,6 +79,8 @@ static int load_config(struct vcs_repo *repo, const struct repo_format *format,
 	const struct config_repo source = {
 		.git_dir = repo->git_dir,
 		.common_dir = repo->common_dir,
+		.work_tree = repo->work_tree,
+		.base_dir = repo_base_dir(repo),
 		.worktree_config = format->worktree_config,
 		.head_name = head_name,
 		.context = repo,
@@ -112,14 +115,13 @@ static int check_before_publishing(const void *repo, struct vcs_error *err)
 static int set_up(struct vcs_repo *repo, const struct repo_location *at, struct vcs_error *err)
 {
 	struct repo_format format;
-	struct path objects;
 	int rc = repo_format_read(&format, at->git_dir.text, at->common_dir.text, err);
 
 	if (rc)
 		return rc;
 	repo->hash = format.hash;
 	repo->compat_hash = format.compat_hash;
-	repo->ref_format = format.ref_format;
+	repo->discovered = at->current_dir.text[0];
 	repo->partial_clone = format.partial_clone;
 	repo->precious_objects = format.precious_objects;
 	repo->git_dir = strdup(at->git_dir.text);
@@ -131,17 +133,17 @@ static int set_up(struct vcs_repo *repo, const struct repo_location *at, struct 
 	if (!rc)
 		rc = set_prefix(repo, at->current_dir.text, err);
 	if (!rc)
+		rc = repo_locate_refs(repo, &format.refs, err);
+	if (!rc)
 		rc = load_config(repo, &format, err);
 	if (!rc) {
 		repo->trusted = repo_is_trusted(at, repo->config);
-		rc = path_join(&objects, repo->common_dir, "objects", err);
-	}
-	if (!rc)
 		rc = sharing_from_config(&repo->sharing, repo->config, err);
+	}
 	repo->sharing.check = check_before_publishing;
 	repo->sharing.context = repo;
 	if (!rc)
-		rc = odb_open(&repo->odb, objects.text, repo->hash, err);
+		rc = repo_open_objects(repo, err);
 	if (!rc)
 		odb_set_sharing(repo->odb, &repo->sharing);
 	return rc;
@@ -175,6 +177,8 @@ int repo_discover(struct vcs_repo **out, struct vcs_error *err)
 	int rc = repo_locate_around(&at, err);
 
 	*out = NULL;
+	if (!rc)
+		rc = repo_check_bare_allowed(&at, err);
 	return rc ? rc : open_location(out, &at, err);
 }
 
@@ -191,7 +195,18 @@ void repo_free(struct vcs_repo *repo)
 	free(repo->common_dir);
 	free(repo->work_tree);
 	free(repo->prefix);
+	free(repo->refs_dir);
 	free(repo);
+}
+
+int repo_check_accepts_objects(const struct vcs_repo *repo, struct vcs_error *err)
+{
+	if (!repo->compat_hash)
+		return 0;
+	return error_set(
+		err, VCS_EUNSUPPORTED,
+		"%s/config sets extensions.compatObjectFormat, so git needs each new object in its loose-object-idx, which vcs does not keep; write with git, or run `git config --unset extensions.compatObjectFormat`",
+		repo->common_dir);
 }
 
 int repo_maps(const struct map_set **out, struct vcs_repo *repo, struct vcs_error *err)

@@ -20,11 +20,17 @@ struct vcs_repo {
 	 */
 	char *prefix;
 	bool bare;
+	bool discovered; /* by repo_discover(), so git's environment variables describe it */
 	/* git's safe.directory rule allows running the programs that its config and hooks name. */
 	bool trusted;
 	const struct vcs_hash *hash;
 	const struct vcs_hash *compat_hash; /* extensions.compatObjectFormat, or NULL */
 	enum ref_format ref_format;
+	char *refs_dir; /* NULL unless a URI puts the refs elsewhere; see refs/location.h */
+	/* GIT_OBJECT_DIRECTORY or GIT_ALTERNATE_OBJECT_DIRECTORIES changes which stores @odb has.
+	 */
+	bool objects_from_environment;
+	bool quarantined;	/* see repo_check_unquarantined() */
 	bool partial_clone;	/* by its config; promisor packs are another sign */
 	bool precious_objects;	/* none may be deleted */
 	struct sharing sharing; /* for whatever is written below its directories */
@@ -48,6 +54,17 @@ void repo_free(struct vcs_repo *repo);
  * reader asks after reading. Publishing through @repo->sharing asks by itself.
  */
 MUST_CHECK int repo_check_unswapped(const struct vcs_repo *repo, struct vcs_error *err);
+
+/* Fails in a hook that git runs before it accepts a push. @action is as in "cannot @action". */
+MUST_CHECK int repo_check_unquarantined(const struct vcs_repo *repo, const char *action,
+					struct vcs_error *err);
+/* Fails if git would be unable to build on objects that we add. */
+MUST_CHECK int repo_check_accepts_objects(const struct vcs_repo *repo, struct vcs_error *err);
+
+/* The value of one of git's variables that describe a repository, or NULL if it has no say. */
+const char *repo_variable(const struct vcs_repo *repo, const char *name);
+/* Where relative paths in those and in config start, or NULL for the current directory. */
+const char *repo_base_dir(const struct vcs_repo *repo);
 
 /* The translation tables, opened on first use. The repository owns them. */
 MUST_CHECK int repo_maps(const struct map_set **out, struct vcs_repo *repo, struct vcs_error *err);

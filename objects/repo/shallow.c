@@ -1,4 +1,5 @@
 #include "objects/repo/shallow.h"
+#include "objects/repo/environment.h"
 
 static int parse_ids(struct oid_set *out, struct span in, const char *path,
 		     const struct vcs_hash *hash, struct vcs_error *err)
@@ -19,11 +20,14 @@ static int parse_ids(struct oid_set *out, struct span in, const char *path,
 
 int shallow_read(struct oid_set *out, const struct vcs_repo *repo, struct vcs_error *err)
 {
+	/* git sets this for the hooks that judge a push from a shallow clone. */
+	const char *named = repo_variable(repo, "GIT_SHALLOW_FILE");
 	struct buffer text = { 0 };
 	struct path path;
-	int rc = path_join(&path, repo->common_dir, "shallow", err);
+	int rc = named ? repo_variable_path(&path, repo, named, err) :
+			 path_join(&path, repo->common_dir, "shallow", err);
 
-	if (!rc)
+	if (!rc && (!named || *named))
 		rc = file_read(&text, path.text, err);
 	if (!rc)
 		rc = parse_ids(out, buffer_span(&text), path.text, repo->hash, err);

@@ -64,3 +64,45 @@ bool repo_is_trusted(const struct repo_location *at, const struct config *config
 		is_ours(&at->git_file, user)) ||
 	       is_listed(config, at->work_tree.text[0] ? at->work_tree.text : at->git_dir.text);
 }
+
+/* git checks out no ".git", so nothing in one can have come with a clone. */
+static bool belongs_to_work_tree(const char *git_dir)
+{
+	return string_ends_with(git_dir, "/.git") || strstr(git_dir, "/.git/worktrees/") ||
+	       strstr(git_dir, "/.git/modules/");
+}
+
+static int check_bare_rule(const struct config_entry *rule, const char *git_dir,
+			   struct vcs_error *err)
+{
+	const char *value;
+	int rc = config_entry_string(&value, rule, err);
+
+	if (rc || !strcmp(value, "all"))
+		return rc;
+	if (strcmp(value, "explicit") != 0)
+		rc = error_set(err, VCS_EINVALID, "'%s' is neither all nor explicit", value);
+	else
+		rc = error_set(
+			err, VCS_EUNSUPPORTED,
+			"it forbids using the bare repository %s unasked; if you trust that, name it in GIT_DIR",
+			git_dir);
+	return config_entry_blame(rule, rc, err);
+}
+
+int repo_check_bare_allowed(const struct repo_location *at, struct vcs_error *err)
+{
+	const struct config_entry *rule;
+	struct config *config;
+	int rc;
+
+	if (!at->found_bare || belongs_to_work_tree(at->git_dir.text))
+		return 0;
+	/* Without the repository, which must have no say, not even through an includeIf. */
+	rc = config_load(&config, NULL, err);
+	rule = rc ? NULL : config_find(config, "safe.bareRepository");
+	if (rule)
+		rc = check_bare_rule(rule, at->git_dir.text, err);
+	config_free(config);
+	return rc;
+}

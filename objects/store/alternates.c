@@ -60,12 +60,49 @@ static int add_alternates_of(struct collector *collector, const char *store, str
 	return rc ? error_wrap(err, rc, "%s", path.text) : 0;
 }
 
+/* Entries end at a colon, unless that is within quotes. */
+static struct span take_listed(struct span *in)
+{
+	struct span entry = { 0 };
+	size_t size = 0;
+
+	if (in->data[0] == '"') {
+		for (size = 1; size < in->size && in->data[size] != '"'; size++)
+			size += in->data[size] == '\\';
+		if (size >= in->size)
+			size = 0;
+	}
+	while (size < in->size && in->data[size] != ':')
+		size++;
+	cursor_take(&entry, in, size);
+	cursor_skip_prefix(in, ":");
+	return entry;
+}
+
+static int add_extra(struct collector *collector, struct extra_alternates extra,
+		     struct vcs_error *err)
+{
+	struct span in = span_of_string(extra.list);
+	int rc = path_resolve(&collector->own, collector->stores->items[0], err);
+
+	while (!rc && in.size) {
+		struct span entry = take_listed(&in);
+
+		if (entry.size && entry.data[0] != '#')
+			rc = add_entry(collector, extra.base_dir, entry, err);
+	}
+	return rc;
+}
+
 int alternates_collect(struct string_list *stores, struct string_list *missing,
-		       const char *objects_dir, struct vcs_error *err)
+		       const char *objects_dir, struct extra_alternates extra,
+		       struct vcs_error *err)
 {
 	struct collector collector = { .stores = stores, .missing = missing };
 	int rc = string_list_add(stores, objects_dir, err);
 
+	if (!rc && extra.list)
+		rc = add_extra(&collector, extra, err);
 	for (size_t next = 0, depth = 0; !rc && next < stores->count; depth++) {
 		if (depth > ALTERNATES_MAX_DEPTH)
 			rc = error_set(

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "objects/store/alternates.h"
 #include "objects/store/loose.h"
 #include "objects/store/odb_search.h"
 #include "objects/store/pack_set.h"
@@ -19,6 +18,12 @@ struct odb {
 int odb_open(struct odb **out, const char *objects_dir, const struct vcs_hash *hash,
 	     struct vcs_error *err)
 {
+	return odb_open_borrowing(out, objects_dir, (struct extra_alternates){ 0 }, hash, err);
+}
+
+int odb_open_borrowing(struct odb **out, const char *objects_dir, struct extra_alternates extra,
+		       const struct vcs_hash *hash, struct vcs_error *err)
+{
 	struct odb *odb = calloc(1, sizeof(*odb));
 	int rc;
 
@@ -26,7 +31,7 @@ int odb_open(struct odb **out, const char *objects_dir, const struct vcs_hash *h
 	if (!odb)
 		return error_no_memory(err);
 	odb->hash = hash;
-	rc = alternates_collect(&odb->stores, &odb->missing_alternates, objects_dir, err);
+	rc = alternates_collect(&odb->stores, &odb->missing_alternates, objects_dir, extra, err);
 	if (!rc)
 		rc = pack_set_init(&odb->packs, &odb->stores, hash, err);
 	if (rc)

@@ -5,6 +5,7 @@
 
 #include "lib/sharing.h"
 #include "lib/text.h"
+#include "objects/store/alternates.h"
 #include "objects/store/pack.h"
 
 /* Threads may share it. */
@@ -13,6 +14,9 @@ struct odb;
 /* Cheap: packs are opened when first needed. */
 MUST_CHECK int odb_open(struct odb **out, const char *objects_dir, const struct vcs_hash *hash,
 			struct vcs_error *err);
+MUST_CHECK int odb_open_borrowing(struct odb **out, const char *objects_dir,
+				  struct extra_alternates extra, const struct vcs_hash *hash,
+				  struct vcs_error *err);
 void odb_free(struct odb *odb);
 const struct vcs_hash *odb_hash(const struct odb *odb);
 /* For what is written to it; NULL at first. @sharing must outlive @odb. */

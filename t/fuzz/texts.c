@@ -11,7 +11,7 @@
 static void read_as_each_type(const struct config_item *item)
 {
 	const struct config_entry entry = { (char *)item->key, item->value, "config", item->line,
-					    CONFIG_LOCAL };
+					    .scope = CONFIG_LOCAL };
 	int64_t number;
 	bool truth;
 

@@ -278,6 +278,7 @@ static int record_done(struct plan *plan, struct vcs_error *err)
 	}
 	rc = index_apply(&plan->tree.index, entries, count, err);
 	free(entries);
+	plan->tree.files_written = true;
 	return rc ? rc : worktree_save_index(&plan->tree, err);
 }
 

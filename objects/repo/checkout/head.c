@@ -57,7 +57,7 @@ static int read_previous(char **out, const struct vcs_repo *repo, struct vcs_err
 	struct ref_store store = { 0 };
 	struct span name;
 	bool found = false;
-	int rc = ref_store_read(&store, repo->git_dir, repo->ref_format, repo->hash, err);
+	int rc = ref_store_read_work_tree(&store, repo, repo->git_dir, err);
 
 	for (size_t i = 0; !rc && !found && i < store.logs.count; i++)
 		found = !strcmp(store.logs.logs[i].name, "HEAD") &&
@@ -245,10 +245,11 @@ int head_move_prepare(struct head_move *out, struct revision_parser *parser,
 }
 
 /* Takes @message over. */
-static int update_ref(const struct vcs_repo *repo, const struct ref_update *update, char *message,
-		      struct vcs_error *err)
+static int update_ref(const struct head_move *move, const struct vcs_repo *repo,
+		      const struct ref_update *update, char *message, struct vcs_error *err)
 {
-	const struct ref_transaction transaction = { update, 1, .message = message };
+	const struct ref_transaction transaction = { update, 1, .message = message,
+						     .skip_hook = move->skips_hook };
 	int rc = message ? refs_update(repo, &transaction, err) : error_no_memory(err);
 
 	free(message);
@@ -263,8 +264,8 @@ int head_move_create_branch(const struct head_move *move, const struct vcs_repo 
 
 	if (!move->creates_branch || oid_is_zero(&move->to.commit))
 		return 0;
-	return update_ref(repo, &update, string_format("branch: Created from %s", move->revision),
-			  err);
+	return update_ref(move, repo, &update,
+			  string_format("branch: Created from %s", move->revision), err);
 }
 
 static char *move_message(const struct head_move *move, const struct vcs_hash *hash)
@@ -288,7 +289,7 @@ int head_move_finish(const struct head_move *move, const struct vcs_repo *repo,
 		return 0;
 	if (!move->to.branch)
 		update.new_id = move->to.commit;
-	return update_ref(repo, &update, move_message(move, repo->hash), err);
+	return update_ref(move, repo, &update, move_message(move, repo->hash), err);
 }
 
 static int exclude_refs(struct history *history, struct revision_parser *parser,

@@ -20,6 +20,7 @@ struct head_move {
 	bool creates_branch;
 	bool stays;	  /* HEAD is not written */
 	bool keeps_files; /* the index and the work tree are not looked at */
+	bool skips_hook;  /* as in struct ref_transaction; for the caller to set */
 };
 
 struct head_request {

@@ -109,6 +109,24 @@ static int check_not_sparse(const struct plan *plan, struct vcs_error *err)
 	return rc;
 }
 
+static int check_not_recursive(const struct plan *plan, struct vcs_error *err)
+{
+	bool recurse = false;
+	int rc = config_get_bool(&recurse, plan->tree.repo->config, "submodule.recurse", err);
+
+	for (size_t i = 0; !rc && recurse && i < plan->count; i++) {
+		const char *path = entry_path(&plan->changes[i].entry);
+
+		if (tree_mode_type(plan->changes[i].old_mode) == VCS_OBJECT_COMMIT &&
+		    plan->changes[i].old_mode && worktree_is_repository(&plan->tree, path))
+			rc = error_set(
+				err, VCS_EUNSUPPORTED,
+				"the submodule %s changes, and vcs does not apply submodule.recurse; use git for this switch",
+				path);
+	}
+	return rc;
+}
+
 int plan_switch(struct plan *plan, struct vcs_error *err)
 {
 	const struct index *index = &plan->tree.index;
@@ -131,5 +149,7 @@ int plan_switch(struct plan *plan, struct vcs_error *err)
 	}
 	if (!rc)
 		rc = plan_each_displaced(plan, refuse_displaced, NULL, err);
+	if (!rc)
+		rc = check_not_recursive(plan, err);
 	return rc ? rc : check_not_sparse(plan, err);
 }

@@ -2,9 +2,10 @@
 #include <unistd.h>
 
 #include "objects/repo/index/format.h"
+#include "objects/repo/other_hash.h"
 
 #define REBUILD_HINT \
-	"to start again from HEAD, losing what is staged, remove it and run `git reset`"
+	"to start again from HEAD, losing what is staged, move it aside and run `git reset`"
 
 /* The time comes from the same descriptor as the bytes, since git may replace the file. */
 static int read_with_mtime(struct buffer *out, struct timespec *mtime, const char *path,
@@ -68,7 +69,11 @@ int index_read(struct index *out, const char *path, const struct vcs_hash *hash,
 		rc = index_parse(out, &link, buffer_span(&file), hash, &cause);
 		if (!rc && !oid_is_zero(&link.shared))
 			rc = join_shared(out, &link, path, &cause);
-		if (rc)
+		if (rc == VCS_ECORRUPT && ends_with_other_checksum(buffer_span(&file), hash))
+			rc = error_set(err, rc,
+				       "%s: the index has no %s checksum" OTHER_HASH_ADVICE, path,
+				       hash->name);
+		else if (rc)
 			rc = name_file(rc, path, &cause, err);
 	}
 	buffer_release(&file);

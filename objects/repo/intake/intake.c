@@ -4,10 +4,32 @@
 #include "objects/repo/intake/internal.h"
 #include "objects/store/collision.h"
 
+/* Whether core.fsync, or the setting before it, asks that loose objects be synced. */
+static int read_sync_wish(bool *out, const struct config *config, struct vcs_error *err)
+{
+	static const char *const parts[] = { "loose-object", "objects", "committed", "added",
+					     "all" };
+	const char *list = "";
+	int rc = config_get_bool(out, config, "core.fsyncObjectFiles", err);
+
+	if (!rc)
+		rc = config_get_string(&list, config, "core.fsync", err);
+	while (*(list += strspn(list, ", \t\n\r"))) {
+		size_t size = strcspn(list, ",");
+
+		/* git takes any prefix of a name. */
+		for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+			*out |= !strncmp(parts[i], list, size);
+		list += size;
+	}
+	return rc;
+}
+
 int intake_open(struct intake **out, struct vcs_repo *repo, const struct vcs_hash *hash,
 		const struct intake_options *options, struct vcs_error *err)
 {
 	struct intake *intake = malloc(sizeof(*intake));
+	bool must_sync = false;
 	int rc = 0;
 
 	*out = NULL;
@@ -20,9 +42,11 @@ int intake_open(struct intake **out, struct vcs_repo *repo, const struct vcs_has
 	intake->workers = parallel_state_new(intake->options.threads, sizeof(*intake->workers));
 	if (!intake->workers)
 		rc = error_no_memory(err);
+	if (!rc && options->skip_sync && !options->name_only)
+		rc = read_sync_wish(&must_sync, repo->config, err);
 	for (unsigned i = 0; !rc && !options->name_only && i < intake->options.threads; i++)
 		intake->workers[i].writer =
-			(struct odb_writer){ repo->odb, .sync = !options->skip_sync };
+			(struct odb_writer){ repo->odb, .sync = must_sync || !options->skip_sync };
 	if (!rc && !options->name_only)
 		rc = pairing_open(&intake->pairing, repo, intake->options.threads, err);
 	if (rc)

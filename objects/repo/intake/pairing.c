@@ -13,11 +13,15 @@ int pairing_open(struct pairing *pairing, struct vcs_repo *repo, unsigned thread
 {
 	const struct map_set *maps;
 	size_t count = 0;
-	int rc = repo_maps(&maps, repo, err);
+	int rc = repo_check_accepts_objects(repo, err);
 
+	if (!rc)
+		rc = repo_maps(&maps, repo, err);
 	if (rc)
 		return rc;
-	while (map_set_at(maps, count))
+	/* A refused push leaves no trace; what is accepted is named later, as if git had stored it.
+	 */
+	while (!repo->quarantined && map_set_at(maps, count))
 		count++;
 	*pairing = (struct pairing){ repo, threads, .lock = PTHREAD_MUTEX_INITIALIZER };
 	pairing->tables = array_new(count, sizeof(*pairing->tables));

@@ -9,6 +9,7 @@
 #include "objects/repo/record/draft.h"
 #include "objects/repo/record/stage.h"
 #include "objects/repo/record/trees.h"
+#include "objects/repo/refs/location.h"
 #include "objects/repo/refs/update.h"
 
 static int refuse_signing(const struct draft *draft, struct vcs_error *err)
@@ -26,13 +27,15 @@ static int refuse_signing(const struct draft *draft, struct vcs_error *err)
 static int check_amendable(const struct draft *draft, struct vcs_error *err)
 {
 	struct span old = draft->lineage.head_fields.encoding;
+	const char *named = getenv("GIT_NOTES_REWRITE_REF");
+	bool configured = config_find(draft->repo->config, "notes.rewriteRef");
 	bool copy_notes = true;
 	int rc = config_get_bool(&copy_notes, draft->repo->config, "notes.rewrite.amend", err);
 
-	if (!rc && copy_notes && config_find(draft->repo->config, "notes.rewriteRef"))
-		rc = error_set(
-			err, VCS_EUNSUPPORTED,
-			"notes.rewriteRef is set, but vcs does not carry notes over; amend with git");
+	if (!rc && copy_notes && (named ? *named != '\0' : configured))
+		rc = error_set(err, VCS_EUNSUPPORTED,
+			       "%s is set, but vcs does not carry notes over; amend with git",
+			       named ? "GIT_NOTES_REWRITE_REF" : "notes.rewriteRef");
 	if (!rc && (*draft->encoding ? !span_is(old, draft->encoding) : !encoding_is_utf8(old)))
 		rc = error_set(
 			err, VCS_EUNSUPPORTED,
@@ -210,7 +213,8 @@ static int move_head(const struct draft *draft, const struct vcs_oid *id, struct
 {
 	const struct ref_update update = { draft->lineage.ref, .new_id = *id, .check_old = true,
 					   .old_id = draft->lineage.head };
-	struct ref_transaction transaction = { &update, 1, .who = draft->committer };
+	struct ref_transaction transaction = { &update, 1, .who = draft->committer,
+					       .skip_hook = draft->skips_ref_hook };
 	struct span message = buffer_span(&draft->message), first_line = message;
 	char *note;
 	int rc;
@@ -253,8 +257,13 @@ static int publish(struct commit_result *result, struct draft *draft, const stru
 /* A run that was killed just after it moved the branch leaves the next nothing to commit. */
 static void clear_abandoned_locks(const struct draft *draft)
 {
-	lock_clear_abandoned_in(draft->repo->git_dir, LOCK_SUFFIX);
-	lock_clear_abandoned(draft->repo->common_dir, draft->lineage.ref);
+	const struct vcs_repo *repo = draft->repo;
+	struct path own;
+
+	lock_clear_abandoned_in(repo->git_dir, LOCK_SUFFIX);
+	if (repo->refs_dir && !refs_work_tree_dir(&own, repo, repo->git_dir, NULL))
+		lock_clear_abandoned(own.text, "HEAD");
+	lock_clear_abandoned(refs_common_dir(repo), draft->lineage.ref);
 }
 
 static int commit_index(struct commit_result *result, struct draft *draft, struct vcs_error *err)
@@ -276,8 +285,12 @@ int commit_create(struct commit_result *out, struct vcs_repo *repo,
 		  const struct commit_options *options, struct vcs_error *err)
 {
 	struct draft draft = { .repo = repo, .options = options, .encoding = "" };
-	int rc = lineage_read(&draft.lineage, repo, options->amend, err);
+	int rc = repo_check_unquarantined(repo, "commit", err);
 
+	if (!rc)
+		rc = repo_check_accepts_objects(repo, err);
+	if (!rc)
+		rc = lineage_read(&draft.lineage, repo, options->amend, err);
 	if (!rc)
 		rc = worktree_open(&draft.tree, repo, options->stage_tracked, 0, err);
 	if (!rc)

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 
 #include "lib/claim.h"
+#include "objects/repo/hooks.h"
 #include "objects/repo/record/draft.h"
-#include "objects/repo/record/hooks.h"
+#include "objects/repo/refs/update.h"
 
 enum commit_hook {
 	PRE_COMMIT,
@@ -21,7 +22,7 @@ enum commit_hook {
 static const char *const names[COMMIT_HOOK_COUNT] = {
 	[PRE_COMMIT] = "pre-commit",	 [PREPARE_COMMIT_MSG] = "prepare-commit-msg",
 	[COMMIT_MSG] = "commit-msg",	 [POST_COMMIT] = "post-commit",
-	[POST_REWRITE] = "post-rewrite", [REFERENCE_TRANSACTION] = "reference-transaction",
+	[POST_REWRITE] = "post-rewrite", [REFERENCE_TRANSACTION] = REF_TRANSACTION_HOOK,
 };
 
 static bool has(const struct draft *draft, enum commit_hook which)
@@ -31,7 +32,7 @@ static bool has(const struct draft *draft, enum commit_hook which)
 
 static bool applies(const struct commit_options *options, enum commit_hook which)
 {
-	if (which == PRE_COMMIT || which == COMMIT_MSG || which == REFERENCE_TRANSACTION)
+	if (which == PRE_COMMIT || which == COMMIT_MSG)
 		return !options->skip_verification;
 	return which != POST_REWRITE || options->amend;
 }
@@ -49,9 +50,7 @@ int draft_find_hooks(struct draft *draft, struct vcs_error *err)
 			rc = 0;
 		draft->hooks |= (unsigned)exists << which;
 	}
-	if (!rc && has(draft, REFERENCE_TRANSACTION))
-		rc = error_set(err, VCS_EUNSUPPORTED, "vcs does not run the %s hook",
-			       names[REFERENCE_TRANSACTION]);
+	draft->skips_ref_hook = !has(draft, REFERENCE_TRANSACTION);
 	return rc == VCS_EUNSUPPORTED ? error_wrap(err, rc, "cannot commit without --no-verify") :
 					rc;
 }

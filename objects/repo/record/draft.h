@@ -20,6 +20,7 @@ struct draft {
 	struct buffer message;
 
 	unsigned hooks;		   /* a bit for each that is to run */
+	bool skips_ref_hook;	   /* as in struct ref_transaction */
 	struct newfile hook_index; /* what the hooks see while the real index is locked */
 };
 

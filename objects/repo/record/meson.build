@@ -2,7 +2,6 @@ core_sources += files(
   'blobs.c',
   'commit.c',
   'commit_hooks.c',
-  'hooks.c',
   'lineage.c',
   'message.c',
   'named.c',

@@ -3,6 +3,7 @@
 
 /* What a format for storing refs provides, and what it may use. */
 
+#include "objects/repo/refs/location.h"
 #include "objects/repo/refs/store.h"
 #include "objects/repo/refs/update.h"
 
@@ -36,8 +37,9 @@ struct ref_batch {
 	const struct vcs_repo *repo;
 	struct ref_change *changes; /* at least one; sorted by name, which is storable and unique */
 	size_t count;
-	const char *who;     /* as in struct reflog_entry */
-	const char *message; /* likewise, and on one line */
+	const char *who;	/* as in struct reflog_entry */
+	const char *message;	/* likewise, and on one line */
+	struct span hook_input; /* empty if there is no reference-transaction hook to run */
 };
 
 static inline bool ref_change_deletes(const struct ref_change *change)
@@ -48,9 +50,14 @@ static inline bool ref_change_deletes(const struct ref_change *change)
 
 /*
  * Reads the refs through refs_read() and refs_list(), and completes @batch. VCS_ECONFLICT if an
- * old value differs, or if a name would be both a ref and a directory of refs.
+ * old value differs, or if a name would be both a ref and a directory of refs, or if the hook
+ * objects.
  */
 MUST_CHECK int ref_batch_check(struct ref_batch *batch, struct vcs_error *err);
+
+/* How long to wait for a lock, by the setting @key. */
+MUST_CHECK int ref_lock_timeout(unsigned *ms, const struct vcs_repo *repo, const char *key,
+				struct vcs_error *err);
 
 /* Names are checked before they get here. On failure the caller releases @out. */
 struct ref_backend {

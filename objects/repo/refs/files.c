@@ -7,23 +7,15 @@
 
 #include "objects/repo/refs/log_file.h"
 #include "objects/repo/refs/loose.h"
-#include "objects/repo/refs/name.h"
 #include "objects/repo/refs/packed.h"
 
-const char *files_dir_of(const struct vcs_repo *repo, const char *name)
+int files_path(struct path *out, const struct vcs_repo *repo, const char *folder, const char *name,
+	       struct vcs_error *err)
 {
-	return refname_is_per_worktree(name) ? repo->git_dir : repo->common_dir;
-}
+	struct path dir;
+	int rc = refs_dir_of(&dir, &name, repo, err);
 
-static int loose_path(struct path *out, const struct vcs_repo *repo, const char *name,
-		      struct vcs_error *err)
-{
-	const char *ref;
-	struct span dir;
-
-	if (refname_split_worktree(&dir, &ref, name))
-		return path_format(out, err, "%s/%.*s%s", repo->common_dir, SPAN_ARG(dir), ref);
-	return path_join(out, files_dir_of(repo, name), name, err);
+	return rc ? rc : path_format(out, err, "%s/%s%s", dir.text, folder, name);
 }
 
 static int files_read(struct ref *out, const struct vcs_repo *repo, const char *name,
@@ -31,7 +23,7 @@ static int files_read(struct ref *out, const struct vcs_repo *repo, const char *
 {
 	struct path path;
 	/* A name that is too long for a path can still be packed. */
-	int rc = loose_path(&path, repo, name, err) ?
+	int rc = files_path(&path, repo, "", name, err) ?
 			 VCS_ENOTFOUND :
 			 loose_ref_read(out, path.text, repo->hash, err);
 
@@ -88,7 +80,7 @@ static int write_refs(const struct vcs_repo *repo, const struct ref_list *refs, 
 
 		if (pack && ref_is_packable(&refs->refs[i]))
 			continue;
-		rc = loose_path(&path, repo, refs->refs[i].name, err);
+		rc = files_path(&path, repo, "", refs->refs[i].name, err);
 		if (!rc)
 			rc = loose_ref_write(path.text, &refs->refs[i], repo->hash, err);
 	}

@@ -5,8 +5,9 @@
 
 #include "objects/repo/refs/backend.h"
 
-/* The directory that holds the ref @name and its log. */
-const char *files_dir_of(const struct vcs_repo *repo, const char *name);
+/* The file of the ref @name if @folder is "", or of its log if that is "logs/". */
+MUST_CHECK int files_path(struct path *out, const struct vcs_repo *repo, const char *folder,
+			  const char *name, struct vcs_error *err);
 MUST_CHECK int files_update(struct ref_batch *batch, struct vcs_error *err);
 
 #endif

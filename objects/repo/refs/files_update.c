@@ -20,12 +20,6 @@
 #define KEPT_FOLDER_DEPTH 2
 #define LOCK_ATTEMPTS 10
 
-static int ref_path(struct path *out, const struct vcs_repo *repo, const char *folder,
-		    const char *name, struct vcs_error *err)
-{
-	return path_format(out, err, "%s/%s%s", files_dir_of(repo, name), folder, name);
-}
-
 /* Its strings are borrowed. */
 static struct ref new_value(const struct ref_change *change)
 {
@@ -75,14 +69,16 @@ static int take_locks(struct locks *locks, const struct ref_batch *batch, struct
 {
 	bool packed = false;
 	struct path path;
-	int rc = 0;
+	int rc = ref_lock_timeout(&locks->wait_ms, batch->repo, "core.filesRefLockTimeout", err);
 
 	for (size_t i = 0; !rc && i < batch->count; i++) {
 		packed |= goes_to_packed(batch, &batch->changes[i]);
-		rc = ref_path(&path, batch->repo, "", batch->changes[i].update.name, err);
+		rc = files_path(&path, batch->repo, "", batch->changes[i].update.name, err);
 		if (!rc)
 			rc = lock_ref(locks, path.text, err);
 	}
+	if (!rc && packed)
+		rc = ref_lock_timeout(&locks->wait_ms, batch->repo, "core.packedRefsTimeout", err);
 	if (!rc && packed)
 		rc = packed_refs_path(&path, batch->repo, err);
 	return rc || !packed ? rc : locks_take(locks, path.text, err);
@@ -135,7 +131,7 @@ static int write_log(const struct ref_batch *batch, const struct ref_change *cha
 	const struct reflog_entry entry = { change->logged_old, change->logged_new,
 					    (char *)batch->who, (char *)batch->message, 0 };
 	struct path path;
-	int rc = ref_path(&path, batch->repo, "logs/", change->update.name, err);
+	int rc = files_path(&path, batch->repo, "logs/", change->update.name, err);
 
 	if (rc || change->logging == REF_LOG_NEVER ||
 	    (change->logging == REF_LOG_IF_PRESENT && !path_is_file(path.text)))
@@ -201,7 +197,7 @@ static int apply_change(struct string_list *dirty, const struct ref_batch *batch
 {
 	bool deletes = ref_change_deletes(change);
 	struct path path;
-	int rc = ref_path(&path, batch->repo, "", change->update.name, err);
+	int rc = files_path(&path, batch->repo, "", change->update.name, err);
 
 	if (rc || change->unchanged)
 		return rc;
@@ -209,7 +205,7 @@ static int apply_change(struct string_list *dirty, const struct ref_batch *batch
 		return write_loose(dirty, path.text, change, batch->repo, err);
 	rc = remove_file(dirty, path.text, err);
 	if (!rc && deletes)
-		rc = ref_path(&path, batch->repo, "logs/", change->update.name, err);
+		rc = files_path(&path, batch->repo, "logs/", change->update.name, err);
 	return rc || !deletes ? rc : remove_file(NULL, path.text, err);
 }
 
@@ -237,7 +233,7 @@ static void prune_folders(const struct vcs_repo *repo, const char *folder, const
 {
 	struct path path;
 
-	if (ref_path(&path, repo, folder, name, NULL))
+	if (files_path(&path, repo, folder, name, NULL))
 		return;
 	for (size_t depth = folder_depth(name); depth > KEPT_FOLDER_DEPTH; depth--) {
 		*strrchr(path.text, '/') = '\0';
@@ -248,7 +244,7 @@ static void prune_folders(const struct vcs_repo *repo, const char *folder, const
 
 int files_update(struct ref_batch *batch, struct vcs_error *err)
 {
-	struct locks locks = { &batch->repo->sharing, .wait_ms = LOCK_PATIENCE_MS };
+	struct locks locks = { .sharing = &batch->repo->sharing };
 	int rc = take_locks(&locks, batch, err);
 
 	if (!rc)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/newfile.h"
+#include "objects/repo/other_hash.h"
 #include "objects/repo/refs/name.h"
 
 /* A name may hold a tab, so the message starts at the first one after the address. */
@@ -22,6 +23,20 @@ static bool split_who(struct span *who, struct span *rest)
 	return true;
 }
 
+/* @text starts at the line. */
+static int malformed(size_t line, struct span text, const char *path, const struct vcs_hash *hash,
+		     struct vcs_error *err)
+{
+	if (starts_with_other_id(text, hash))
+		return error_set(err, VCS_ECORRUPT,
+				 "%s, line %zu: holds no %s id" OTHER_HASH_ADVICE, path, line,
+				 hash->name);
+	return error_set(err, VCS_ECORRUPT,
+			 "%s, line %zu: expected two %s ids, a name and an address "
+			 "on a whole line; mend or remove the line",
+			 path, line, hash->name);
+}
+
 static int parse_log(struct reflog *log, struct span in, const char *path,
 		     const struct vcs_hash *hash, struct vcs_error *err)
 {
@@ -29,17 +44,14 @@ static int parse_log(struct reflog *log, struct span in, const char *path,
 
 	while (!rc && in.size) {
 		struct reflog_entry entry = { 0 };
-		struct span line, who;
+		struct span start = in, line, who;
 
 		if (!cursor_take_until(&line, &in, '\n') || memchr(line.data, '\0', line.size) ||
 		    !cursor_take_oid(&entry.old_id, &line, hash) ||
 		    !cursor_skip_prefix(&line, " ") ||
 		    !cursor_take_oid(&entry.new_id, &line, hash) ||
 		    !cursor_skip_prefix(&line, " ") || !split_who(&who, &line))
-			return error_set(err, VCS_ECORRUPT,
-					 "%s, line %zu: expected two %s ids, a name and an address "
-					 "on a whole line; mend or remove the line",
-					 path, log->count + 1, hash->name);
+			return malformed(log->count + 1, start, path, hash, err);
 		if (cursor_skip_prefix(&line, "\t")) {
 			entry.message = string_from_span(line);
 			if (!entry.message)

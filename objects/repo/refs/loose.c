@@ -8,6 +8,7 @@
 
 #include "lib/newfile.h"
 #include "objects/repo/ascii.h"
+#include "objects/repo/other_hash.h"
 #include "objects/repo/refs/name.h"
 
 #define SYMREF_PREFIX "ref:"
@@ -88,14 +89,18 @@ static int parse_ref_file(struct ref *out, const struct ref_file *file, const ch
 		out->target = string_from_span(in);
 		return out->target ? 0 : error_no_memory(err);
 	}
-	if (!cursor_take_oid(&id, &in, hash) || (in.size && !ascii_is_space(in.data[0])) ||
-	    oid_is_zero(&id))
-		return error_set(err, VCS_ECORRUPT,
-				 "%s: the ref holds no %s id; restore it from its reflog or "
-				 "another clone, or remove the file",
+	if (cursor_take_oid(&id, &in, hash) && (!in.size || ascii_is_space(in.data[0])) &&
+	    !oid_is_zero(&id)) {
+		out->id = id;
+		return 0;
+	}
+	if (starts_with_other_id(span_of(file->text, file->size), hash))
+		return error_set(err, VCS_ECORRUPT, "%s: the ref holds no %s id" OTHER_HASH_ADVICE,
 				 path, hash->name);
-	out->id = id;
-	return 0;
+	return error_set(err, VCS_ECORRUPT,
+			 "%s: the ref holds no %s id; restore it from its reflog or "
+			 "another clone, or move the file out of the repository",
+			 path, hash->name);
 }
 
 int loose_ref_read(struct ref *out, const char *path, const struct vcs_hash *hash,
@@ -162,9 +167,10 @@ static int visit_entry(struct walk *walk, char *name, struct vcs_error *err)
 	if (!fault)
 		fault = parse_ref_file(&ref, &file, path.text, walk->listing->repo->hash, &damage);
 	if (!fault && !refname_is_valid(span_of_string(name)))
-		fault = error_set(&damage, VCS_EINVALID,
-				  "%s: git allows no ref of this name; rename or remove the file",
-				  path.text);
+		fault = error_set(
+			&damage, VCS_EINVALID,
+			"%s: git allows no ref of this name; rename the file, or move it out of the repository",
+			path.text);
 
 	if (file.is_directory) {
 		rc = queue_directory(walk, name, file.is_link, err);
@@ -206,12 +212,9 @@ static int visit_directory(struct walk *walk, const char *dir, struct vcs_error 
 
 static int walk_refs(struct walk *walk, const char *root, struct vcs_error *err)
 {
-	const struct vcs_repo *repo = walk->listing->repo;
 	int rc = string_list_add(&walk->pending, "refs", err);
 
 	walk->root = root;
-	walk->shared = !strcmp(root, repo->common_dir);
-	walk->per_worktree = !strcmp(root, repo->git_dir);
 	while (!rc && walk->pending.count) {
 		char *dir = walk->pending.items[--walk->pending.count];
 
@@ -224,12 +227,19 @@ static int walk_refs(struct walk *walk, const char *root, struct vcs_error *err)
 
 int loose_refs_list(struct ref_list *out, const struct ref_listing *listing, struct vcs_error *err)
 {
-	struct walk walk = { .listing = listing, .out = out };
-	int rc = walk_refs(&walk, listing->repo->common_dir, err);
+	const struct vcs_repo *repo = listing->repo;
+	bool linked = repo_is_linked_worktree(repo);
+	struct walk shared = {
+		.listing = listing, .out = out, .shared = true, .per_worktree = !linked
+	};
+	struct walk own = { .listing = listing, .out = out, .per_worktree = true };
+	struct path dir;
+	int rc = walk_refs(&shared, refs_common_dir(repo), err);
 
-	if (!rc && !walk.per_worktree)
-		rc = walk_refs(&walk, listing->repo->git_dir, err);
-	return rc;
+	if (rc || !linked)
+		return rc;
+	rc = refs_work_tree_dir(&dir, repo, repo->git_dir, err);
+	return rc ? rc : walk_refs(&own, dir.text, err);
 }
 
 char *loose_ref_text(const struct ref *ref, const struct vcs_hash *hash)

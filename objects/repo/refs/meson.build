@@ -2,6 +2,7 @@ core_sources += files(
   'files.c',
   'files_update.c',
   'list.c',
+  'location.c',
   'log_file.c',
   'loose.c',
   'name.c',

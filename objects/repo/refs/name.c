@@ -39,3 +39,8 @@ bool refname_split_worktree(struct span *dir, const char **ref, const char *name
 	*ref = (const char *)rest.data;
 	return refname_is_per_worktree(*ref);
 }
+
+bool refname_is_pseudoref(const char *name)
+{
+	return !strcmp(name, "FETCH_HEAD") || !strcmp(name, "MERGE_HEAD");
+}

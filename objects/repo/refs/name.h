@@ -18,5 +18,7 @@ bool refname_is_storable(const char *name);
  * and that work tree's directory within the common one, which is empty or ends in a slash.
  */
 bool refname_split_worktree(struct span *dir, const char **ref, const char *name);
+/* These hold more than one id, so they are plain files in the git directory under any format. */
+bool refname_is_pseudoref(const char *name);
 
 #endif

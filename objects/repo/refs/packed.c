@@ -1,6 +1,7 @@
 #include "objects/repo/refs/packed.h"
 
 #include "lib/newfile.h"
+#include "objects/repo/other_hash.h"
 #include "objects/repo/refs/name.h"
 
 #define FILE_NAME "packed-refs"
@@ -25,7 +26,7 @@ struct record {
 static int open_file(struct packed_file *file, const struct vcs_repo *repo, struct vcs_error *err)
 {
 	struct span traits, trait;
-	int rc = path_join(&file->path, repo->common_dir, FILE_NAME, err);
+	int rc = path_join(&file->path, refs_common_dir(repo), FILE_NAME, err);
 
 	file->hash = repo->hash;
 	file->mapping = span_of("", 0);
@@ -61,8 +62,14 @@ static bool take_record(struct record *out, struct span *in, const struct vcs_ha
 	return valid;
 }
 
-static int malformed(size_t line, const struct packed_file *file, struct vcs_error *err)
+/* @text starts at the line. */
+static int malformed(size_t line, struct span text, const struct packed_file *file,
+		     struct vcs_error *err)
 {
+	if (starts_with_other_id(text, file->hash))
+		return error_set(err, VCS_ECORRUPT,
+				 "%s, line %zu: holds no %s id" OTHER_HASH_ADVICE, file->path.text,
+				 line, file->hash->name);
 	return error_set(err, VCS_ECORRUPT,
 			 "%s, line %zu: expected a %s id and a ref name on a whole line; "
 			 "mend the line or restore the file",
@@ -90,13 +97,13 @@ static int check_record(const struct record *record, const struct packed_file *f
 	const char *fault = NULL;
 
 	if (!span_starts_with(record->name, "refs/") || !refname_is_valid(record->name))
-		fault = "has a name that git does not allow";
+		fault = "has a name that git does not allow; correct the name on its line";
 	else if (oid_is_zero(&record->id))
-		fault = "has the null id";
+		fault = "has the null id; mend or remove its line";
 	if (!fault)
 		return 0;
-	return error_set(err, VCS_ECORRUPT, "%s: the ref '%.*s' %s; mend or remove its line",
-			 file->path.text, SPAN_ARG(record->name), fault);
+	return error_set(err, VCS_ECORRUPT, "%s: the ref '%.*s' %s", file->path.text,
+			 SPAN_ARG(record->name), fault);
 }
 
 /* The offset of the record that covers the middle of @records. */
@@ -130,7 +137,8 @@ static int find_record(struct record *out, const struct packed_file *file, struc
 		if (!take_record(out, &after, file->hash)) {
 			struct line_counter lines = { file->mapping, 0 };
 
-			return malformed(line_at(&lines, candidates.data + before.size), file, err);
+			cursor_skip(&candidates, before.size);
+			return malformed(line_at(&lines, candidates.data), candidates, file, err);
 		}
 		order = compare_names(name, out->name);
 		if (!order)
@@ -165,13 +173,13 @@ static int list_records(struct ref_list *out, const struct packed_file *file,
 	int rc = 0;
 
 	while (!rc && in.size) {
-		const uint8_t *start = in.data;
+		const struct span start = in;
 		struct vcs_error damage;
 		struct record record;
 		struct ref ref = { 0 };
 		int fault = take_record(&record, &in, file->hash) ?
 				    check_record(&record, file, &damage) :
-				    malformed(line_at(&lines, start), file, &damage);
+				    malformed(line_at(&lines, start.data), start, file, &damage);
 
 		ref.name = record.name.size ? string_from_span(record.name) : strdup(FILE_NAME);
 		ref.id = record.id;
@@ -264,7 +272,7 @@ int packed_refs_write(const struct vcs_repo *repo, const struct ref_list *refs,
 {
 	struct buffer text = { 0 };
 	struct path path;
-	int rc = path_join(&path, repo->common_dir, FILE_NAME, err);
+	int rc = path_join(&path, refs_common_dir(repo), FILE_NAME, err);
 
 	buffer_append_string(&text, PEELED_HEADER);
 	for (size_t i = 0; i < refs->count; i++)
@@ -281,7 +289,7 @@ int packed_refs_write(const struct vcs_repo *repo, const struct ref_list *refs,
 int packed_refs_path(struct path *out, const struct vcs_repo *repo, struct vcs_error *err)
 {
 	struct path path;
-	int rc = path_join(&path, repo->common_dir, FILE_NAME, err);
+	int rc = path_join(&path, refs_common_dir(repo), FILE_NAME, err);
 
 	if (!rc && path_resolve(out, path.text, NULL))
 		*out = path;

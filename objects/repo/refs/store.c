@@ -17,6 +17,15 @@ int ref_store_read(struct ref_store *out, const char *dir, enum ref_format forma
 	return rc;
 }
 
+int ref_store_read_work_tree(struct ref_store *out, const struct vcs_repo *repo,
+			     const char *git_dir, struct vcs_error *err)
+{
+	struct path dir;
+	int rc = refs_work_tree_dir(&dir, repo, git_dir, err);
+
+	return rc ? rc : ref_store_read(out, dir.text, repo->ref_format, repo->hash, err);
+}
+
 static int check_logs(const struct reflog_list *list, struct vcs_error *err)
 {
 	for (size_t i = 0; i < list->count; i++) {

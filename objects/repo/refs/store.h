@@ -17,6 +17,9 @@ struct ref_store {
 
 MUST_CHECK int ref_store_read(struct ref_store *out, const char *dir, enum ref_format format,
 			      const struct vcs_hash *hash, struct vcs_error *err);
+/* The store of the work tree whose git directory is @git_dir, wherever @repo keeps its refs. */
+MUST_CHECK int ref_store_read_work_tree(struct ref_store *out, const struct vcs_repo *repo,
+					const char *git_dir, struct vcs_error *err);
 /*
  * Writes @store, synced, into @dir, which has no refs yet and which nobody else can see. Tags'
  * peeled ids must be set. Only a common directory, @is_common, gets packed refs.
@@ -26,7 +29,7 @@ MUST_CHECK int ref_store_write(const char *dir, bool is_common, const struct ref
 			       struct vcs_error *err);
 void ref_store_release(struct ref_store *store);
 
-/* The common directory, then that of each linked work tree. */
+/* The common directory, then the git directory of each linked work tree. */
 MUST_CHECK int ref_store_dirs(struct string_list *out, const struct vcs_repo *repo,
 			      struct vcs_error *err);
 

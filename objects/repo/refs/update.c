@@ -5,8 +5,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "lib/lock.h"
 #include "objects/format/fields.h"
 #include "objects/repo/ascii.h"
+#include "objects/repo/hooks.h"
 #include "objects/repo/identity.h"
 #include "objects/repo/refs/backend.h"
 #include "objects/repo/refs/name.h"
@@ -45,6 +47,17 @@ static int read_log_policy(enum log_policy *out, const struct vcs_repo *repo, st
 	*out = enabled ? LOG_BRANCHES : LOG_EXISTING;
 	if (always)
 		*out = LOG_ALL;
+	return rc;
+}
+
+int ref_lock_timeout(unsigned *ms, const struct vcs_repo *repo, const char *key,
+		     struct vcs_error *err)
+{
+	int64_t value = LOCK_PATIENCE_MS;
+	int rc = config_get_int(&value, repo->config, key, err);
+
+	/* A negative one means for ever. */
+	*ms = value < 0 || value > UINT_MAX ? UINT_MAX : (unsigned)value;
 	return rc;
 }
 
@@ -193,6 +206,19 @@ static int check_new_names(const struct ref_batch *batch, struct vcs_error *err)
 	return rc;
 }
 
+static struct hook hook_for(const struct ref_batch *batch, const char *state)
+{
+	return (struct hook){ REF_TRANSACTION_HOOK, { state }, .input = batch->hook_input };
+}
+
+static int ask_hook(const struct ref_batch *batch, const char *state, struct vcs_error *err)
+{
+	const struct hook hook = hook_for(batch, state);
+	int rc = hook.input.size ? hook_run(batch->repo, &hook, err) : 0;
+
+	return rc ? error_wrap(err, rc, "no ref was changed") : 0;
+}
+
 int ref_batch_check(struct ref_batch *batch, struct vcs_error *err)
 {
 	struct odb_reader reader = { .odb = batch->repo->odb };
@@ -207,7 +233,9 @@ int ref_batch_check(struct ref_batch *batch, struct vcs_error *err)
 		any_new |= creates(&batch->changes[i]);
 	}
 	odb_reader_release(&reader);
-	return rc || !any_new ? rc : check_new_names(batch, err);
+	if (!rc && any_new)
+		rc = check_new_names(batch, err);
+	return rc ? rc : ask_hook(batch, "prepared", err);
 }
 
 static int check_names(const struct ref_batch *batch, struct vcs_error *err)
@@ -260,11 +288,50 @@ static void append_one_line(struct buffer *out, const char *message)
 	}
 }
 
+static void append_value(struct buffer *out, const char *target, const struct vcs_oid *id,
+			 const struct vcs_hash *hash)
+{
+	buffer_printf(out, "%s%s ", target ? "ref:" : "", target ? target : oid_hex(id, hash).text);
+}
+
+/* A line "OLD NEW NAME" for each ref. OLD is what the caller expects, or else zero. */
+static int list_for_hook(struct buffer *out, const struct ref_batch *batch, struct vcs_error *err)
+{
+	static const struct ref_update unchecked;
+	bool exists;
+	int rc = hook_exists(&exists, batch->repo, REF_TRANSACTION_HOOK, err);
+
+	for (size_t i = 0; exists && i < batch->count; i++) {
+		const struct ref_update *update = &batch->changes[i].update;
+		const struct ref_update *old = update->check_old ? update : &unchecked;
+
+		if (batch->changes[i].log_only)
+			continue;
+		append_value(out, old->old_target, &old->old_id, batch->repo->hash);
+		append_value(out, update->new_target, &update->new_id, batch->repo->hash);
+		buffer_printf(out, "%s\n", update->name);
+	}
+	return rc ? rc : buffer_check(out, err);
+}
+
+static int update_with_hook(struct ref_batch *batch, struct vcs_error *err)
+{
+	int rc = ask_hook(batch, "preparing", err);
+	struct hook outcome;
+
+	if (!rc)
+		rc = ref_backend_of(batch->repo->ref_format)->update(batch, err);
+	outcome = hook_for(batch, rc ? "aborted" : "committed");
+	if (outcome.input.size)
+		hook_notify(batch->repo, &outcome);
+	return rc;
+}
+
 static int submit(struct ref_batch *batch, const struct ref_transaction *transaction,
 		  struct vcs_error *err)
 {
 	const struct vcs_repo *repo = batch->repo;
-	struct buffer message = { 0 };
+	struct buffer message = { 0 }, hook_input = { 0 };
 	char *committer = NULL;
 	int rc = 0;
 
@@ -275,8 +342,12 @@ static int submit(struct ref_batch *batch, const struct ref_transaction *transac
 	batch->message = message.size ? buffer_string(&message) : NULL;
 	if (!rc)
 		rc = buffer_check(&message, err);
+	if (!rc && !transaction->skip_hook)
+		rc = list_for_hook(&hook_input, batch, err);
+	batch->hook_input = buffer_span(&hook_input);
 	if (!rc)
-		rc = ref_backend_of(repo->ref_format)->update(batch, err);
+		rc = update_with_hook(batch, err);
+	buffer_release(&hook_input);
 	buffer_release(&message);
 	free(committer);
 	return rc;
@@ -297,7 +368,9 @@ int refs_update(const struct vcs_repo *repo, const struct ref_transaction *trans
 	for (size_t i = 0; i < batch.count; i++)
 		batch.changes[i].update = transaction->updates[i];
 	qsort(batch.changes, batch.count, sizeof(*batch.changes), compare_changes);
-	rc = check_names(&batch, err);
+	rc = repo_check_unquarantined(repo, "update refs", err);
+	if (!rc)
+		rc = check_names(&batch, err);
 	if (!rc)
 		rc = add_head_log(&batch, &head, err);
 	if (!rc)

@@ -5,6 +5,8 @@
 
 #include "objects/repo/refs/refs.h"
 
+#define REF_TRANSACTION_HOOK "reference-transaction"
+
 /* Borrowed. A symbolic ref @name is replaced, not followed. */
 struct ref_update {
 	const char *name;
@@ -25,6 +27,7 @@ struct ref_transaction {
 	 */
 	const char *who;
 	const char *message;
+	bool skip_hook; /* do not run REF_TRANSACTION_HOOK */
 };
 
 /* For an @id from a user: it must exist and, for HEAD or a branch, be a commit. HEAD must stay. */

@@ -4,7 +4,10 @@
 #include <strings.h>
 
 #include "lib/quote.h"
+#include "objects/repo/worktree/attribute_tree.h"
 #include "objects/repo/worktree/pattern.h"
+
+#define SYSTEM_ATTRIBUTES "/etc/gitattributes"
 
 /* The attributes that can change a file's bytes. */
 enum attribute {
@@ -40,8 +43,10 @@ struct attributes {
 	const struct vcs_repo *repo;
 	attribute_file_reader *read;
 	void *context;
-	struct rules stack; /* the user's, then those of each directory down to @dir */
-	struct rules info;  /* info/attributes, which has the last word */
+	struct attribute_tree tree;
+	struct rules
+		stack;	   /* the system's, the user's, then those of each directory down to @dir */
+	struct rules info; /* info/attributes, which has the last word */
 	struct buffer dir;
 	struct buffer text;
 	bool ignore_case;
@@ -230,8 +235,16 @@ static int read_config(struct attributes *attributes, struct vcs_error *err)
 	return rc;
 }
 
-int attributes_open(struct attributes **out, const struct vcs_repo *repo,
-		    attribute_file_reader *read, void *context, struct vcs_error *err)
+static int load_system_file(struct attributes *attributes, struct vcs_error *err)
+{
+	bool skip = false;
+	int rc = config_env_bool(&skip, "GIT_ATTR_NOSYSTEM", err);
+
+	return rc || skip ? rc : load_file(&attributes->stack, attributes, SYSTEM_ATTRIBUTES, err);
+}
+
+int attributes_open(struct attributes **out, struct vcs_repo *repo, attribute_file_reader *read,
+		    void *context, struct vcs_error *err)
 {
 	struct attributes *attributes = calloc(1, sizeof(*attributes));
 	struct path path;
@@ -243,10 +256,18 @@ int attributes_open(struct attributes **out, const struct vcs_repo *repo,
 	attributes->repo = repo;
 	attributes->read = read ? read : read_from_work_tree;
 	attributes->context = read ? context : repo->work_tree;
-	rc = read_config(attributes, err);
+	rc = attribute_tree_find(&attributes->tree, repo, err);
+	if (!oid_is_zero(&attributes->tree.id)) {
+		attributes->read = attribute_tree_read;
+		attributes->context = &attributes->tree;
+	}
+	if (!rc)
+		rc = read_config(attributes, err);
 	if (!rc)
 		rc = parse_rules(&attributes->stack, attributes,
 				 span_of_string("[attr]binary -text"), 0, err);
+	if (!rc)
+		rc = load_system_file(attributes, err);
 	if (!rc)
 		rc = pattern_user_file(&path, repo->config, "core.attributesFile", "attributes",
 				       err);
@@ -278,6 +299,7 @@ void attributes_free(struct attributes *attributes)
 		return;
 	rules_release(&attributes->stack);
 	rules_release(&attributes->info);
+	revision_parser_release(&attributes->tree.parser);
 	buffer_release(&attributes->dir);
 	buffer_release(&attributes->text);
 	free(attributes);

@@ -20,8 +20,11 @@ typedef int attribute_file_reader(struct buffer *out, void *context, const char 
 /* For one thread. It is quickest when paths come sorted. */
 struct attributes;
 
-/* The ".gitattributes" files come through @read; for NULL, from the work tree. */
-MUST_CHECK int attributes_open(struct attributes **out, const struct vcs_repo *repo,
+/*
+ * The ".gitattributes" files come through @read; for NULL, from the work tree. GIT_ATTR_SOURCE
+ * and attr.tree override both.
+ */
+MUST_CHECK int attributes_open(struct attributes **out, struct vcs_repo *repo,
 			       attribute_file_reader *read, void *context, struct vcs_error *err);
 void attributes_free(struct attributes *attributes);
 

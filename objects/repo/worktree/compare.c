@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/parallel.h"
+#include "objects/repo/hooks.h"
 #include "objects/repo/intake/intake.h"
 #include "objects/repo/worktree/attributes.h"
 #include "objects/repo/worktree/worktree.h"
@@ -248,6 +249,8 @@ int worktree_compare(uint8_t **states, struct worktree *tree, const struct paths
 int worktree_save_index(struct worktree *tree, struct vcs_error *err)
 {
 	struct comparison comparison = { .tree = tree, .racy_only = true };
+	const struct hook hook = { "post-index-change",
+				   .args = { tree->files_written ? "1" : "0", "0" } };
 	int rc = compare(&comparison, err);
 
 	for (size_t i = 0; !rc && i < tree->index.count; i++)
@@ -256,5 +259,9 @@ int worktree_save_index(struct worktree *tree, struct vcs_error *err)
 	free(comparison.states);
 	if (!rc)
 		rc = index_write(&tree->lock, &tree->index, err);
-	return rc ? rc : newfile_commit(&tree->lock, NULL, err);
+	if (!rc)
+		rc = newfile_commit(&tree->lock, NULL, err);
+	if (!rc)
+		hook_notify(tree->repo, &hook);
+	return rc;
 }

@@ -1,1 +1,11 @@
-core_sources += files('attributes.c', 'compare.c', 'ignore.c', 'pathspec.c', 'pattern.c', 'tree_entries.c', 'untracked.c', 'worktree.c')
+core_sources += files(
+  'attribute_tree.c',
+  'attributes.c',
+  'compare.c',
+  'ignore.c',
+  'pathspec.c',
+  'pattern.c',
+  'tree_entries.c',
+  'untracked.c',
+  'worktree.c',
+)

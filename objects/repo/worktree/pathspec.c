@@ -49,8 +49,31 @@ static bool is_real_directory(const struct vcs_repo *repo, const char *path)
 	       !lstat(full.text, &info) && S_ISDIR(info.st_mode);
 }
 
+/* What `git --literal-pathspecs` and its like put in the environment. */
+struct style {
+	bool literal; /* neither magic nor globs */
+	bool no_globs;
+};
+
+static int read_style(struct style *style, struct vcs_error *err)
+{
+	static const char *const unsupported[] = { "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS" };
+	int rc = config_env_bool(&style->literal, "GIT_LITERAL_PATHSPECS", err);
+
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(unsupported); i++) {
+		bool set = false;
+
+		rc = config_env_bool(&set, unsupported[i], err);
+		if (!rc && set)
+			rc = error_set(err, VCS_EUNSUPPORTED,
+				       "vcs cannot match paths as %s asks; unset it, or use git",
+				       unsupported[i]);
+	}
+	return rc ? rc : config_env_bool(&style->no_globs, "GIT_NOGLOB_PATHSPECS", err);
+}
+
 static int parse_item(struct pathspec_item *item, const struct vcs_repo *repo, const char *word,
-		      struct vcs_error *err)
+		      struct style style, struct vcs_error *err)
 {
 	const char *prefix = repo->prefix ? repo->prefix : "";
 	struct buffer path = { 0 };
@@ -61,11 +84,11 @@ static int parse_item(struct pathspec_item *item, const struct vcs_repo *repo, c
 	if (!*word)
 		return error_set(err, VCS_EINVALID,
 				 "an empty string is no path; '.' means everything");
-	if (string_starts_with(word, ":("))
+	if (!style.literal && string_starts_with(word, ":("))
 		return error_set(err, VCS_EUNSUPPORTED,
 				 "'%s': of git's pathspec magic, only ':/' and ':!' are supported",
 				 word);
-	if (*word == ':') {
+	if (!style.literal && *word == ':') {
 		for (word++; *word && strchr("/!^", *word); word++) {
 			item->excludes = item->excludes || *word != '/';
 			prefix = *word == '/' ? "" : prefix;
@@ -88,20 +111,22 @@ static int parse_item(struct pathspec_item *item, const struct vcs_repo *repo, c
 	/* The current directory's name is no glob. */
 	if (strncmp(item->path, prefix, prefix_size) != 0)
 		prefix_size = 0;
-	item->literal_size = prefix_size + strcspn(item->path + prefix_size, "*?[\\");
+	item->literal_size = prefix_size + strcspn(item->path + prefix_size,
+						   style.literal || style.no_globs ? "" : "*?[\\");
 	return 0;
 }
 
 int pathspec_parse(struct pathspec *out, const struct vcs_repo *repo, char *const *words,
 		   size_t count, struct vcs_error *err)
 {
-	int rc = 0;
+	struct style style = { 0 };
+	int rc = count ? read_style(&style, err) : 0;
 
 	*out = (struct pathspec){ array_new(count, sizeof(*out->items)), 0 };
 	if (!out->items)
 		return error_no_memory(err);
 	for (; !rc && out->count < count; out->count++)
-		rc = parse_item(&out->items[out->count], repo, words[out->count], err);
+		rc = parse_item(&out->items[out->count], repo, words[out->count], style, err);
 	return rc;
 }
 

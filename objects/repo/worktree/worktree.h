@@ -20,6 +20,7 @@ struct worktree {
 	bool trusts_ctime;
 	/* Set by worktree_compare() if it brought stat data up to date, which is worth saving. */
 	bool refreshed;
+	bool files_written; /* for the post-index-change hook to be told */
 };
 
 /* Reads the index, or GIT_INDEX_FILE, under its lock if @lock. A sparse index is refused. */

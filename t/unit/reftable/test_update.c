@@ -41,7 +41,8 @@ static struct vcs_repo *make_repo(const char *path)
 
 static int apply(const struct vcs_repo *repo, struct ref_update update)
 {
-	return refs_update(repo, &(struct ref_transaction){ &update, 1, WHO, "Why" }, NULL);
+	return refs_update(
+		repo, &(struct ref_transaction){ &update, 1, .who = WHO, .message = "Why" }, NULL);
 }
 
 /* Each log as "NAME:LENGTH ". */

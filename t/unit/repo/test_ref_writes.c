@@ -23,8 +23,10 @@ static struct vcs_repo *new_repo(void)
 
 static int change(const struct vcs_repo *repo, struct ref_update update)
 {
-	return refs_update(repo, &(struct ref_transaction){ &update, 1, WHO, " two\n lines\n" },
-			   NULL);
+	return refs_update(
+		repo,
+		&(struct ref_transaction){ &update, 1, .who = WHO, .message = " two\n lines\n" },
+		NULL);
 }
 
 static void a_ref_comes_and_goes_with_its_log(UNUSED void **state)

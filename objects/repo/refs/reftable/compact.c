@@ -85,7 +85,7 @@ static size_t first_unclaimed(const struct reftable_stack *stack, size_t first)
 int reftable_compact(const char *git_dir, const struct sharing *sharing,
 		     const struct vcs_hash *hash, struct vcs_error *err)
 {
-	struct reftable_stack stack = { .sharing = sharing };
+	struct reftable_stack stack = { .sharing = sharing, .wait_ms = LOCK_PATIENCE_MS };
 	int rc = reftable_stack_lock(&stack, git_dir, hash, err);
 	size_t first = rc ? stack.count : first_unclaimed(&stack, first_to_merge(&stack));
 

@@ -16,15 +16,4 @@ MUST_CHECK int reftable_update(struct ref_batch *batch, struct vcs_error *err);
 MUST_CHECK int reftable_collect_ref(struct ref_list *out, const struct reftable_merge *merge,
 				    struct vcs_error *err);
 
-/* These hold more than one id, so they stay plain files. */
-static inline bool refname_is_outside_reftable(const char *name)
-{
-	return !strcmp(name, "FETCH_HEAD") || !strcmp(name, "MERGE_HEAD");
-}
-
-static inline bool repo_is_linked_worktree(const struct vcs_repo *repo)
-{
-	return strcmp(repo->git_dir, repo->common_dir) != 0;
-}
-
 #endif

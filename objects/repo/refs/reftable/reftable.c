@@ -4,21 +4,6 @@
 #include "objects/repo/refs/name.h"
 #include "objects/repo/refs/reftable/operations.h"
 
-/* The directory that holds the ref *@name, which becomes its name there. */
-static int locate(struct path *dir, const char **name, const struct vcs_repo *repo,
-		  struct vcs_error *err)
-{
-	struct span worktree;
-	const char *ref;
-
-	if (!refname_split_worktree(&worktree, &ref, *name))
-		return path_format(dir, err, "%s",
-				   refname_is_per_worktree(*name) ? repo->git_dir :
-								    repo->common_dir);
-	*name = ref;
-	return path_format(dir, err, "%s/%.*s", repo->common_dir, SPAN_ARG(worktree));
-}
-
 static int reftable_read(struct ref *out, const struct vcs_repo *repo, const char *name,
 			 struct vcs_error *err)
 {
@@ -26,9 +11,9 @@ static int reftable_read(struct ref *out, const struct vcs_repo *repo, const cha
 	struct path dir, path;
 	int rc;
 
-	if (locate(&dir, &name, repo, err))
+	if (refs_dir_of(&dir, &name, repo, err))
 		return VCS_ENOTFOUND;
-	if (refname_is_outside_reftable(name)) {
+	if (refname_is_pseudoref(name)) {
 		rc = path_join(&path, dir.text, name, err);
 		return rc ? rc : loose_ref_read(out, path.text, repo->hash, err);
 	}
@@ -92,13 +77,16 @@ static int reftable_list(struct ref_list *out, const struct ref_listing *listing
 			 struct vcs_error *err)
 {
 	const struct vcs_repo *repo = listing->repo;
+	struct path own;
 	int rc;
 
 	if (!repo_is_linked_worktree(repo))
-		return list_stack(out, repo->common_dir, ALL_REFS, listing, err);
-	rc = list_stack(out, repo->common_dir, SHARED_REFS, listing, err);
+		return list_stack(out, refs_common_dir(repo), ALL_REFS, listing, err);
+	rc = list_stack(out, refs_common_dir(repo), SHARED_REFS, listing, err);
 	if (!rc)
-		rc = list_stack(out, repo->git_dir, WORKTREE_REFS, listing, err);
+		rc = refs_work_tree_dir(&own, repo, repo->git_dir, err);
+	if (!rc)
+		rc = list_stack(out, own.text, WORKTREE_REFS, listing, err);
 	ref_list_sort(out);
 	return rc;
 }
@@ -108,7 +96,7 @@ static int reftable_write_initial(const struct vcs_repo *repo, const struct ref_
 {
 	const struct ref_store store = { .refs = *refs };
 
-	return reftable_write_store(repo->common_dir, true, &store, repo->hash, err);
+	return reftable_write_store(refs_common_dir(repo), true, &store, repo->hash, err);
 }
 
 const struct ref_backend reftable_backend = {

@@ -6,7 +6,6 @@
 
 #define LIST_NAME "tables.list"
 #define MAX_RELOADS 100
-/* Every change to any ref takes the one lock, so it is worth waiting up to a second for. */
 
 static void close_tables(struct reftable_stack *stack)
 {
@@ -127,7 +126,7 @@ static int lock_list(struct reftable_stack *stack, struct vcs_error *err)
 	int rc = path_join(&path, stack->dir.text, LIST_NAME, err);
 
 	stack->lock.sharing = stack->staged.sharing = stack->sharing;
-	stack->lock.lock.wait_ms = LOCK_PATIENCE_MS;
+	stack->lock.lock.wait_ms = stack->wait_ms;
 	return rc ? rc : newfile_lock(&stack->lock, path.text, err);
 }
 

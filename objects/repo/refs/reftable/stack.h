@@ -15,6 +15,7 @@ struct reftable_file {
 /* Zero-initialise. */
 struct reftable_stack {
 	const struct sharing *sharing; /* set it before locking */
+	unsigned wait_ms;	       /* likewise */
 	const struct vcs_hash *hash;
 	struct path dir;
 	struct reftable *tables; /* oldest first */

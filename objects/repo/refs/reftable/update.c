@@ -143,19 +143,20 @@ static int stage(struct part *part, struct vcs_error *err)
 	return rc;
 }
 
-static int share_out(struct part *parts, const struct ref_batch *batch, struct vcs_error *err)
+static int share_out(struct part *parts, const struct ref_batch *batch, const char *own_dir,
+		     struct vcs_error *err)
 {
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct ref_change *change = &batch->changes[i];
 
-		if (refname_is_outside_reftable(change->update.name))
+		if (refname_is_pseudoref(change->update.name))
 			return error_set(err, VCS_EINVALID,
 					 "%s is a plain file, and cannot be updated as a ref",
 					 change->update.name);
 		if (is_in_worktree(batch, change))
-			parts[WORKTREE].dir = batch->repo->git_dir;
+			parts[WORKTREE].dir = own_dir;
 		else
-			parts[COMMON].dir = batch->repo->common_dir;
+			parts[COMMON].dir = refs_common_dir(batch->repo);
 	}
 	return 0;
 }
@@ -177,8 +178,15 @@ int reftable_update(struct ref_batch *batch, struct vcs_error *err)
 		[COMMON] = { .batch = batch, .stack.sharing = sharing },
 		[WORKTREE] = { .batch = batch, .stack.sharing = sharing, .is_worktree = true },
 	};
-	int rc = share_out(parts, batch, err);
+	struct path own;
+	int rc = refs_work_tree_dir(&own, batch->repo, batch->repo->git_dir, err);
 
+	if (!rc)
+		rc = share_out(parts, batch, own.text, err);
+	if (!rc)
+		rc = ref_lock_timeout(&parts[COMMON].stack.wait_ms, batch->repo,
+				      "reftable.lockTimeout", err);
+	parts[WORKTREE].stack.wait_ms = parts[COMMON].stack.wait_ms;
 	for (size_t i = 0; !rc && i < PART_COUNT; i++)
 		if (parts[i].dir)
 			rc = reftable_stack_lock(&parts[i].stack, parts[i].dir, batch->repo->hash,
