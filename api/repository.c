@@ -4,7 +4,7 @@
 #include "api/handle.h"
 #include "lib/file.h"
 #include "objects/map/writer.h"
-#include "objects/repo/create.h"
+#include "objects/repo/init.h"
 
 /* Takes over @inner, which a call that returned @rc has opened. */
 static int wrap(struct vcs_repository **out, struct vcs_repo *inner, int rc, struct vcs_error *err)
@@ -71,10 +71,17 @@ static int create(const char *git_dir, const struct vcs_init_options *options,
 {
 	const struct map_batch empty = { .own_hash = options->hash, .other_hash = options->compat };
 	const struct repo_layout layout = { options->hash, options->flags & VCS_INIT_BARE,
-					    options->branch };
-	int rc = repo_create(git_dir, &layout, err);
+					    .branch = options->branch };
+	struct vcs_repo *repo = NULL;
+	int rc = repo_init(git_dir, &layout, err);
 
-	return rc || !options->compat ? rc : map_write(git_dir, NULL, &empty, 1, err);
+	if (rc || !options->compat)
+		return rc;
+	rc = repo_open(&repo, git_dir, err);
+	if (!rc)
+		rc = map_write(git_dir, &repo->sharing, &empty, 1, err);
+	repo_free(repo);
+	return rc;
 }
 
 int vcs_repository_init(struct vcs_repository **out, const char *path,

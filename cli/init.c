@@ -4,7 +4,7 @@
 #include "cli/support/output.h"
 #include "objects/map/writer.h"
 #include "objects/repo/config/config.h"
-#include "objects/repo/create.h"
+#include "objects/repo/init.h"
 
 static struct {
 	const struct vcs_hash *hash;
@@ -49,13 +49,58 @@ static int check_compat(const struct vcs_hash *own, struct vcs_error *err)
 	return 0;
 }
 
-static int create(const char *git_dir, bool bare, struct vcs_error *err)
+/* With GIT_DIR, the config must say where the work tree is. */
+static int find_work_tree(struct path *out, const char *dir, struct vcs_error *err)
 {
-	const struct repo_layout layout = { opts.hash ? opts.hash : hash_sha256(), bare,
-					    opts.branch };
+	const char *given = getenv("GIT_WORK_TREE");
+	struct path joined;
+	int rc;
+
+	if (!given)
+		return 0;
+	if (opts.bare || !getenv("GIT_DIR"))
+		return error_set(
+			err, VCS_EINVALID,
+			"GIT_WORK_TREE needs GIT_DIR, and does not go with --bare; unset it");
+	rc = path_join(&joined, dir, given, err);
+	if (!rc)
+		rc = path_resolve(out, joined.text, err);
+	return rc ? error_wrap(err, rc, "GIT_WORK_TREE") : 0;
+}
+
+static int create_object_directory(const char *dir, struct vcs_error *err)
+{
+	const char *given = getenv("GIT_OBJECT_DIRECTORY");
+	struct path objects, packs;
+	int rc;
+
+	if (!given || !*given)
+		return 0;
+	rc = path_join(&objects, dir, given, err);
+	if (!rc)
+		rc = path_join(&packs, objects.text, "pack", err);
+	return rc ? rc : dir_create(packs.text, err);
+}
+
+static int create(const char *git_dir, bool bare, const char *dir, struct vcs_error *err)
+{
+	struct repo_layout layout = { opts.hash ? opts.hash : hash_sha256(), bare,
+				      .branch = opts.branch };
+	struct path work_tree = { "" };
 	int rc = check_compat(layout.hash, err);
 
-	return rc ? rc : repo_create(git_dir, &layout, err);
+	if (!rc && getenv("GIT_COMMON_DIR"))
+		rc = error_set(err, VCS_EUNSUPPORTED,
+			       "vcs cannot create a repository in two parts; unset GIT_COMMON_DIR");
+	if (!rc)
+		rc = find_work_tree(&work_tree, dir, err);
+	if (work_tree.text[0]) {
+		layout.work_tree = work_tree.text;
+		layout.bare = false;
+	}
+	if (!rc)
+		rc = repo_init(git_dir, &layout, err);
+	return rc ? rc : create_object_directory(dir, err);
 }
 
 static int check_existing(const struct vcs_repo *repo, struct vcs_error *err)
@@ -95,7 +140,7 @@ static int run(const struct arguments *args, struct vcs_error *err)
 		return rc;
 	existed = path_is_file(git_dir.text) || path_exists(head.text);
 	if (!existed)
-		rc = create(git_dir.text, bare, err);
+		rc = create(git_dir.text, bare, args->count ? args->operands[0] : ".", err);
 	if (!rc)
 		rc = repo_open(&repo, git_dir.text, err);
 	if (!rc && existed)

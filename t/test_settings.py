@@ -1,6 +1,7 @@
 """git's settings and environment variables are obeyed or refused; docs/settings.md lists them."""
 
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -519,3 +520,63 @@ def test_submodule_recurse_is_refused_where_it_would_act():
     vcs("-C", "r", "checkout", "HEAD~")
     assert "submodule.recurse" in vcs("-C", "r", "checkout", "HEAD~", status=1).err
     assert Path("r/f").read_text() == "three"
+
+
+# vcs init
+
+
+def init_twins(*args, env):
+    """The modes and config of a repository that vcs makes, which must be those of git's."""
+    made = []
+    for name, program in (("actual", vcs), ("expected", git)):
+        program("init", "--bare", "--object-format=sha1", *args, name, env={"GIT_TEMPLATE_DIR": ""} | env)
+        modes = {re.sub("0x.*", "TABLE", path): state[0] for path, state in files(Path(name)).items()}
+        made.append((modes, sorted(git("config", "--list", f"--file={name}/config").lines)))
+    assert made[0] == made[1]
+
+
+@pytest.mark.parametrize("ref_format", ["files", pytest.param("reftable", marks=needs_git(2, 47))])
+@pytest.mark.parametrize("value", ["umask", "group", "all", "0640"])
+def test_init_shares(value, ref_format):
+    init_twins(env=setting("core.sharedRepository", value) | {"GIT_DEFAULT_REF_FORMAT": ref_format})
+    assert git("-C", "actual", "symbolic-ref", "HEAD").text == "refs/heads/main"
+
+
+def test_init_copies_the_template(tmp_path):
+    script("template/hooks/pre-commit", "exit 1")
+    os.symlink("pre-commit", "template/hooks/update")
+    Path("template/.hidden").touch()
+    Path("template/config").write_text("[core]\nsharedRepository = group\n[user]\nname = Template\n")
+    init_twins(env={"GIT_TEMPLATE_DIR": tmp_path / "template"} | setting("core.sharedRepository", "0640"))
+    vcs("init", "u", env=setting("init.templateDir", tmp_path / "template"))
+    assert Path("u/.git/objects").stat().st_mode & 0o070 == 0o070
+    assert "pre-commit exited" in vcs("-C", "u", "commit", "--allow-empty", "-mone", status=1).err
+
+
+def test_init_takes_the_default_ref_format_under_any_hash():
+    vcs("init", "--hash=blake2b", "u", env=setting("init.defaultRefFormat", "reftable"))
+    commit("one", vcs, "u")
+    assert Path("u/.git/reftable/tables.list").exists()
+    assert vcs("-C", "u", "cat-file", "-p", "main:f").text == "one"
+
+
+def test_init_follows_the_environment(tmp_path):
+    os.mkdir("tree")
+    env = {"GIT_DIR": tmp_path / "u.git", "GIT_OBJECT_DIRECTORY": tmp_path / "store"}
+    vcs("init", env=env | {"GIT_WORK_TREE": "tree"})
+    commit("one", repo="tree", env=env)
+    assert git("rev-parse", "--show-toplevel", env=env).text == str(tmp_path / "tree")
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("GIT_COMMON_DIR", "x"),
+        ("GIT_WORK_TREE", "r"),
+        ("GIT_REFERENCE_BACKEND", "files://x"),
+        ("GIT_DEFAULT_REF_FORMAT", "cloud"),
+    ],
+)
+def test_init_refuses(variable, value):
+    assert variable in vcs("init", "u", env={variable: value}, status=1).err
+    assert not Path("u").exists()

@@ -56,18 +56,22 @@ static bool ignores_case(const char *git_dir)
 static int add_settings(struct buffer *text, const struct newfile *lock, const char *git_dir,
 			const struct repo_layout *layout, struct vcs_error *err)
 {
-	bool extended = layout->hash != hash_sha1();
+	bool sha1 = layout->hash == hash_sha1(), files = layout->ref_format == REF_FORMAT_FILES;
 	const struct {
 		const char *key;
 		const char *value; /* NULL where git's default is right */
 	} settings[] = {
-		{ "core.repositoryformatversion", extended ? "1" : "0" },
+		{ "core.repositoryformatversion", sha1 && files ? "0" : "1" },
 		{ "core.filemode", keeps_executable_bit(lock->fd) ? "true" : "false" },
 		{ "core.bare", layout->bare ? "true" : "false" },
 		{ "core.logallrefupdates", layout->bare ? NULL : "true" },
 		{ "core.symlinks", has_symbolic_links(git_dir) ? NULL : "false" },
 		{ "core.ignorecase", ignores_case(git_dir) ? "true" : NULL },
-		{ "extensions.objectformat", extended ? layout->hash->name : NULL },
+		{ "extensions.objectformat", sha1 ? NULL : layout->hash->name },
+		{ "extensions.refstorage", files ? NULL : "reftable" },
+		{ "core.worktree", layout->work_tree },
+		{ "core.sharedrepository", layout->shared },
+		{ "receive.denyNonFastforwards", layout->shared ? "true" : NULL },
 	};
 	int rc = 0;
 
@@ -75,6 +79,8 @@ static int add_settings(struct buffer *text, const struct newfile *lock, const c
 		if (settings[i].value)
 			rc = config_text_set(text, lock->target, settings[i].key, settings[i].value,
 					     err);
+		else if (string_starts_with(settings[i].key, "extensions."))
+			rc = config_text_unset(text, lock->target, settings[i].key, err);
 	return rc;
 }
 
@@ -90,6 +96,8 @@ static int write_config(const char *git_dir, const struct repo_layout *layout,
 		rc = newfile_lock(&lock, path.text, err);
 	if (!rc && path_exists(path.text))
 		rc = file_read(&text, path.text, err);
+	else if (!rc && layout->base_config && path_exists(layout->base_config))
+		rc = file_read(&text, layout->base_config, err);
 	if (!rc)
 		rc = add_settings(&text, &lock, git_dir, layout, err);
 	if (!rc)
@@ -102,9 +110,11 @@ static int write_config(const char *git_dir, const struct repo_layout *layout,
 }
 
 /* Writes only what is missing, so that it also completes an interrupted run. */
-static int populate(const char *git_dir, const struct repo_layout *layout, const struct ref *head,
+static int populate(const char *git_dir, const struct repo_layout *layout, struct ref *head,
 		    struct vcs_error *err)
 {
+	const struct ref_store only_head = { .refs = { head, .count = 1 } };
+	enum ref_format format;
 	struct repo_format old;
 	struct path head_path;
 	bool has_head;
@@ -121,26 +131,30 @@ static int populate(const char *git_dir, const struct repo_layout *layout, const
 			"%s is already a %s repository; `vcs convert --hash=%s` converts it",
 			git_dir, old.hash->name, layout->hash->name);
 
+	format = has_head || old.version >= 0 ? old.refs.format : layout->ref_format;
 	rc = dir_create(git_dir, err);
 	if (!rc)
 		rc = create_directories(git_dir, "objects", "info", "pack", err);
-	if (!rc && old.refs.format == REF_FORMAT_FILES)
+	if (!rc && format == REF_FORMAT_FILES)
 		rc = create_directories(git_dir, "refs", "heads", "tags", err);
 	if (!rc)
 		rc = old.version < 0 ? write_config(git_dir, layout, err) : dir_sync(git_dir, err);
 	/* HEAD makes it a repository, so it comes last. */
-	if (!rc && !has_head)
-		rc = loose_ref_write(head_path.text, head, layout->hash, err);
-	return rc;
+	if (rc || has_head)
+		return rc;
+	return format == REF_FORMAT_FILES ?
+		       loose_ref_write(head_path.text, head, layout->hash, err) :
+		       ref_store_write(git_dir, true, &only_head, format, layout->hash, err);
 }
 
 static int create_on_branch(const char *git_dir, const struct repo_layout *layout,
 			    struct vcs_error *err)
 {
-	struct ref head = { .target = string_format("refs/heads/%s", layout->branch) };
+	struct ref head = { .name = strdup("HEAD"),
+			    .target = string_format("refs/heads/%s", layout->branch) };
 	int rc;
 
-	if (!head.target)
+	if (!head.name || !head.target)
 		rc = error_no_memory(err);
 	else if (!refname_is_valid(span_of_string(head.target)))
 		rc = error_set(err, VCS_EINVALID, "'%s' is not a valid branch name",

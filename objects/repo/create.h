@@ -6,8 +6,13 @@
 struct repo_layout {
 	const struct vcs_hash *hash;
 	bool bare;
-	const char
-		*branch; /* that HEAD names, without "refs/heads/"; NULL for the user's default */
+	/* That HEAD names, without "refs/heads/"; NULL for the user's default. */
+	const char *branch;
+	enum ref_format ref_format;
+	/* Each of these may be NULL. */
+	const char *work_tree;	 /* for core.worktree */
+	const char *shared;	 /* for core.sharedRepository */
+	const char *base_config; /* a file, if it is there, for the config to start from */
 };
 
 /*

@@ -5,11 +5,13 @@ core_sources += files(
   'format.c',
   'hooks.c',
   'identity.c',
+  'init.c',
   'locate.c',
   'other_hash.c',
   'repo.c',
   'shallow.c',
   'shared.c',
+  'template.c',
   'trust.c',
   'wildmatch.c',
 )

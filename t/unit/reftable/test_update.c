@@ -29,7 +29,8 @@ static struct vcs_repo *make_repo(const char *path)
 {
 	struct vcs_repo *repo;
 
-	assert_ok(repo_create("r", &(struct repo_layout){ hash_sha1(), true, "main" }, NULL));
+	assert_ok(repo_create("r", &(struct repo_layout){ hash_sha1(), true, .branch = "main" },
+			      NULL));
 	put_file("r/config", "[core]\nrepositoryformatversion = 1\nlogAllRefUpdates = true\n"
 			     "[extensions]\nrefStorage = reftable\n");
 	write_head("r");

@@ -13,7 +13,7 @@
 
 static struct vcs_repo *new_repo(void)
 {
-	const struct repo_layout layout = { hash_sha1(), false, "a/b" };
+	const struct repo_layout layout = { hash_sha1(), false, .branch = "a/b" };
 	struct vcs_repo *repo;
 
 	assert_ok(repo_create(".git", &layout, NULL));

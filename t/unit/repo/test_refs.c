@@ -27,7 +27,7 @@ static int note_damage(void *names, const char *name, UNUSED const struct vcs_er
 
 static void a_listing_drops_no_ref_in_silence(UNUSED void **state)
 {
-	const struct repo_layout layout = { hash_sha1(), true, "main" };
+	const struct repo_layout layout = { hash_sha1(), true, .branch = "main" };
 	struct buffer damaged = { 0 };
 	struct ref_list refs = { 0 };
 	struct vcs_repo *repo;
