@@ -84,7 +84,8 @@ const struct command gc_command = {
 	.description =
 		"Moves loose objects and packs into one new pack, and merges the files of each\n"
 		"translation table. Every object is read back from the new pack and checked\n"
-		"against its id before anything is deleted. Other commands may run meanwhile.\n"
+		"against its id before anything is deleted. Other commands, git's repack and\n"
+		"maintenance among them, may run meanwhile.\n"
 		"\n"
 		"Unlike git's, it drops no unreachable object and leaves refs and reflogs alone.\n"
 		"Alternates, and packs with a .keep or .promisor file, stay as they are.\n"

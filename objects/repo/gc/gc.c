@@ -3,6 +3,23 @@
 #include "objects/map/writer.h"
 #include "objects/repo/gc/repack.h"
 
+#define ATTEMPTS 3
+
+static int collect(struct gc_report *report, struct vcs_repo *repo, struct gc_site *site,
+		   const struct gc_options *options, struct vcs_error *err)
+{
+	int rc = VCS_ENOTFOUND;
+
+	/* git may prune an object that we have listed, or the scratch directory. */
+	for (unsigned attempt = 0; rc == VCS_ENOTFOUND && attempt < ATTEMPTS; attempt++) {
+		*report = (struct gc_report){ 0 };
+		rc = gc_site_reset(site, err);
+		if (!rc)
+			rc = repack_run(report, repo, site, options, err);
+	}
+	return rc ? rc : prune_leftovers(site, err);
+}
+
 int gc_run(struct gc_report *report, struct vcs_repo *repo, const struct gc_options *options,
 	   struct vcs_error *err)
 {
@@ -10,9 +27,7 @@ int gc_run(struct gc_report *report, struct vcs_repo *repo, const struct gc_opti
 	int rc = gc_site_enter(&site, repo, err);
 
 	if (!rc && !repo->precious_objects)
-		rc = repack_run(report, repo, &site, options, err);
-	if (!rc && !repo->precious_objects)
-		rc = prune_leftovers(&site, err);
+		rc = collect(report, repo, &site, options, err);
 	if (!rc)
 		rc = map_merge_all(repo->common_dir, &repo->sharing, repo->hash, err);
 	gc_site_leave(&site);

@@ -14,7 +14,7 @@ struct gc_options {
 
 /* Zero-initialise. */
 struct gc_report {
-	struct vcs_oid pack; /* the new pack's checksum, if it has objects */
+	struct vcs_oid pack; /* the name of the new pack, if it has objects */
 	uint64_t pack_size;
 	uint64_t objects;
 	uint64_t deltas;
@@ -25,8 +25,8 @@ struct gc_report {
 };
 
 /*
- * No object is lost, reachable or not, and readers and writers may run meanwhile. Precious
- * objects are left where they are. VCS_ELOCKED if another gc, ours or git's, is running.
+ * No object is lost, reachable or not, and readers, writers and git's repackers may run meanwhile.
+ * Precious objects are left where they are. VCS_ELOCKED if another gc, ours or git's, is running.
  */
 MUST_CHECK int gc_run(struct gc_report *report, struct vcs_repo *repo,
 		      const struct gc_options *options, struct vcs_error *err);

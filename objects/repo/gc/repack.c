@@ -72,7 +72,7 @@ static void repack_release(struct repack *repack)
 	inventory_release(&repack->inventory);
 }
 
-int repack_run(struct gc_report *report, struct vcs_repo *repo, const struct gc_site *site,
+int repack_run(struct gc_report *report, struct vcs_repo *repo, struct gc_site *site,
 	       const struct gc_options *options, struct vcs_error *err)
 {
 	struct repack repack = {
@@ -92,7 +92,7 @@ int repack_run(struct gc_report *report, struct vcs_repo *repo, const struct gc_
 	if (rc == VCS_ECORRUPT)
 		error_prepend(err, "nothing was deleted; `vcs fsck` lists all damage");
 	if (!rc)
-		rc = repack_prune(&repack, err);
+		rc = repack_replace(&repack, err);
 	repack_release(&repack);
 	return rc;
 }

@@ -9,10 +9,10 @@
 #include "objects/store/bulk/walk.h"
 
 enum item_flag {
-	ITEM_IN_KEPT_PACK = 1 << 0, /* this copy or a later one */
-	ITEM_DISPOSABLE = 1 << 1,   /* this copy or a later one is to be deleted */
-	ITEM_PACKED = 1 << 2,	    /* it goes into the new pack */
-	ITEM_RANKED = 1 << 3,	    /* it has its place in the order */
+	ITEM_IN_SETTLED_PACK = 1 << 0, /* this copy or a later one */
+	ITEM_DISPOSABLE = 1 << 1,      /* this copy or a later one is to be deleted */
+	ITEM_PACKED = 1 << 2,	       /* it goes into the new pack */
+	ITEM_RANKED = 1 << 3,	       /* it has its place in the order */
 };
 
 /* One for each number of the inventory. */
@@ -32,6 +32,7 @@ struct item {
 
 struct old_pack {
 	bool kept;
+	bool settled; /* it is sure to stay, so other copies of its objects can go */
 	bool has_deltas;
 };
 
@@ -45,7 +46,7 @@ struct repack_worker {
 struct repack {
 	struct vcs_repo *repo;
 	const struct gc_options *options;
-	const struct gc_site *site;
+	struct gc_site *site;
 	struct gc_report *report;
 	unsigned threads;
 	unsigned window;
@@ -58,12 +59,12 @@ struct repack {
 	uint32_t count;	 /* of those */
 	struct arena new_deltas;
 	struct repack_worker *workers;
+	struct vcs_oid checksum; /* of the new pack */
 };
 
 /* Runs the steps below. */
-MUST_CHECK int repack_run(struct gc_report *report, struct vcs_repo *repo,
-			  const struct gc_site *site, const struct gc_options *options,
-			  struct vcs_error *err);
+MUST_CHECK int repack_run(struct gc_report *report, struct vcs_repo *repo, struct gc_site *site,
+			  const struct gc_options *options, struct vcs_error *err);
 
 /* Chooses what to pack, and checks one copy of everything that is to be deleted. */
 MUST_CHECK int repack_survey(struct repack *repack, struct vcs_error *err);
@@ -72,14 +73,16 @@ MUST_CHECK int repack_order_by_recency(struct repack *repack, struct vcs_error *
 MUST_CHECK int repack_find_deltas(struct repack *repack, struct vcs_error *err);
 /* Changes the order so that bases come before their deltas. */
 MUST_CHECK int repack_order_by_family(struct repack *repack, struct vcs_error *err);
-/* Writes the pack, reads it back, and only then publishes it. */
+/* Writes the pack in the scratch directory, and reads it back. */
 MUST_CHECK int repack_write(struct repack *repack, struct vcs_error *err);
-/* Deletes the old packs and loose files. */
-MUST_CHECK int repack_prune(struct repack *repack, struct vcs_error *err);
+/* Publishes it, and deletes the old packs and loose files. */
+MUST_CHECK int repack_replace(struct repack *repack, struct vcs_error *err);
 
 /* Deletes old temporary files, and what is left of half-deleted packs. */
 MUST_CHECK int prune_leftovers(const struct gc_site *site, struct vcs_error *err);
 /* Whether its .keep or .promisor file is there now. */
 bool pack_is_kept(const struct pack *pack);
+/* Whether it is kept, and no repack of git's that may be running thinks otherwise. */
+bool pack_is_settled(const struct pack *pack);
 
 #endif

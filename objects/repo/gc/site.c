@@ -1,14 +1,13 @@
 #include "objects/repo/gc/site.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "lib/newfile.h"
+#include "objects/store/pack_index.h"
 
 /* git leaves names that start with "tmp_" alone until they are two weeks old. */
 #define SCRATCH_NAME "tmp_vcs_gc"
@@ -58,77 +57,120 @@ int gc_check_not_running(const char *common_dir, struct vcs_error *err)
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
-static int move_out(const struct gc_site *site, const char *name, const char *suffix,
-		    struct vcs_error *err)
+/* An index in the scratch directory belongs beside its pack, if that is published. */
+static int settle_index(const struct gc_site *site, const char *name, struct vcs_error *err)
 {
-	struct path from, to;
-	int rc = path_format(&from, err, "%s/%s%s", site->scratch_pack_dir.text, name, suffix);
+	const int stem = (int)(strlen(name) - strlen(".idx"));
+	struct path from, to, pack;
+	int rc = path_join(&from, site->scratch_pack_dir.text, name, err);
 
 	if (!rc)
-		rc = path_format(&to, err, "%s/%s%s", site->pack_dir.text, name, suffix);
+		rc = path_join(&to, site->pack_dir.text, name, err);
+	if (!rc)
+		rc = path_format(&pack, err, "%s/%.*s.pack", site->pack_dir.text, stem, name);
+	return rc || !path_exists(pack.text) ? rc : file_rename(from.text, to.text, err);
+}
+
+static int pack_path(struct path *out, const struct gc_site *site, const struct path *dir,
+		     const struct vcs_oid *name, const char *suffix, struct vcs_error *err)
+{
+	return path_format(out, err, "%s/pack-%s%s", dir->text,
+			   oid_hex(name, site->repo->hash).text, suffix);
+}
+
+static int move_from_scratch(const struct gc_site *site, const struct vcs_oid *old_name,
+			     const struct path *dir, const struct vcs_oid *name, const char *suffix,
+			     struct vcs_error *err)
+{
+	struct path from, to;
+	int rc = pack_path(&from, site, &site->scratch_pack_dir, old_name, suffix, err);
+
+	if (!rc)
+		rc = pack_path(&to, site, dir, name, suffix, err);
 	return rc ? rc : file_rename(from.text, to.text, err);
 }
 
-int gc_site_publish(const struct gc_site *site, const char *name, struct vcs_error *err)
+int gc_site_publish(struct vcs_oid *name, struct gc_site *site, const struct vcs_oid *checksum,
+		    struct vcs_error *err)
 {
-	int rc = move_out(site, name, ".pack", err);
+	struct path pack;
+	int rc = pack_reserve_name(name, &site->keep, site->pack_dir.text, site->repo->hash, err);
 
 	if (!rc)
-		rc = move_out(site, name, ".idx", err);
+		rc = pack_path(&pack, site, &site->pack_dir, name, ".pack", err);
+	/* Under its new name, the index tells the next run to finish what a killed one began. */
+	if (!rc)
+		rc = move_from_scratch(site, checksum, &site->scratch_pack_dir, name, ".idx", err);
+	if (!rc)
+		rc = move_from_scratch(site, checksum, &site->pack_dir, name, ".pack", err);
+	if (rc)
+		return rc;
+	rc = move_from_scratch(site, name, &site->pack_dir, name, ".idx", err);
+	if (rc)
+		unlink(pack.text);
 	return rc ? rc : dir_sync(site->pack_dir.text, err);
 }
 
-/* A run that stopped between its two renames has published a pack without the index. */
+/* git renames a pack before its index, so if this takes a new index, it also sees the pack. */
+int gc_site_drop_index(const struct gc_site *site, const char *path, struct vcs_error *err)
+{
+	const char *name = strrchr(path, '/') + 1;
+	struct path aside;
+	int rc = path_join(&aside, site->scratch_pack_dir.text, name, err);
+
+	if (!rc)
+		rc = dir_create_unsynced(site->scratch_pack_dir.text, &site->repo->sharing, err);
+	if (!rc)
+		rc = file_rename(path, aside.text, err);
+	if (!rc)
+		rc = settle_index(site, name, err);
+	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
 static int clear_scratch(const struct gc_site *site, struct vcs_error *err)
 {
 	struct string_list names = { 0 };
 	int rc = dir_list_optional(&names, site->scratch_pack_dir.text, err);
 
 	for (size_t i = 0; !rc && i < names.count; i++) {
-		char *name = names.items[i];
 		struct path pack;
 
-		if (!string_ends_with(name, ".idx"))
+		/* One with its pack beside it was never published, though a namesake may be. */
+		if (!string_ends_with(names.items[i], ".idx"))
 			continue;
-		name[strlen(name) - strlen(".idx")] = '\0';
-		rc = path_format(&pack, err, "%s/%s.pack", site->pack_dir.text, name);
-		if (!rc && path_exists(pack.text))
-			rc = move_out(site, name, ".idx", err);
+		rc = path_format(&pack, err, "%s/%.*s.pack", site->scratch_pack_dir.text,
+				 (int)(strlen(names.items[i]) - strlen(".idx")), names.items[i]);
+		if (!rc && !path_exists(pack.text))
+			rc = settle_index(site, names.items[i], err);
 	}
 	string_list_release(&names);
 	return rc ? rc : path_remove_tree(site->scratch.text, err);
 }
 
-int gc_site_replace(const struct gc_site *site, const char *path, struct span contents,
-		    struct vcs_error *err)
+int gc_site_reset(struct gc_site *site, struct vcs_error *err)
 {
-	struct newfile file = { 0 };
-	int rc = newfile_create(&file, site->scratch.text, "tmp_", 0666, err);
+	int rc = clear_scratch(site, err);
 
-	if (!rc)
-		rc = newfile_write(&file, contents.data, contents.size, err);
-	if (!rc)
-		rc = newfile_commit(&file, path, err);
-	newfile_release(&file);
-	return rc;
+	locks_release(&site->keep);
+	return rc ? rc : dir_create_unsynced(site->scratch.text, &site->repo->sharing, err);
 }
 
-/* Written in place, since the objects may lie on another file system. git ignores it if cut off. */
 static int announce(struct gc_site *site, struct vcs_error *err)
 {
-	const char *path = site->pid_file.text;
+	struct newfile file = { .skip_sync = true, .sharing = &site->repo->sharing };
 	struct path owner;
-	int fd, rc = path_format(&owner, err, "%ld %s", (long)getpid(), host_name().text);
+	int rc = path_format(&owner, err, "%ld %s", (long)getpid(), host_name().text);
 
-	if (rc)
-		return rc;
-	unlink(path);
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (fd < 0)
-		return error_from_errno(err, "cannot create %s", path);
-	site->announced = true;
-	rc = fd_write(fd, owner.text, strlen(owner.text), path, err);
-	close(fd);
+	if (!rc)
+		rc = newfile_lock(&file, site->pid_file.text, err);
+	if (!rc)
+		rc = gc_check_not_running(site->repo->common_dir, err);
+	if (!rc)
+		rc = newfile_write(&file, owner.text, strlen(owner.text), err);
+	if (!rc)
+		rc = newfile_commit(&file, NULL, err);
+	site->announced = !rc;
+	newfile_release(&file);
 	return rc;
 }
 
@@ -136,6 +178,8 @@ int gc_site_enter(struct gc_site *site, const struct vcs_repo *repo, struct vcs_
 {
 	int rc = path_join(&site->pid_file, repo->common_dir, PID_FILE, err);
 
+	site->repo = repo;
+	site->keep.sharing = &repo->sharing;
 	site->objects_dir = odb_store_path(repo->odb, 0);
 	if (!rc)
 		rc = path_join(&site->pack_dir, site->objects_dir, "pack", err);
@@ -146,18 +190,17 @@ int gc_site_enter(struct gc_site *site, const struct vcs_repo *repo, struct vcs_
 	if (!rc)
 		rc = dir_lock_take(&site->lock, site->objects_dir, "another gc", err);
 	if (!rc)
-		rc = gc_check_not_running(repo->common_dir, err);
-	if (!rc)
 		rc = announce(site, err);
 	if (!rc)
-		rc = dir_create(site->pack_dir.text, err);
+		rc = dir_create_shared(site->pack_dir.text, &repo->sharing, err);
 	if (!rc)
-		rc = clear_scratch(site, err);
-	return rc ? rc : dir_create(site->scratch.text, err);
+		pack_clear_abandoned_keeps(site->pack_dir.text);
+	return rc;
 }
 
 void gc_site_leave(struct gc_site *site)
 {
+	locks_release(&site->keep);
 	if (site->announced) {
 		clear_scratch(site, NULL);
 		unlink(site->pid_file.text);

@@ -11,13 +11,15 @@
 
 /* Zero-initialise. */
 struct gc_site {
+	const struct vcs_repo *repo;
 	const char *objects_dir;
 	struct path pack_dir;
-	struct path scratch;	      /* laid out as an objects directory */
-	struct path scratch_pack_dir; /* made when it is first needed */
+	struct path scratch; /* laid out as an objects directory */
+	struct path scratch_pack_dir;
 	struct path pid_file;
 	struct dir_lock lock;
-	bool announced; /* @pid_file is ours */
+	struct locks keep; /* on the new pack */
+	bool announced;	   /* @pid_file is ours */
 };
 
 /* VCS_ELOCKED if gc.pid names a process that may be alive. */
@@ -25,11 +27,17 @@ MUST_CHECK int gc_check_not_running(const char *common_dir, struct vcs_error *er
 
 MUST_CHECK int gc_site_enter(struct gc_site *site, const struct vcs_repo *repo,
 			     struct vcs_error *err);
-/* Moves the scratch pack @name, as in "pack-1234", among the repository's packs, and syncs that. */
-MUST_CHECK int gc_site_publish(const struct gc_site *site, const char *name, struct vcs_error *err);
-/* As file_replace(), but being killed leaves no lock behind. */
-MUST_CHECK int gc_site_replace(const struct gc_site *site, const char *path, struct span contents,
-			       struct vcs_error *err);
+/* Makes the scratch directory afresh. `git prune` may remove it at any time. */
+MUST_CHECK int gc_site_reset(struct gc_site *site, struct vcs_error *err);
+/*
+ * Moves the scratch pack @checksum among the repository's packs as *@name, and syncs that. It
+ * has a .keep file from before git can list it until the site is left.
+ */
+MUST_CHECK int gc_site_publish(struct vcs_oid *name, struct gc_site *site,
+			       const struct vcs_oid *checksum, struct vcs_error *err);
+/* Removes the index @path, whose pack is gone, unless git has made that pack again by then. */
+MUST_CHECK int gc_site_drop_index(const struct gc_site *site, const char *path,
+				  struct vcs_error *err);
 void gc_site_leave(struct gc_site *site);
 
 #endif

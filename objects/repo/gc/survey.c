@@ -3,11 +3,12 @@
 #include "objects/format/fields.h"
 #include "objects/repo/gc/repack.h"
 
-static bool lies_in_kept_pack(const struct repack *repack, uint32_t number)
+/* NULL for a loose object. */
+static const struct old_pack *pack_of(const struct repack *repack, uint32_t number)
 {
 	const struct stored_object *stored = &repack->inventory.objects[number];
 
-	return !(stored->flags & STORED_LOOSE) && repack->packs[stored->source].kept;
+	return stored->flags & STORED_LOOSE ? NULL : &repack->packs[stored->source];
 }
 
 static struct item *first_copy(const struct repack *repack, uint32_t number)
@@ -27,11 +28,17 @@ static void choose_objects(struct repack *repack)
 		bool own = !inventory->packs[i].store;
 
 		repack->packs[i].kept = !own || pack_is_kept(inventory->packs[i].pack);
+		repack->packs[i].settled = repack->packs[i].kept &&
+					   (!own || pack_is_settled(inventory->packs[i].pack));
 		repack->report->kept_packs += own && repack->packs[i].kept;
 	}
 	for (uint32_t number = 0; number < inventory->count; number++) {
-		first_copy(repack, number)->flags |=
-			lies_in_kept_pack(repack, number) ? ITEM_IN_KEPT_PACK : ITEM_DISPOSABLE;
+		const struct old_pack *pack = pack_of(repack, number);
+
+		if (!pack || !pack->kept)
+			first_copy(repack, number)->flags |= ITEM_DISPOSABLE;
+		else if (pack->settled)
+			first_copy(repack, number)->flags |= ITEM_IN_SETTLED_PACK;
 		if (inventory->objects[number].base != NO_OBJECT)
 			repack->packs[inventory->objects[number].source].has_deltas = true;
 	}
@@ -46,12 +53,13 @@ static void choose_objects(struct repack *repack)
 	}
 }
 
-/* A copy in a kept pack has to be sound only if another is deleted in its favour. */
+/* A copy in a settled pack has to be sound only if another is deleted in its favour. */
 static bool must_be_sound(void *context, uint32_t number)
 {
 	const struct repack *repack = context;
+	const struct old_pack *pack = pack_of(repack, number);
 
-	if (lies_in_kept_pack(repack, number))
+	if (pack && pack->settled)
 		return first_copy(repack, number)->flags & ITEM_DISPOSABLE;
 	return repack->items[number].flags & ITEM_PACKED;
 }

@@ -1,4 +1,4 @@
-/* Writes the new pack in the scratch directory, and publishes it once it has been read back. */
+/* Writes the new pack in the scratch directory, and reads it back. */
 
 #include <stdlib.h>
 
@@ -126,6 +126,7 @@ static int write_pack(struct repack *repack, struct vcs_error *err)
 	const struct oid_view ids = { repack->inventory.ids, repack->order, repack->count };
 	struct output output = {
 		.repack = repack,
+		.writer.sharing = &repack->repo->sharing,
 		.entries = array_new(repack->inventory.count, sizeof(*output.entries)),
 		.meter = { .progress = repack->options->progress,
 			   .phase = "Writing objects",
@@ -147,8 +148,8 @@ static int write_pack(struct repack *repack, struct vcs_error *err)
 	if (!rc)
 		rc = ordered_run(&job, err);
 	if (!rc)
-		rc = pack_writer_finish(&repack->report->pack, &output.writer, &ids,
-					repack->threads, err);
+		rc = pack_writer_finish(&repack->checksum, &output.writer, &ids, repack->threads,
+					err);
 	repack->report->objects = repack->count;
 	repack->report->pack_size = output.writer.size;
 	pack_writer_release(&output.writer);
@@ -184,6 +185,9 @@ static int read_back(const struct repack *repack, struct vcs_error *err)
 
 	if (!rc)
 		rc = inventory_build(&written, odb, &options, err);
+	if (!rc && !written.pack_count)
+		rc = error_set(err, VCS_ENOTFOUND, "%s was removed meanwhile",
+			       repack->site->scratch.text);
 	if (!rc)
 		rc = check_complete(repack, &written, err);
 	if (!rc)
@@ -197,13 +201,7 @@ static int read_back(const struct repack *repack, struct vcs_error *err)
 
 int repack_write(struct repack *repack, struct vcs_error *err)
 {
-	struct path name;
 	int rc = write_pack(repack, err);
 
-	if (!rc)
-		rc = read_back(repack, err);
-	if (!rc)
-		rc = path_format(&name, err, "pack-%s",
-				 oid_hex(&repack->report->pack, repack->repo->hash).text);
-	return rc ? rc : gc_site_publish(repack->site, name.text, err);
+	return rc ? rc : read_back(repack, err);
 }
