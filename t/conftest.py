@@ -4,12 +4,15 @@ Each test starts in its own empty `tmp_path`, with a fixed identity and time and
 
     case("plain")           the path of a make-repos case, shared by the whole run: only read it
     private_case("plain")   the same, built afresh for this test to change
+    injector                faults/inject.c, built for preloading
 """
 
 import os
+import shutil
 
 import pytest
 
+from support import ROOT, run
 from support.cases import build_case, build_case_once
 
 CONFIG = """\
@@ -59,3 +62,12 @@ def case(tmp_path_factory):
 @pytest.fixture
 def private_case(tmp_path_factory):
     return lambda name: build_case(tmp_path_factory.mktemp("case"), name)
+
+
+@pytest.fixture(scope="session")
+def injector(tmp_path_factory):
+    if not shutil.which("cc"):
+        pytest.skip("needs a C compiler")
+    path = tmp_path_factory.mktemp("faults") / "inject.so"
+    run("cc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", path, ROOT / "t/faults/inject.c", "-ldl")
+    return path

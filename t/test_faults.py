@@ -5,35 +5,19 @@ the allocations. `pytest -s` prints the counts.
 """
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 
 from faults.scenarios import SCENARIOS
-from faults.sweep import CAUSES, Sweep
-from support import ROOT, VCS, run
+from faults.sweep import CAUSES, Sweep, sample
+from support import VCS
 
 STRIDE = int(os.environ.get("VCS_FAULT_STRIDE", "0"))
 SAMPLE = 3
 # Links are made and removed on a best-effort basis, so only a kill is judged there.
 ON_DISK = [("link", "kill")] + [(kind, action) for kind in CAUSES if kind != "allocate" for action in ("fail", "kill")]
 ON_DISK += [("write", "stay"), ("fsync", "stay"), ("rename", "stay")]
-
-
-@pytest.fixture(scope="session")
-def library(tmp_path_factory):
-    if not STRIDE and b"__asan_init" in Path(VCS).read_bytes():
-        pytest.skip("slow under AddressSanitizer; set VCS_FAULT_STRIDE")
-    if not shutil.which("cc"):
-        pytest.skip("needs a C compiler")
-    path = tmp_path_factory.mktemp("faults") / "inject.so"
-    run("cc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", path, ROOT / "t/faults/inject.c", "-ldl")
-    return path
-
-
-def sample(points, count):
-    return [points[(2 * step + 1) * len(points) // (2 * count)] for step in range(count)]
 
 
 def choose_points(counts):
@@ -47,10 +31,12 @@ def choose_points(counts):
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_a_fault_loses_nothing(name, library, tmp_path, monkeypatch):
+def test_a_fault_loses_nothing(name, injector, tmp_path, monkeypatch):
+    if not STRIDE and b"__asan_init" in Path(VCS).read_bytes():
+        pytest.skip("slow under AddressSanitizer; set VCS_FAULT_STRIDE")
     Path("work").mkdir()
     monkeypatch.chdir("work")
-    sweep = Sweep(SCENARIOS[name](), library, tmp_path)
+    sweep = Sweep(SCENARIOS[name](), injector, tmp_path)
     assert all(sweep.counts[kind] for kind in ("write", "fsync", "rename", "allocate"))
     points = choose_points(sweep.counts)
     problems = [problem for point in points if (problem := sweep.try_fault(*point))]

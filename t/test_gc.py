@@ -80,7 +80,8 @@ def test_pack_is_as_small_as_gits_whatever_the_threads(tmp_path):
     git("-C", theirs, "gc", "--quiet")
     report = gc(ours, "--threads=4")
     assert report["pack_bytes"] == packs(ours)[0].stat().st_size <= 1.1 * packs(theirs)[0].stat().st_size
-    assert gc(single, "--threads=1") == report
+    assert gc(single, "--threads=1") | {"pack": report["pack"]} == report
+    assert packs(single)[0].read_bytes() == packs(ours)[0].read_bytes()
     assert gc(ours)["reused_deltas"] == report["deltas"]
     again = gc(ours, "--aggressive")
     assert again["reused_deltas"] == 0 < again["deltas"]
@@ -125,6 +126,7 @@ def test_marked_pack_stays_and_is_not_copied(repo, marker):
     repo.git("repack", "-aq")
     (kept,) = packs(repo.path)
     kept.with_suffix(marker).touch()
+    os.utime(kept.with_suffix(marker), (0, 0))
     repo.blob("new\n")
     before = snapshot(repo.path)
     report = gc(repo.path)
@@ -245,3 +247,10 @@ def test_count_objects_names_garbage_as_git_does(repo):
     assert ours.out == theirs.out
     reasons = [sorted(line.split(": ")[-2] for line in result.err.splitlines()) for result in (ours, theirs)]
     assert reasons[0] == reasons[1]
+
+
+@pytest.mark.parametrize("name", ["GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"])
+def test_objects_that_the_environment_names_are_refused(repo, name):
+    before = contents(repo.path)
+    vcs("-C", repo.path, "gc", env={name: repo.path / "objects"}, status=1)
+    assert contents(repo.path) == before

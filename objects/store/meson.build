@@ -6,6 +6,7 @@ core_sources += files(
   'delta_create.c',
   'hashed_output.c',
   'loose.c',
+  'midx.c',
   'odb.c',
   'odb_read.c',
   'odb_write.c',

@@ -1,6 +1,7 @@
 """Runs a scenario with one fault at a time, and judges what each leaves behind."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -17,7 +18,18 @@ CAUSES = {
     "remove": "Input/output error",
     "allocate": "memory",
 }
+PACK_NAME = re.compile("pack-[0-9a-f]+")
 VIEWS = (("for-each-ref", "--format=%(refname) %(objectname)"), ("ls-files", "--format=%(path) %(objectname)"))
+
+
+def preloading(library, **settings):
+    env = {**os.environ, "LD_PRELOAD": str(library), **settings}
+    env["ASAN_OPTIONS"] = env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    return env
+
+
+def sample(points, count):
+    return [points[(2 * step + 1) * len(points) // (2 * count)] for step in range(count)]
 
 
 def on_disk(top):
@@ -35,8 +47,21 @@ def on_disk(top):
 
 
 def comparable(files):
-    """An index holds inode numbers, and a reflog, as with git, also tells of an attempt that failed."""
-    return {path: None if path.endswith("/index") or "/logs/" in path else data for path, data in files.items()}
+    """An index holds inode numbers, and a reflog, as with git, also tells of an attempt that failed.
+
+    A pack's name may be made up, so it counts as the checksum that ends it.
+    """
+    names = {Path(path).stem: data[-20:].hex() for path, data in files.items() if path.endswith(".pack")}
+
+    def settle(text):
+        return PACK_NAME.sub(lambda name: names.get(name[0], name[0]), text)
+
+    def contents(path, data):
+        if path.endswith("/index") or "/logs/" in path:
+            return None
+        return settle(data.decode()) if path.endswith("/info/packs") else data
+
+    return {settle(path): contents(path, data) for path, data in files.items()}
 
 
 def as_git_sees(repo):
@@ -66,8 +91,7 @@ class Sweep:
         self.restore()
 
     def run(self, **settings):
-        env = {**os.environ, "LD_PRELOAD": str(self.library), **settings}
-        env["ASAN_OPTIONS"] = env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        env = preloading(self.library, **settings)
         argv = [VCS, *self.scenario.args]
         done = subprocess.run(argv, env=env, capture_output=True, text=True, timeout=HANG_SECONDS, check=False)
         assert not SANITIZER_REPORT.search(done.stderr), done.stderr

@@ -24,8 +24,15 @@ int gc_run(struct gc_report *report, struct vcs_repo *repo, const struct gc_opti
 	   struct vcs_error *err)
 {
 	struct gc_site site = { 0 };
-	int rc = gc_site_enter(&site, repo, err);
+	int rc = repo_check_unquarantined(repo, "run gc", err);
 
+	/* gc.pid and the tables belong to the repository's own objects. */
+	if (!rc && repo->objects_from_environment)
+		rc = error_set(
+			err, VCS_EUNSUPPORTED,
+			"GIT_OBJECT_DIRECTORY or GIT_ALTERNATE_OBJECT_DIRECTORIES is set; unset them, or use git gc");
+	if (!rc)
+		rc = gc_site_enter(&site, repo, err);
 	if (!rc && !repo->precious_objects)
 		rc = collect(report, repo, &site, options, err);
 	if (!rc)

@@ -14,10 +14,10 @@
 #include "lib/newfile.h"
 #include "objects/repo/gc/repack.h"
 #include "objects/store/loose.h"
+#include "objects/store/midx.h"
 
 /* No program is taken to be at one job for this long. */
 #define LONGEST_JOB_SECONDS (24 * 60 * 60)
-#define MULTI_PACK_INDEX "multi-pack-index"
 
 /* The file beside @path that has @suffix in place of its own. */
 static int sibling_path(struct path *out, const char *path, const char *suffix,
@@ -99,15 +99,6 @@ static int each_entry(const struct gc_site *site, const char *dir, entry_action 
 	return rc;
 }
 
-/* With its bitmaps and layers. It is only a cache, and would name packs that are gone. */
-static int remove_multi_pack_index(UNUSED const struct gc_site *site, const char *path,
-				   const char *name, struct vcs_error *err)
-{
-	if (!string_starts_with(name, MULTI_PACK_INDEX) || string_ends_with(name, LOCK_SUFFIX))
-		return 0;
-	return path_remove_tree(path, err);
-}
-
 static int remove_old_packs(struct repack *repack, struct vcs_error *err)
 {
 	const struct gc_site *site = repack->site;
@@ -120,7 +111,7 @@ static int remove_old_packs(struct repack *repack, struct vcs_error *err)
 		if (repack->packs[i].kept || pack_is_kept(pack))
 			continue;
 		if (!repack->report->removed_packs++)
-			rc = each_entry(site, site->pack_dir.text, remove_multi_pack_index, err);
+			rc = midx_remove(site->pack_dir.text, err);
 		if (!rc)
 			rc = remove_file(pack->path, err);
 		if (!rc)
@@ -234,33 +225,40 @@ static int check_still_settled(const struct repack *repack, struct vcs_error *er
 	return 0;
 }
 
-/* git's lock keeps out a multi-pack-index that would name the old packs. */
-static int publish_and_prune(struct repack *repack, struct vcs_error *err)
+static int replace_packs(struct repack *repack, struct vcs_error *err)
 {
-	struct locks lock = { &repack->repo->sharing, .wait_ms = LOCK_PATIENCE_MS };
-	struct path path;
-	int rc = path_join(&path, repack->site->pack_dir.text, MULTI_PACK_INDEX, err);
+	int rc = 0;
 
-	if (!rc)
-		rc = locks_take(&lock, path.text, err);
-	if (!rc && repack->count) {
+	if (repack->count) {
 		make_newest(repack);
 		rc = gc_site_publish(&repack->report->pack, repack->site, &repack->checksum, err);
 	}
 	if (!rc)
 		rc = check_still_settled(repack, err);
-	if (!rc)
-		rc = remove_old_packs(repack, err);
-	locks_release(&lock);
-	return rc ? rc : remove_loose(repack, err);
+	return rc ? rc : remove_old_packs(repack, err);
 }
 
+/* git's lock keeps out a multi-pack-index that would name the old packs. */
 int repack_replace(struct repack *repack, struct vcs_error *err)
 {
-	int rc =
-		changes_nothing(&repack->report->pack, repack) ? 0 : publish_and_prune(repack, err);
+	struct locks lock = { &repack->repo->sharing, .wait_ms = LOCK_PATIENCE_MS };
+	const char *pack_dir = repack->site->pack_dir.text;
+	struct path path;
+	bool stale = false;
+	int rc = path_join(&path, pack_dir, MIDX_NAME, err);
 
-	return rc ? rc : update_pack_list(repack, err);
+	if (!rc)
+		rc = locks_take(&lock, path.text, err);
+	if (!rc && !changes_nothing(&repack->report->pack, repack))
+		rc = replace_packs(repack, err);
+	if (!rc)
+		rc = midx_is_stale(&stale, pack_dir, err);
+	if (!rc && stale)
+		rc = midx_remove(pack_dir, err);
+	locks_release(&lock);
+	if (!rc)
+		rc = update_pack_list(repack, err);
+	return rc ? rc : remove_loose(repack, err);
 }
 
 static int remove_if_abandoned(UNUSED const struct gc_site *site, const char *path,
@@ -300,6 +298,5 @@ int prune_leftovers(const struct gc_site *site, struct vcs_error *err)
 
 	claim_clear_dir(site->pack_dir.text);
 	claim_clear_dir(site->objects_dir);
-	lock_clear_abandoned_in(site->pack_dir.text, LOCK_SUFFIX);
 	return rc ? rc : each_entry(site, site->objects_dir, tidy_objects_entry, err);
 }
