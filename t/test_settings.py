@@ -424,6 +424,21 @@ def test_reference_transaction_hook_hears_what_git_says(command, tmp_path):
     assert Path("actual").read_text() == Path("expected").read_text()
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to give the repository away")
+def test_the_hooks_of_a_stranger_are_not_run():
+    config("hook.mark.event", "reference-transaction")
+    config("hook.mark.command", "touch ../ran #")
+    script("r/.git/hooks/post-index-change", "touch ../ran")
+    os.chown("r", 12345, 12345)
+    for command in (("update-ref", "refs/tags/v1", "HEAD"), ("checkout", "--detach"), ("commit", "-mtwo")):
+        assert "safe.directory" in vcs("-C", "r", *command, status=1).err
+    vcs("-C", "r", "checkout", "--no-verify", "--detach")
+    vcs("-C", "r", "commit", "--no-verify", "--allow-empty", "-amtwo")
+    assert not Path("ran").exists()
+    vcs("-C", "r", "update-ref", "refs/tags/v1", "HEAD", env=setting("safe.directory", Path("r").absolute()))
+    assert Path("ran").exists()
+
+
 def test_a_prepared_hook_may_update_another_ref():
     again = f"{shlex.quote(VCS)} update-ref refs/tags/inner HEAD"
     script("r/.git/hooks/reference-transaction", f"if test $1 = prepared && grep -q outer; then {again}; fi")
