@@ -31,6 +31,7 @@ struct ref_change {
 	enum ref_logging logging; /* REF_LOG_NEVER for a deletion, which removes the log */
 	struct vcs_oid logged_old;
 	struct vcs_oid logged_new;
+	struct ref old; /* for @at_once: the id and peeled id that it loses, or zero */
 };
 
 struct ref_batch {
@@ -40,6 +41,7 @@ struct ref_batch {
 	const char *who;	/* as in struct reflog_entry */
 	const char *message;	/* likewise, and on one line */
 	struct span hook_input; /* empty if there is no reference-transaction hook to run */
+	bool at_once;
 };
 
 static inline bool ref_change_deletes(const struct ref_change *change)

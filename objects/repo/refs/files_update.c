@@ -34,7 +34,7 @@ static bool goes_to_packed(const struct ref_batch *batch, const struct ref_chang
 	struct ref ref = new_value(change);
 
 	return !change->log_only && ref_is_packable(&ref) &&
-	       (ref_change_deletes(change) || batch->count > MAX_LOOSE_CHANGES);
+	       (ref_change_deletes(change) || batch->at_once || batch->count > MAX_LOOSE_CHANGES);
 }
 
 static int make_parents(const char *path, const struct sharing *sharing, struct vcs_error *err)
@@ -209,10 +209,39 @@ static int apply_change(struct string_list *dirty, const struct ref_batch *batch
 	return rc || !deletes ? rc : remove_file(NULL, path.text, err);
 }
 
+/* Packs the loose refs that are to change, as they are, so that none hides its new value. */
+static int pack_old_values(struct string_list *dirty, const struct ref_batch *batch,
+			   struct vcs_error *err)
+{
+	struct ref_list loose = { 0 };
+	struct path path;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < batch->count; i++) {
+		struct ref old = batch->changes[i].old;
+
+		if (oid_is_zero(&old.id) || !goes_to_packed(batch, &batch->changes[i]))
+			continue;
+		old.name = (char *)batch->changes[i].update.name;
+		rc = files_path(&path, batch->repo, "", old.name, err);
+		if (!rc && path_is_file(path.text))
+			rc = ref_list_add(&loose, &old, err);
+	}
+	if (!rc && loose.count)
+		rc = packed_refs_amend(batch->repo, &loose, err);
+	for (size_t i = 0; !rc && i < loose.count; i++) {
+		rc = files_path(&path, batch->repo, "", loose.refs[i].name, err);
+		if (!rc)
+			rc = remove_file(dirty, path.text, err);
+	}
+	ref_list_release(&loose);
+	return rc;
+}
+
 static int apply(const struct ref_batch *batch, struct vcs_error *err)
 {
 	struct string_list dirty = { 0 };
-	int rc = 0;
+	int rc = batch->at_once ? pack_old_values(&dirty, batch, err) : 0;
 
 	for (size_t i = 0; !rc && i < batch->count; i++)
 		rc = write_log(batch, &batch->changes[i], err);

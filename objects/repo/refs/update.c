@@ -159,6 +159,12 @@ static int check_change(struct ref_change *change, const struct ref_batch *batch
 		if (rc)
 			error_prepend(err, "cannot set %s", update->name);
 	}
+	if (!rc && batch->at_once && !change->unchanged && !oid_is_zero(&now.id)) {
+		change->old.id = now.id;
+		/* That the old object is damaged is no reason to keep the ref at it. */
+		if (peel(&change->old.peeled, reader, &now.id, err) == VCS_ENOMEM)
+			rc = VCS_ENOMEM;
+	}
 	ref_release(&now);
 	return rc;
 }
@@ -338,6 +344,7 @@ static int submit(struct ref_batch *batch, const struct ref_transaction *transac
 	if (!transaction->who)
 		rc = identity_line(&committer, repo->config, IDENTITY_COMMITTER, false, err);
 	append_one_line(&message, transaction->message);
+	batch->at_once = transaction->at_once;
 	batch->who = transaction->who ? transaction->who : committer;
 	batch->message = message.size ? buffer_string(&message) : NULL;
 	if (!rc)

@@ -28,6 +28,11 @@ struct ref_transaction {
 	const char *who;
 	const char *message;
 	bool skip_hook; /* do not run REF_TRANSACTION_HOOK */
+	/*
+	 * Others see the refs that can be packed change in one step, so that history which passes
+	 * from one ref to another is never left to a prune.
+	 */
+	bool at_once;
 };
 
 /* For an @id from a user: it must exist and, for HEAD or a branch, be a commit. HEAD must stay. */
