@@ -2,6 +2,7 @@ core_sources += files(
   'create.c',
   'date.c',
   'environment.c',
+  'foreign_alternates.c',
   'format.c',
   'hooks.c',
   'identity.c',

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/repo/environment.h"
+#include "objects/repo/foreign_alternates.h"
 #include "objects/repo/format.h"
 #include "objects/repo/locate.h"
 #include "objects/repo/refs/refs.h"
@@ -146,7 +147,7 @@ static int set_up(struct vcs_repo *repo, const struct repo_location *at, struct 
 		rc = repo_open_objects(repo, err);
 	if (!rc)
 		odb_set_sharing(repo->odb, &repo->sharing);
-	return rc;
+	return rc ? rc : foreign_alternates_mark(repo->odb, err);
 }
 
 static int open_location(struct vcs_repo **out, const struct repo_location *at,

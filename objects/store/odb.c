@@ -81,6 +81,11 @@ const struct string_list *odb_missing_alternates(const struct odb *odb)
 	return &odb->missing_alternates;
 }
 
+int odb_set_foreign(struct odb *odb, size_t store, char *why, struct vcs_error *err)
+{
+	return pack_set_mark_foreign(&odb->packs, store, why, err);
+}
+
 bool odb_is_empty_tree(const struct odb *odb, const struct vcs_oid *id)
 {
 	struct vcs_oid empty_tree = empty_tree_id(odb->hash);

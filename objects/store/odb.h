@@ -29,6 +29,12 @@ const char *odb_store_path(const struct odb *odb, size_t store);
 /* The alternates that are listed but are no directory. As in git, the rest still works. */
 const struct string_list *odb_missing_alternates(const struct odb *odb);
 
+/*
+ * Before any lookup. The alternate @store is under another hash, and is treated like a pack that
+ * does not open, with the message @why. That is taken over; NULL is a failed allocation.
+ */
+MUST_CHECK int odb_set_foreign(struct odb *odb, size_t store, char *why, struct vcs_error *err);
+
 struct odb_pack {
 	const struct pack *pack; /* lives as long as the odb */
 	size_t store;

@@ -2,11 +2,26 @@
 
 #include <inttypes.h>
 
+/* A pack is named after a hash of its contents, so the length of its name shows which. */
+static bool is_named_under_another_hash(const struct pack *pack)
+{
+	const char *dash = strrchr(pack->index_path, '-');
+	size_t digits = dash ? strspn(dash + 1, "0123456789abcdef") : 0;
+
+	return digits >= 2 * hash_sha1()->digest_size && digits != 2 * pack->hash->digest_size &&
+	       !strcmp(dash + 1 + digits, ".idx");
+}
+
 static int bad_index(const struct pack *pack, const char *cause, struct vcs_error *err)
 {
+	if (is_named_under_another_hash(pack))
+		return error_set(
+			err, VCS_ECORRUPT,
+			"%s is under another hash than %s; it may be whole, so keep it, and see `vcs fsck`",
+			pack->path, pack->hash->name);
 	return error_set(err, VCS_ECORRUPT,
-			 "%s: %s; remove it and rebuild it from the pack with `index-pack`",
-			 pack->index_path, cause);
+			 "%s: %s; move it aside and rebuild it with `vcs index-pack %s`",
+			 pack->index_path, cause, pack->path);
 }
 
 /* How many ids start with a byte below @byte, which may be 256. */

@@ -123,6 +123,14 @@ static int find_or_open(const struct pack **out, struct scan *scan, const char *
 	return 0;
 }
 
+static int report_damage(const struct scan *scan, const struct vcs_error *damage,
+			 struct vcs_error *err)
+{
+	if (damage->code != VCS_ENOMEM && scan->on_damage)
+		return scan->on_damage(scan->context, damage, err);
+	return error_set(err, error_nonzero(damage->code), "%s", damage->message);
+}
+
 static int add_pack(struct scan *scan, const struct pack_dir *dir, const char *name, size_t store,
 		    bool last_listing, struct vcs_error *err)
 {
@@ -150,11 +158,9 @@ static int add_pack(struct scan *scan, const struct pack_dir *dir, const char *n
 			return 0;
 		/* It stays listed, as a dangling link does; callers must not take that for a miss.
 		 */
-		rc = damage.code = VCS_EIO;
+		damage.code = VCS_EIO;
 	}
-	if (rc != VCS_ENOMEM && scan->on_damage)
-		return scan->on_damage(scan->context, &damage, err);
-	return error_set(err, rc, "%s", damage.message);
+	return report_damage(scan, &damage, err);
 }
 
 static void close_packs_until(struct pack_set *set, const struct open_pack *end)
@@ -175,6 +181,12 @@ static int scan_store(struct scan *scan, size_t store, struct vcs_error *err)
 	unsigned relistings = 0;
 	int rc;
 
+	if (scan->set->foreign && scan->set->foreign[store]) {
+		struct vcs_error damage;
+
+		error_write(&damage, VCS_EUNSUPPORTED, "%s", scan->set->foreign[store]);
+		return report_damage(scan, &damage, err);
+	}
 	do {
 		bool last_listing = relistings++ == MAX_RELISTINGS;
 		struct pack_dir dir = { 0 };
@@ -292,10 +304,25 @@ int pack_set_init(struct pack_set *set, const struct string_list *stores,
 	return 0;
 }
 
+int pack_set_mark_foreign(struct pack_set *set, size_t store, char *why, struct vcs_error *err)
+{
+	if (!set->foreign)
+		set->foreign = array_new(set->stores->count, sizeof(*set->foreign));
+	if (!set->foreign || !why) {
+		free(why);
+		return error_no_memory(err);
+	}
+	set->foreign[store] = why;
+	return 0;
+}
+
 void pack_set_release(struct pack_set *set)
 {
 	if (!set->stores)
 		return;
+	for (size_t store = 0; set->foreign && store < set->stores->count; store++)
+		free(set->foreign[store]);
+	free(set->foreign);
 	free_lists(set->latest);
 	close_packs_until(set, NULL);
 	pthread_mutex_destroy(&set->scan_lock);

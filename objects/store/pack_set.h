@@ -26,11 +26,16 @@ struct pack_set {
 	pthread_mutex_t scan_lock;
 	_Atomic(struct pack_list *) latest;
 	struct open_pack *opened; /* all there ever were */
+	char **foreign;		  /* by store, if any is: why its packs are of no use */
 };
 
 MUST_CHECK int pack_set_init(struct pack_set *set, const struct string_list *stores,
 			     const struct vcs_hash *hash, struct vcs_error *err);
 void pack_set_release(struct pack_set *set);
+
+/* Before any scan. Has scans report @why, which this takes over, for the packs of @store. */
+MUST_CHECK int pack_set_mark_foreign(struct pack_set *set, size_t store, char *why,
+				     struct vcs_error *err);
 
 /* Looks at the directories. @on_damage is as for odb_list_packs(). */
 MUST_CHECK int pack_set_scan(const struct pack_list **out, struct pack_set *set,
