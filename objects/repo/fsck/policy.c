@@ -79,8 +79,9 @@ static int load_skip_list(struct checker *checker, const struct config_entry *en
 	struct path given, path;
 	int rc = config_entry_path(&given, entry, err);
 
+	/* A missing file that is marked ":(optional)". */
 	if (rc)
-		return rc;
+		return rc == VCS_ENOTFOUND ? 0 : rc;
 	/* git reads it after changing to the top of the work tree. */
 	rc = path_join(&path, repo->work_tree ? repo->work_tree : ".", given.text, err);
 	if (!rc)

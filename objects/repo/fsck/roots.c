@@ -114,7 +114,7 @@ static int add_ref_store(struct checker *checker, const char *dir, const char *p
 	struct vcs_error failure;
 	int rc = 0;
 
-	if ((refs || logs) && ref_store_read(&store, dir, repo->ref_format, repo->hash, &failure))
+	if ((refs || logs) && ref_store_read_work_tree(&store, repo, dir, &failure))
 		rc = add_unreadable(checker, &failure, err);
 	for (size_t i = 0; !rc && refs && i < store.refs.count; i++)
 		rc = add_ref(checker, prefix, &store.refs.refs[i], err);
