@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from faults.pausing import held
 from support import GIT, VCS, files, git, needs_git, vcs
 from support.convert import expected, object_format, rev, table
 from support.in_place import contents, git_dir, in_place, killed_at_rename, seen_by_git, undo
@@ -200,6 +201,27 @@ def test_a_push_that_is_accepted_after_the_swap_is_taken_in(undoing):
     assert git("-C", server, "fsck", status=None).status
     mend(server)
     assert rev(server, "feature") == rev(server, "feature@{0}") == wanted
+
+
+def test_a_ref_that_reaches_only_the_backup_is_told_of(injector):
+    repo = init("repo")
+    shutil.rmtree(repo / ".git/hooks")
+    tip = rev(repo, "HEAD")
+    with held(injector, (VCS, "convert", "--in-place", shutil.copytree(repo, "alone")), 0) as alone:
+        pass
+    assert "during the swap" not in alone.output
+    for number in reversed(range(alone.changes)):
+        victim = shutil.copytree(repo, Path(f"victim{number}"))
+        with held(injector, (VCS, "convert", "--in-place", victim), number) as conversion:
+            if unmoved := (victim / ".git/refs/heads/main").exists():
+                (victim / ".git/refs/heads/late").write_text(tip + "\n")
+        if unmoved:
+            break
+
+    assert "git changed refs/heads/late during the swap" in conversion.output
+    undo(victim)
+    in_place(victim)
+    assert rev(victim, "late") == rev(victim, "main")
 
 
 def straggle(repo, work, undoing=False):

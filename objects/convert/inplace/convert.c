@@ -7,11 +7,13 @@
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/inplace/summary.h"
 #include "objects/convert/inplace/swap.h"
+#include "objects/convert/inplace/writers.h"
 #include "objects/convert/left_behind.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/state/state.h"
 #include "objects/convert/stragglers/stragglers.h"
 #include "objects/map/text.h"
+#include "objects/repo/locate.h"
 
 /* The conversion of one member. It is kept to the end, to name gitlinks for those after it. */
 struct task {
@@ -29,7 +31,8 @@ struct conversion {
 	struct map_text *map_texts;
 	struct convert_report *report;
 	struct site site;
-	struct task *tasks; /* one for each member */
+	struct task *tasks;    /* one for each member */
+	struct ref_list *refs; /* likewise, as they were converted */
 	struct path work_dir;
 };
 
@@ -233,6 +236,37 @@ static void release_tasks(struct conversion *conversion)
 	conversion->tasks = NULL;
 }
 
+static int note_refs(struct conversion *conversion, struct vcs_error *err)
+{
+	const struct site *site = &conversion->site;
+	int rc;
+
+	conversion->refs = array_new(site->count, sizeof(*conversion->refs));
+	rc = conversion->refs ? 0 : error_no_memory(err);
+	for (size_t i = 0; !rc && i < site->count; i++)
+		if (site->members[i].enlisted)
+			rc = refs_list(&conversion->refs[i], site->members[i].repo, err);
+	return rc;
+}
+
+static int warn_of_late_refs(const struct conversion *conversion, struct vcs_error *err)
+{
+	const struct site *site = &conversion->site;
+	struct convert_report *report = conversion->report;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < site->count; i++) {
+		struct path backup;
+
+		rc = member_mirror(&backup, site, &site->members[i],
+				   path_within(report->backup, site->dir), err);
+		if (!rc && site->members[i].enlisted)
+			rc = writers_warn_of_late_refs(report, backup.text, &conversion->refs[i],
+						       err);
+	}
+	return rc;
+}
+
 static int convert_and_swap(struct conversion *conversion, struct vcs_error *err)
 {
 	static const struct swap swap = { JOURNAL_CONVERT, INCOMING_DIR, BACKUPS_DIR };
@@ -249,12 +283,16 @@ static int convert_and_swap(struct conversion *conversion, struct vcs_error *err
 	if (!rc)
 		rc = owner_imitate_tree(incoming.text, site->dir, err);
 	if (!rc)
+		rc = note_refs(conversion, err);
+	if (!rc)
 		rc = swap_commit(site, &swap, err);
 	/* On FUSE and NFS, the work directory cannot go while a file in it is open. */
 	release_tasks(conversion);
 	rc = swap_conclude(site, rc, err);
 	if (!rc)
 		rc = site_report_kept(conversion->report, site, BACKUPS_DIR, err);
+	if (!rc)
+		rc = warn_of_late_refs(conversion, err);
 	return rc ? rc : site_drop_journal(site, err);
 }
 
@@ -325,6 +363,9 @@ int convert_in_place(struct convert_report *report, const char *path,
 	report->to = options->hash;
 	rc = run(&conversion, path, err);
 	release_tasks(&conversion);
+	for (size_t i = 0; conversion.refs && i < conversion.site.count; i++)
+		ref_list_release(&conversion.refs[i]);
+	free(conversion.refs);
 	for (size_t i = 0; conversion.map_texts && i < options->map_files.count; i++)
 		map_text_release(&conversion.map_texts[i]);
 	free(conversion.map_texts);
