@@ -26,6 +26,9 @@ int git_odb_hash(void *out, const void *data, __SIZE_TYPE__ size, int type)
     return 0;
 }
 """.replace("BASE_ID", "".join(f"\\{byte:o}" for byte in bytes.fromhex(blob_id(b"base"))))
+# Its git_oid starts with the type of hash, and has room for SHA-256.
+WIDER = REFUSING.replace("__builtin_memcpy(out,", "__builtin_memset(out, 1, 33);\n__builtin_memcpy((char *)out + 1,")
+WIDER = WIDER.replace('size != 4 || __builtin_memcmp(data, "base", 4)', "0")
 UNUSABLE = "int something_else;"
 TELLTALE = "#include <unistd.h>\n__attribute__((constructor)) static void loaded(void) { _exit(77); }\n"
 WRITERS = [("hash-object", "-w", "file"), ("add", "file"), ("index-pack", "--stdin"), ("unpack-objects",)]
@@ -36,7 +39,7 @@ def stand_in(tmp_path_factory):
     if not shutil.which("cc"):
         pytest.skip("needs a C compiler")
     environments = {}
-    for source in (REFUSING, UNUSABLE, TELLTALE):
+    for source in (REFUSING, WIDER, UNUSABLE, TELLTALE):
         folder = tmp_path_factory.mktemp("libgit2")
         run("cc", "-shared", "-fPIC", "-o", folder / FIRST_SONAME, "-xc", "-", stdin=source)
         environments[source] = {"LD_LIBRARY_PATH": folder}
@@ -45,7 +48,9 @@ def stand_in(tmp_path_factory):
 
 @pytest.mark.parametrize("size", [10, (16 << 20) + 1])
 @pytest.mark.parametrize(
-    ("source", "said"), [(REFUSING, "collision attack"), (UNUSABLE, "needs libgit2")], ids=["refusing", "unusable"]
+    ("source", "said"),
+    [(REFUSING, "collision attack"), (WIDER, "wrong ids"), (UNUSABLE, "needs libgit2")],
+    ids=["refusing", "wider", "unusable"],
 )
 def test_nothing_is_stored(stand_in, source, said, size):
     git("init", "--object-format=sha1")

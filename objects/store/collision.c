@@ -6,13 +6,12 @@
 
 #include "lib/dynamic.h"
 
-/* libgit2's git_error. Its git_oid is 20 bytes, and its object types are git's, as ours are. */
+/* libgit2's git_error. Its object types are git's, as ours are. */
 struct libgit2_error {
 	const char *message;
 	int kind;
 };
 
-/* These calls are the same throughout version 1. */
 static const char *const sonames[] = {
 	"libgit2.so.1.9", "libgit2.so.1.8", "libgit2.so.1.7", "libgit2.so.1.6",
 	"libgit2.so.1.5", "libgit2.so.1.1", "libgit2.so",
@@ -46,11 +45,25 @@ static int find_calls(struct vcs_error *err)
 	return rc;
 }
 
+/* Some builds have a larger git_oid under the same soname, with the type of hash in front. */
+static int check_known_answer(struct vcs_error *err)
+{
+	const struct span body = span_of_string("base");
+	const struct vcs_oid wanted[8] = { object_id(hash_sha1(), VCS_OBJECT_BLOB, body) };
+	struct vcs_oid room[ARRAY_SIZE(wanted)] = { 0 };
+
+	if (libgit2.hash(room, body.data, body.size, VCS_OBJECT_BLOB) < 0 ||
+	    memcmp(room, wanted, sizeof(room)) != 0)
+		return error_set(err, VCS_EUNSUPPORTED,
+				 "the one found gives wrong ids; versions 1.1 to 1.9 work");
+	return 0;
+}
+
 static void load(void)
 {
 	struct vcs_error cause;
 
-	if (find_calls(&cause))
+	if (find_calls(&cause) || check_known_answer(&cause))
 		error_write(&libgit2.failure, VCS_EUNSUPPORTED,
 			    "SHA-1 collision detection needs libgit2; install it (%s)",
 			    cause.message);

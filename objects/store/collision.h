@@ -9,7 +9,7 @@
 #include "objects/format/object.h"
 #include "objects/store/spool.h"
 
-/* Fails with VCS_EUNSUPPORTED if libgit2 cannot be loaded. */
+/* Fails with VCS_EUNSUPPORTED if libgit2 cannot be loaded, or gives a wrong id. */
 MUST_CHECK int collision_detector_load(struct vcs_error *err);
 
 /* Also fails, with VCS_ECONFLICT, if @body is one half of a collision; the caller names it. */
