@@ -156,6 +156,16 @@ def unreachable_incomplete(r: Repo) -> None:
 
 
 @case("debris")
+def unreachable_twins(r: Repo) -> None:
+    """Commits that no ref reaches would get the name of another; they and their dependants are left out."""
+    base, tree = r.init().history().id(), r.id("main^{tree}")
+    twins = [r.commit(tree, base), r.commit(tree, mixed_case(base))]
+    body, parent = r.git("cat-file", "commit", "main") + "\n", r.id("main^")
+    of_reached = r.store("commit", encode(body.replace(parent, mixed_case(parent))))
+    r.blame(*twins, of_reached, *(r.commit(tree, oid) for oid in (*twins, of_reached)))
+
+
+@case("debris")
 def unreachable_cycle(r: Repo) -> None:
     """A delta cycle that no ref reaches; its objects and their dependants are left out."""
     one, two = r.init().history().blob("one\n"), r.blob("two\n")

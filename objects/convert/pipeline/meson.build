@@ -16,4 +16,5 @@ core_sources += files(
   'scan.c',
   'tables.c',
   'trace.c',
+  'twins.c',
 )

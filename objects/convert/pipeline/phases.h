@@ -35,6 +35,11 @@ MUST_CHECK int levels_build(struct levels *levels, struct pipeline *pipeline,
 MUST_CHECK int name_levels(struct pipeline *pipeline, const struct levels *levels,
 			   struct vcs_error *err);
 
+/* Fails each object that no root reaches and that has the new name of another. */
+MUST_CHECK int leave_out_twins(bool *any, struct pipeline *pipeline, struct vcs_error *err);
+/* Cuts @levels down to the converted objects that no root reaches, which are to be named again. */
+void forget_unreached_names(struct levels *levels, struct pipeline *pipeline);
+
 /* Fills in the report's counts and its lists of objects. */
 MUST_CHECK int account_for_objects(struct convert_report *report, const struct pipeline *pipeline,
 				   struct vcs_error *err);

@@ -89,6 +89,7 @@ static int order_nodes(void *context, UNUSED unsigned worker, UNUSED size_t task
 static int name_objects(struct pipeline *pipeline, struct vcs_error *err)
 {
 	struct ordering ordering = { .pipeline = pipeline };
+	bool had_twins = false;
 	int rc = name_blobs(pipeline, err);
 
 	if (!rc)
@@ -99,6 +100,13 @@ static int name_objects(struct pipeline *pipeline, struct vcs_error *err)
 		rc = emit_beside(pipeline, order_nodes, &ordering, NULL, err);
 	if (!rc)
 		rc = name_levels(pipeline, &ordering.levels, err);
+	if (!rc)
+		rc = leave_out_twins(&had_twins, pipeline, err);
+	/* Naming again fails whatever needs one of them. */
+	if (!rc && had_twins) {
+		forget_unreached_names(&ordering.levels, pipeline);
+		rc = name_levels(pipeline, &ordering.levels, err);
+	}
 	free(ordering.levels.nodes);
 	free(ordering.levels.ends);
 	report_items_sort(&pipeline->failures);
