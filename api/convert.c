@@ -7,7 +7,8 @@
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/update/update.h"
 
-#define KNOWN_FLAGS (VCS_CONVERT_DRY_RUN | VCS_CONVERT_PAD_MISSING | VCS_CONVERT_FORCE)
+#define KNOWN_FLAGS \
+	(VCS_CONVERT_DRY_RUN | VCS_CONVERT_PAD_MISSING | VCS_CONVERT_FORCE | VCS_CONVERT_ALL_REFS)
 
 /* One conversion's arguments in their internal form. */
 struct call {
@@ -36,6 +37,7 @@ static int take_options(struct call *call, const struct vcs_convert_options *giv
 	options->dry_run = given->flags & VCS_CONVERT_DRY_RUN;
 	options->pad_missing = given->flags & VCS_CONVERT_PAD_MISSING;
 	options->force = given->flags & VCS_CONVERT_FORCE;
+	options->all_refs = given->flags & VCS_CONVERT_ALL_REFS;
 	options->threads = (unsigned)MIN_OF(given->threads, PARALLEL_MAX_THREADS);
 	options->memory = given->memory;
 	if (!rc && given->hash) {

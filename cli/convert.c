@@ -45,6 +45,8 @@ static const struct option options[] = {
 	  .help = "take only these refs and what they reach" },
 	{ 0, "exclude", OPTION_TEXT, .list = &opts.convert.excludes, .value_name = "GLOB",
 	  .help = "leave out these refs and what only they reach" },
+	{ 0, "all-refs", OPTION_FLAG, .flag = &opts.convert.all_refs,
+	  .help = "have --update forget an earlier --refs or --exclude" },
 	{ 0, "detect-collisions", OPTION_FLAG, .flag = &opts.convert.detect_collisions,
 	  .help = "check SHA-1 names for collision attacks too (slower)" },
 	{ 'n', "dry-run", OPTION_FLAG, .flag = &opts.convert.dry_run,
@@ -85,6 +87,9 @@ static int check_usage(const struct arguments *args, struct vcs_error *err)
 		return usage_error(err, "--in-place, --undo and --update exclude each other");
 	if (opts.convert.force && !opts.update && !opts.undo)
 		return usage_error(err, "--force goes with --update or --undo");
+	if (opts.convert.all_refs && (!opts.update || refs_are_filtered(&opts.convert)))
+		return usage_error(
+			err, "--all-refs goes with --update, and without --refs or --exclude");
 	if (!opts.in_place && !opts.undo)
 		return args->count == 2 ? 0 : usage_error(err, "give SRC and DST, or --in-place");
 	if (args->count > 1)
@@ -168,7 +173,8 @@ const struct command convert_command = {
 		"hash, and a table that keeps every old id working. Every object is checked\n"
 		"against its name. SRC is only read, and DST appears whole or not at all.\n"
 		"\n"
-		"--update brings such a DST level with SRC again, in either direction.\n"
+		"--update brings such a DST level with SRC again, in either direction. It\n"
+		"remembers the last --refs and --exclude until it is given --all-refs.\n"
 		"\n"
 		"--in-place converts a repository with its work trees, reflogs, stashes, index\n"
 		"and submodules, and touches no working file. The old repository is kept, and\n"

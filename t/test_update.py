@@ -2,57 +2,23 @@
 
 import fcntl
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from support import files, git, needs_git, read_refs, vcs
+from support import VCS, files, git, needs_git, read_refs, run, vcs
 from support.convert import convert, reachable, rev, table
 from support.locks import lock_mark
+from support.update import assert_level, commit, commit_bare, make_source, refusal, update
 
 RECORD = Path("dst/vcs/update-from-sha1")
 
 
-def commit(repo, name):
-    path = Path(repo, "dir", name)
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(name)
-    git("-C", repo, "add", ".")
-    git("-C", repo, "commit", "-m", name)
-
-
-def commit_bare(repo, branch):
-    """Stock git adds a commit that no table knows."""
-    tip = git("-C", repo, "commit-tree", "-p", branch, "-m", "theirs", f"{branch}^{{tree}}").text
-    git("-C", repo, "update-ref", f"refs/heads/{branch}", tip)
-
-
-def update(*flags, source="src", destination="dst"):
-    return vcs("convert", "--update", "--json", *flags, source, destination).json
-
-
-def refusal(*flags, source="src", destination="dst"):
-    before = files(destination)
-    message = vcs("convert", "--update", *flags, source, destination, status=1).err
-    assert files(destination) == before
-    return message
-
-
-def assert_level(*flags, source="src", destination="dst", algorithm="sha256"):
-    shutil.rmtree("fresh", ignore_errors=True)
-    convert(algorithm, source, "fresh", *flags)
-    assert read_refs(destination) == read_refs("fresh")
-    git("-C", destination, "fsck", "--strict")
-
-
 @pytest.fixture
 def source():
-    git("init", "src")
-    commit("src", "one")
-    git("-C", "src", "branch", "old")
-    commit("src", "two")
-    git("-C", "src", "branch", "topic")
+    make_source()
 
 
 @pytest.fixture
@@ -153,6 +119,96 @@ def test_filters_are_remembered(source):
     assert rev("src", "secret") not in table("dst")
 
 
+def test_a_remembered_filter_is_named_until_it_is_cleared(mirror):
+    git("-C", "src", "notes", "add", "-m", "waiting", "old")
+    update()
+    commit("src", "three")
+    assert update("--refs=refs/heads/main")["warnings"] == []
+    git("-C", "src", "branch", "-D", "old")
+    git("-C", "src", "branch", "-f", "topic", "main~2")
+    git("-C", "src", "branch", "new")
+    assert update()["warnings"] == [
+        "the remembered filter --refs='refs/heads/main' leaves out 3 refs; --all-refs clears it"
+    ]
+    assert update("--all-refs")["refs_changed"] == 3
+    assert_level()
+    git("-C", "src", "branch", "newer")
+    assert update()["warnings"] == []
+    assert_level()
+    vcs("convert", "--update", "--all-refs", "--refs=refs/heads", "src", "dst", status=2)
+
+
+def test_a_remembered_filter_that_matches_nothing(mirror):
+    update("--refs=refs/heads/old")
+    git("-C", "src", "branch", "-D", "old")
+    assert "--all-refs" in refusal()
+    update("--all-refs")
+    assert_level()
+
+
+def test_a_symbolic_ref_takes_its_root_ref_along(source):
+    git("-C", "src", "update-ref", "RELEASE_HEAD", "old")
+    git("-C", "src", "symbolic-ref", "refs/heads/release", "RELEASE_HEAD")
+    convert("sha256", "src", "dst")
+    assert convert("sha256", "src", "dst")["status"] == "already-converted"
+    for revision in ("old", "main"):
+        git("-C", "src", "update-ref", "RELEASE_HEAD", revision)
+        update()
+        git("-C", "dst", "fsck")
+        assert git("-C", "dst", "symbolic-ref", "refs/heads/release").text == "RELEASE_HEAD"
+        assert rev("dst", "release") == rev("dst", revision)
+    assert update(source="dst", destination="src")["refs_changed"] == 0
+
+
+def test_a_symbolic_ref_to_another_work_tree_becomes_ordinary(source):
+    git("-C", "src", "worktree", "add", "--detach", "../linked", "old")
+    git("-C", "src", "symbolic-ref", "refs/heads/there", "worktrees/linked/HEAD")
+    assert "refs/heads/there" in convert("sha256", "src", "dst")["warnings"][0]
+    git("-C", "dst", "fsck")
+    assert rev("dst", "there") == rev("dst", "old")
+    assert update(source="dst", destination="src")["refs_changed"] == 0
+
+
+def import_line(repo, count):
+    stream = "".join(
+        f"commit refs/heads/main\ncommitter a <a@x> 1 +0000\ndata {len(str(n))}\n{n}\n" for n in range(count)
+    )
+    git("init", "--bare", repo)
+    git("-C", repo, "-c", f"fastimport.unpackLimit={2 * count}", "fast-import", "--quiet", stdin=stream)
+    return git("-C", repo, "rev-list", "--reverse", "main").lines
+
+
+def set_branches(repo, ids):
+    git(
+        "-C",
+        repo,
+        "update-ref",
+        "--stdin",
+        stdin="".join(f"update refs/heads/b{n} {oid}\n" for n, oid in enumerate(ids)),
+    )
+
+
+def test_going_back_reads_the_history_once_for_all_refs():
+    if not shutil.which("strace") or run("strace", "-o/dev/null", "true", status=None).status:
+        pytest.skip("needs strace")
+    commits = import_line("src", 200)
+    set_branches("src", commits[20:90])
+    convert("sha256", "src", "dst")
+    new = git("-C", "dst", "rev-list", "--reverse", "main").lines
+    set_branches("dst", [*new[:-70:-1], new[88]])
+    assert re.findall(r"refs/heads/\w+", refusal(source="dst", destination="src")) == ["refs/heads/b69"]
+
+    git("-C", "dst", "branch", "-f", "b69", "main")
+    pack = next(Path("dst/objects/pack").glob("*.pack"))
+    data = pack.read_bytes()
+    shutil.rmtree(pack.parent)
+    git("-C", "dst", "unpack-objects", stdin=data)
+    tracer = ("strace", "-f", "-otrace", "-EASAN_OPTIONS=detect_leaks=0", "-etrace=/^open")
+    run(*tracer, VCS, "convert", "--update", "dst", "src")
+    assert len(new) / 2 < len(re.findall(r"/dst/objects/\w\w/", Path("trace").read_text())) < 3 * len(new)
+    assert rev("src", "b0") == rev("src", "b69") == commits[-1]
+
+
 def test_the_commit_that_rekeys_notes_is_replaced(source):
     git("-C", "src", "notes", "add", "-m", "first", "old")
     convert("sha256", "src", "dst")
@@ -204,9 +260,9 @@ def test_the_shallow_boundary_follows(mirror):
 
 
 def test_many_refs_go_through_packed_refs(mirror):
-    git("-C", "src", "tag", "-a", "-m", "release", "v1")
     commit_bare("src", "topic")
     update()  # leaves a loose ref, which must not hide its packed successor
+    git("-C", "src", "tag", "-a", "-m", "release", "v1")
     commit_bare("src", "topic")
     git("-C", "src", "tag", "-a", "-m", "nested", "v2", "v1")
     git("-C", "src", "update-ref", "--stdin", stdin="".join(f"create refs/pull/{n}/head main\n" for n in range(50)))
@@ -228,6 +284,23 @@ def test_an_absent_destination_needs_a_hash(source):
     update("--hash=sha256")
     assert_level()
     assert "not blake3" in refusal("--hash=blake3")
+
+
+def test_replace_refs_in_another_place_are_refused(mirror):
+    env = {"GIT_REPLACE_REF_BASE": "refs/other/"}
+    git("-C", "src", "replace", "main", "old", env=env)
+    for arguments in (["src", "new"], ["--update", "src", "dst"]):
+        assert "GIT_REPLACE_REF_BASE" in vcs("convert", *arguments, env=env, status=1).err
+    name = rev("src", "main")
+    git("-C", "src", "update-ref", "--stdin", stdin=f"create refs/replace/{name} old\ndelete refs/other/{name}\n")
+    vcs("convert", "--update", "src", "dst", env=env)
+    assert_level()
+
+
+def test_a_destination_whose_git_keeps_a_second_name_is_refused(mirror):
+    commit("src", "three")
+    git("config", "-f", "dst/config", "extensions.compatObjectFormat", "sha1")
+    assert "compatObjectFormat" in refusal()
 
 
 def test_an_unrelated_source_is_refused(mirror):

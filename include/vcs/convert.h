@@ -9,7 +9,8 @@ VCS_BEGIN_DECLS
 enum vcs_convert_flag {
 	VCS_CONVERT_DRY_RUN = 1 << 0,	  /**< Check and report, but write nothing. */
 	VCS_CONVERT_PAD_MISSING = 1 << 1, /**< Name absent commits by padding their old ids. */
-	VCS_CONVERT_FORCE = 1 << 2	  /**< Update or undo even over newer work. */
+	VCS_CONVERT_FORCE = 1 << 2,	  /**< Update or undo even over newer work. */
+	VCS_CONVERT_ALL_REFS = 1 << 3	  /**< An update forgets the last refs and excludes. */
 };
 
 /**

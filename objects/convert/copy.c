@@ -2,12 +2,15 @@
 
 #include <stdlib.h>
 
+#include "lib/newfile.h"
 #include "objects/convert/job.h"
 #include "objects/convert/left_behind.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
+#include "objects/convert/swap_watch.h"
 #include "objects/convert/update/record.h"
+#include "objects/repo/config/edit.h"
 #include "objects/repo/create.h"
 #include "objects/repo/shallow.h"
 
@@ -15,9 +18,11 @@ struct copy {
 	const struct convert_options *options;
 	struct convert_report *report;
 	struct vcs_repo *source;
+	struct swap_watch watch;
 	struct ref_list refs;
 	struct job job;
 	struct staging staging;
+	struct sharing sharing; /* the result's */
 };
 
 static int ref_is_carried(bool *carried, const struct ref *old, const struct ref_list *refs,
@@ -111,6 +116,31 @@ static int check_apart(const struct copy *copy, const char *destination, struct 
 	return 0;
 }
 
+/* The source's setting is carried into a directory that has been prepared for a group. */
+static int carry_shared_repository(const struct copy *copy, struct vcs_error *err)
+{
+	static const char key[] = "core.sharedrepository";
+	const struct config_entry *entry = config_find(copy->source->config, key);
+	struct buffer text = { 0 };
+	struct stat prepared;
+	struct path path;
+	int rc;
+
+	if (!entry || stat(copy->staging.destination.text, &prepared) ||
+	    !(prepared.st_mode & (S_IWGRP | S_ISGID)))
+		return 0;
+	rc = path_join(&path, copy->staging.dir.text, "config", err);
+	if (!rc)
+		rc = file_read(&text, path.text, err);
+	if (!rc)
+		rc = config_text_set(&text, path.text, key, entry->value ? entry->value : "true",
+				     err);
+	if (!rc)
+		rc = file_replace(path.text, buffer_span(&text), err);
+	buffer_release(&text);
+	return rc;
+}
+
 static int make_target(struct path *common_dir, void *context, struct vcs_error *err)
 {
 	struct copy *copy = context;
@@ -120,7 +150,9 @@ static int make_target(struct path *common_dir, void *context, struct vcs_error 
 	int rc = staging_open(&copy->staging, err);
 
 	*common_dir = copy->staging.dir;
-	return rc ? rc : repo_create(common_dir->text, &layout, err);
+	if (!rc)
+		rc = repo_create(common_dir->text, &layout, err);
+	return rc ? rc : carry_shared_repository(copy, err);
 }
 
 static int convert_objects(struct copy *copy, struct vcs_error *err)
@@ -167,8 +199,11 @@ static int write_all_but_the_pack(void *context, struct vcs_error *err)
 	struct vcs_repo *target = NULL;
 	int rc = repo_open(&target, copy->staging.dir.text, err);
 
-	if (!rc)
+	if (!rc) {
+		copy->sharing = target->sharing;
+		copy->sharing.check = NULL;
 		rc = write_shallow(copy, target, err);
+	}
 	if (!rc)
 		rc = write_refs(copy, target, err);
 	repo_free(target);
@@ -181,6 +216,12 @@ static int write_repository(struct copy *copy, struct vcs_error *err)
 	int rc = pipeline_write_pack(&copy->report->pack_bytes, copy->job.pipeline,
 				     copy->staging.dir.text, &rest, err);
 
+	if (!rc)
+		rc = staging_share(&copy->staging, copy->sharing, err);
+	if (!rc)
+		rc = swap_watch_check(&copy->watch, 0, err);
+	if (!rc)
+		copy->watch.repo = NULL; /* a swap from now on takes nothing from the result */
 	return rc ? rc : staging_publish(&copy->staging, err);
 }
 
@@ -193,6 +234,7 @@ static int run(struct copy *copy, const char *source, const char *destination,
 
 	if (rc)
 		return rc;
+	swap_watch_begin(&copy->watch, copy->source);
 	copy->report->from = copy->source->hash;
 	if (copy->source->hash == options->hash)
 		return error_set(err, VCS_EINVALID,
@@ -233,6 +275,7 @@ int convert_copy(struct convert_report *report, const char *source, const char *
 	report->status = options->dry_run ? CONVERT_DRY_RUN : CONVERT_DONE;
 	report->to = options->hash;
 	rc = run(&copy, source, destination, err);
+	rc = swap_watch_check(&copy.watch, rc, err);
 	staging_release(&copy.staging);
 	job_release(&copy.job);
 	ref_list_release(&copy.refs);

@@ -4,6 +4,7 @@
 /* The walk over a job's source that stops at what the target, its @input.converted, has. */
 
 #include "objects/convert/job.h"
+#include "objects/convert/reachable.h"
 
 /*
  * Appends what the roots of @job, and the objects in @more if given, reach and the target lacks.
@@ -11,5 +12,8 @@
  */
 MUST_CHECK int job_find_fresh(struct oid_list *out, bool *met_known, const struct job *job,
 			      const struct oid_list *more, struct vcs_error *err);
+/* The same, and also what the target has but could lose, not being found in @reachable. */
+MUST_CHECK int job_find_unreached(struct oid_list *out, bool *met_known, const struct job *job,
+				  struct reachable *reachable, struct vcs_error *err);
 
 #endif

@@ -4,9 +4,11 @@ core_sources += files(
   'given.c',
   'job.c',
   'left_behind.c',
+  'reachable.c',
   'ref_choice.c',
   'report.c',
   'staging.c',
+  'swap_watch.c',
 )
 
 subdir('inplace')

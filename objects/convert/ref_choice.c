@@ -1,5 +1,8 @@
 #include "objects/convert/ref_choice.h"
 
+#include <stdlib.h>
+
+#include "objects/repo/refs/name.h"
 #include "objects/repo/wildmatch.h"
 
 static bool pattern_matches(const char *pattern, const char *name)
@@ -63,8 +66,8 @@ static const char *first_branch(const struct ref_list *refs)
 }
 
 static int add_head(struct ref_list *chosen, struct convert_report *report,
-		    const struct vcs_repo *source, const struct ref_list *all,
-		    const struct convert_options *options, struct vcs_error *err)
+		    const struct vcs_repo *source, const struct convert_options *options,
+		    struct vcs_error *err)
 {
 	struct ref head = { 0 };
 	int rc = refs_read(&head, source, "HEAD", err);
@@ -78,10 +81,6 @@ static int add_head(struct ref_list *chosen, struct convert_report *report,
 				     "the detached HEAD is not among the chosen refs; HEAD now names %s",
 				     head.target) :
 			     error_no_memory(err);
-	} else if (!rc && head.target && ref_list_find(all, head.target) &&
-		   !ref_is_chosen(options, head.target)) {
-		rc = report_warn(report, err, "HEAD names %s, which is not among the chosen refs",
-				 head.target);
 	}
 	if (!rc)
 		rc = ref_list_add(chosen, &head, err);
@@ -89,9 +88,85 @@ static int add_head(struct ref_list *chosen, struct convert_report *report,
 	return rc;
 }
 
-int refs_choose(struct ref_list *out, struct convert_report *report, const struct vcs_repo *source,
-		const struct convert_options *options, struct vcs_error *err)
+/* git gives the two others a meaning of their own, and keeps them outside the store of refs. */
+bool ref_is_carried_root(const char *name)
 {
+	return refname_is_root(name) && string_ends_with(name, "_HEAD") &&
+	       strcmp(name, "FETCH_HEAD") != 0 && strcmp(name, "MERGE_HEAD") != 0;
+}
+
+struct choice {
+	struct ref_list *chosen;
+	struct string_list roots; /* the names of those that were added */
+	struct convert_report *report;
+	const struct vcs_repo *source;
+};
+
+static int add_root(struct choice *choice, const char *name, struct vcs_error *err)
+{
+	struct ref root = { 0 };
+	int rc;
+
+	if (string_list_contains(&choice->roots, name))
+		return 0;
+	rc = refs_read(&root, choice->source, name, err);
+	if (!rc)
+		rc = string_list_add(&choice->roots, name, err);
+	if (!rc)
+		rc = ref_list_add(choice->chosen, &root, err);
+	ref_release(&root);
+	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
+/* For a symbolic @ref whose target cannot go along, such as another work tree's HEAD. */
+static int make_ordinary(struct ref *ref, const struct choice *choice, struct vcs_error *err)
+{
+	struct vcs_oid id;
+	int rc = refs_resolve(&id, choice->source, ref->name, err);
+
+	if (rc == VCS_ENOTFOUND)
+		return report_warn(choice->report, err,
+				   "%s names %s, which is no ref that a conversion can take",
+				   ref->name, ref->target);
+	if (!rc)
+		rc = report_warn(choice->report, err,
+				 "%s names %s, which stays behind; it is taken as an ordinary ref",
+				 ref->name, ref->target);
+	if (!rc) {
+		free(ref->target);
+		*ref = (struct ref){ .name = ref->name, .id = id };
+	}
+	return rc;
+}
+
+/* A symbolic ref is broken without its target. */
+static int follow_targets(struct choice *choice, const struct ref_list *all,
+			  const struct convert_options *options, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < choice->chosen->count; i++) {
+		struct ref *ref = &choice->chosen->refs[i];
+
+		if (!ref->target || !strcmp(ref->target, "HEAD"))
+			continue;
+		if (ref_is_carried_root(ref->target))
+			rc = add_root(choice, ref->target, err);
+		else if (!string_starts_with(ref->target, "refs/"))
+			rc = make_ordinary(ref, choice, err);
+		else if (ref_list_find(all, ref->target) && !ref_is_chosen(options, ref->target))
+			rc = report_warn(choice->report, err,
+					 "%s names %s, which is not among the chosen refs",
+					 ref->name, ref->target);
+	}
+	return rc;
+}
+
+int refs_choose_counting(struct ref_list *out, size_t *left_out, struct convert_report *report,
+			 const struct vcs_repo *source, const struct convert_options *options,
+			 struct vcs_error *err)
+{
+	struct choice choice = { .chosen = out, .report = report, .source = source };
 	struct ref_list all = { 0 };
 	int rc = refs_list(&all, source, err);
 
@@ -101,9 +176,21 @@ int refs_choose(struct ref_list *out, struct convert_report *report, const struc
 		if (ref_is_chosen(options, all.refs[i].name))
 			rc = ref_list_add(out, &all.refs[i], err);
 	report->refs = out->count;
+	*left_out = all.count - out->count;
 	if (!rc)
-		rc = add_head(out, report, source, &all, options, err);
+		rc = add_head(out, report, source, options, err);
+	if (!rc)
+		rc = follow_targets(&choice, &all, options, err);
 	ref_list_sort(out);
 	ref_list_release(&all);
+	string_list_release(&choice.roots);
 	return rc;
+}
+
+int refs_choose(struct ref_list *out, struct convert_report *report, const struct vcs_repo *source,
+		const struct convert_options *options, struct vcs_error *err)
+{
+	size_t left_out;
+
+	return refs_choose_counting(out, &left_out, report, source, options, err);
 }

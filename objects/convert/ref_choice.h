@@ -15,9 +15,17 @@ static inline bool refs_are_filtered(const struct convert_options *options)
 /* As in for-each-ref, a pattern is a glob or a leading folder; but '*' matches slashes too. */
 bool ref_is_chosen(const struct convert_options *options, const char *name);
 
-/* The chosen refs of @source, sorted, and a HEAD. */
+/* Whether a ref outside "refs/", but not HEAD, goes along with a symbolic ref that names it. */
+bool ref_is_carried_root(const char *name);
+
+/* The chosen refs of @source, sorted, with a HEAD and such roots. */
 MUST_CHECK int refs_choose(struct ref_list *out, struct convert_report *report,
 			   const struct vcs_repo *source, const struct convert_options *options,
 			   struct vcs_error *err);
+
+/* The same, and *@left_out counts the others. */
+MUST_CHECK int refs_choose_counting(struct ref_list *out, size_t *left_out,
+				    struct convert_report *report, const struct vcs_repo *source,
+				    const struct convert_options *options, struct vcs_error *err);
 
 #endif

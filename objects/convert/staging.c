@@ -6,6 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "objects/convert/inplace/parts.h"
+#include "objects/convert/ref_choice.h"
+
 #define SUFFIX ".vcs-partial"
 
 /* Resolves the part of @path that exists, and appends the rest. */
@@ -82,7 +85,7 @@ static bool is_repository_entry(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(entries); i++)
 		if (!strcmp(name, entries[i]))
 			return true;
-	return false;
+	return ref_is_carried_root(name);
 }
 
 static int list_occupants(struct string_list *names, bool *vacant, const struct staging *staging,
@@ -206,6 +209,28 @@ int staging_open(struct staging *staging, struct vcs_error *err)
 	     fchmod(staging->lock.fd, destination.st_mode & 07777)))
 		rc = error_from_errno(err, "cannot set the permissions of %s", staging->dir.text);
 	return rc;
+}
+
+int staging_share(const struct staging *staging, struct sharing sharing, struct vcs_error *err)
+{
+	struct string_list paths = { 0 };
+	int rc = dir_list(&paths, staging->dir.text, err);
+
+	if (!rc)
+		rc = paths_add_descendants(&paths, staging->dir.text, err);
+	for (size_t i = 0; !rc && i < paths.count; i++) {
+		struct path path;
+
+		rc = path_join(&path, staging->dir.text, paths.items[i], err);
+		if (!rc)
+			rc = sharing_apply_path(&sharing, path.text, err);
+	}
+	string_list_release(&paths);
+	/* The directory has the owner that it is to have, and if it was prepared the mode too. */
+	sharing.give_away = false;
+	if (rc || path_exists(staging->destination.text))
+		return rc;
+	return sharing_apply(&sharing, staging->lock.fd, staging->dir.text, err);
 }
 
 static int move_up(const struct staging *staging, const char *name, struct vcs_error *err)

@@ -25,6 +25,9 @@ MUST_CHECK int staging_plan(bool *vacant, struct staging *staging, const char *d
 MUST_CHECK int staging_check_writable(const struct staging *staging, struct vcs_error *err);
 /* Makes @staging->dir an empty directory of our own. */
 MUST_CHECK int staging_open(struct staging *staging, struct vcs_error *err);
+/* Gives all that has been written the modes and the owner that @sharing asks for. */
+MUST_CHECK int staging_share(const struct staging *staging, struct sharing sharing,
+			     struct vcs_error *err);
 /* Its contents must be synced already. */
 MUST_CHECK int staging_publish(struct staging *staging, struct vcs_error *err);
 /* Removes the empty directory that a run leaves if it is killed just after publishing. */

@@ -65,8 +65,11 @@ int account_for_objects(struct convert_report *report, const struct pipeline *pi
 
 	for (uint32_t n = 0; !rc && n < pipeline->inventory.count; n++) {
 		enum vcs_object_type type = node_type(pipeline, n);
+		struct vcs_oid stored;
 
-		if (!node_is_written(pipeline, n))
+		/* An update also writes what the target has but could lose; that is no news. */
+		if (!node_is_written(pipeline, n) ||
+		    was_converted(&stored, pipeline, node_id(pipeline, n)))
 			continue;
 		report->objects[type]++;
 		if (type == VCS_OBJECT_COMMIT && pipeline->bodies[n].recipe->has_unknown_headers)

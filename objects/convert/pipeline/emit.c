@@ -58,6 +58,7 @@ int emit_begin(struct pipeline *pipeline, const char *common_dir, struct vcs_err
 	if (!rc)
 		rc = path_join(&pack_dir, common_dir, "objects/pack", err);
 	emission->runs.writer.sharing = pipeline->input.sharing;
+	emission->runs.writer.keep = pipeline->input.keep;
 	if (!rc && most)
 		rc = pack_writer_open(&emission->runs.writer, pack_dir.text, pipeline->to, most,
 				      err);

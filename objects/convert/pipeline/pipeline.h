@@ -6,6 +6,7 @@
  * its tables. It knows nothing of refs or of where a repository goes; see docs/architecture.md.
  */
 
+#include "lib/lock.h"
 #include "lib/ordered.h"
 #include "objects/convert/given.h"
 #include "objects/convert/report.h"
@@ -34,6 +35,7 @@ struct pipeline_input {
 	void *context;
 	const char *scratch_dir;       /* for what does not fit in memory */
 	const struct sharing *sharing; /* of a target that others use already */
+	struct locks *keep;	       /* likewise; see struct pack_writer */
 
 	/*
 	 * May be NULL. Called once every object is checked and every absent one named, to make the

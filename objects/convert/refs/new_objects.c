@@ -53,20 +53,20 @@ static int store_loose(const struct new_objects *set, const struct oid_view *lac
 	return rc;
 }
 
-static int store_packed(const struct new_objects *set, const struct oid_view *lacking,
-			const char *objects_dir, struct vcs_error *err)
+int new_objects_pack(const struct new_objects *set, const struct oid_view *chosen,
+		     const char *objects_dir, struct locks *keep, struct vcs_error *err)
 {
-	struct pack_writer pack = { 0 };
+	struct pack_writer pack = { .sharing = set->sharing, .keep = keep };
 	struct buffer stream = { 0 };
 	struct codec codec = { 0 };
 	struct path pack_dir;
 	int rc = path_join(&pack_dir, objects_dir, "pack", err);
 
 	if (!rc)
-		rc = pack_writer_open(&pack, pack_dir.text, set->hash, (uint32_t)lacking->count,
+		rc = pack_writer_open(&pack, pack_dir.text, set->hash, (uint32_t)chosen->count,
 				      err);
-	for (size_t i = 0; !rc && i < lacking->count; i++) {
-		uint32_t number = lacking->picks[i];
+	for (size_t i = 0; !rc && i < chosen->count; i++) {
+		uint32_t number = chosen->picks[i];
 		struct span body = body_of(set, number);
 
 		buffer_clear(&stream);
@@ -78,7 +78,7 @@ static int store_packed(const struct new_objects *set, const struct oid_view *la
 			rc = pack_writer_append(&pack, buffer_span(&stream), err);
 	}
 	if (!rc)
-		rc = pack_writer_finish(NULL, &pack, lacking, 1, err);
+		rc = pack_writer_finish(NULL, &pack, chosen, 1, err);
 	pack_writer_release(&pack);
 	buffer_release(&stream);
 	codec_release(&codec);
@@ -99,6 +99,8 @@ int new_objects_store(const struct new_objects *set, const char *objects_dir, st
 	lacking.picks = picks = array_new(all->count, sizeof(*picks));
 	rc = picks ? odb_open(&odb, objects_dir, set->hash, err) : error_no_memory(err);
 	writer.odb = odb;
+	if (!rc)
+		odb_set_sharing(odb, set->sharing);
 	for (uint32_t number = 0; !rc && number < all->count; number++) {
 		bool stored;
 
@@ -108,8 +110,9 @@ int new_objects_store(const struct new_objects *set, const char *objects_dir, st
 			picks[lacking.count++] = number;
 	}
 	if (!rc)
-		rc = lacking.count > MAX_LOOSE ? store_packed(set, &lacking, objects_dir, err) :
-						 store_loose(set, &lacking, &writer, err);
+		rc = lacking.count > MAX_LOOSE ?
+			     new_objects_pack(set, &lacking, objects_dir, NULL, err) :
+			     store_loose(set, &lacking, &writer, err);
 	odb_writer_release(&writer);
 	odb_free(odb);
 	free(picks);

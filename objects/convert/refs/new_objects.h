@@ -3,13 +3,14 @@
 
 /* Small objects that are made in memory and then stored together. */
 
-#include "lib/buffer.h"
+#include "lib/lock.h"
 #include "objects/format/object.h"
 #include "objects/format/oid_set.h"
 
-/* Set @hash and zero the rest. */
+/* Set the first two fields and zero the rest. */
 struct new_objects {
 	const struct vcs_hash *hash;
+	const struct sharing *sharing;
 	struct oid_set ids;
 	struct new_object *objects; /* by number in @ids */
 	size_t capacity;
@@ -23,6 +24,9 @@ MUST_CHECK int new_objects_add(struct vcs_oid *id, struct new_objects *set,
 /* Stores and syncs those that @objects_dir lacks: loose if they are few, else as one pack. */
 MUST_CHECK int new_objects_store(const struct new_objects *set, const char *objects_dir,
 				 struct vcs_error *err);
+/* Stores those of @chosen, a view of @set->ids, as one pack. @keep is as in struct pack_writer. */
+MUST_CHECK int new_objects_pack(const struct new_objects *set, const struct oid_view *chosen,
+				const char *objects_dir, struct locks *keep, struct vcs_error *err);
 void new_objects_release(struct new_objects *set);
 
 #endif

@@ -120,6 +120,7 @@ static int store_commit(struct vcs_oid *out, struct annotator *self, const struc
 	buffer_printf(text, "author " IDENTITY "\ncommitter " IDENTITY "\n\nvcs: record %s ids\n",
 		      map_table_hash(self->table, MAP_OTHER)->name);
 	rc = new_objects_add(out, &self->objects, VCS_OBJECT_COMMIT, text, err);
+	self->objects.sharing = &self->repo->sharing;
 	return rc ? rc : new_objects_store(&self->objects, odb_store_path(self->repo->odb, 0), err);
 }
 
@@ -151,8 +152,10 @@ int old_id_notes_write(size_t *added, const struct vcs_repo *repo, const struct 
 				  .reader = { .odb = repo->odb },
 				  .objects = { .hash = repo->hash } };
 	char *final_ref = NULL;
-	int rc = map_table_check(table, err);
+	int rc = repo_check_accepts_objects(repo, err);
 
+	if (!rc)
+		rc = map_table_check(table, err);
 	if (!rc)
 		rc = refs_resolve_name(&final_ref, repo, ref, err);
 	if (!rc || rc == VCS_ENOTFOUND)

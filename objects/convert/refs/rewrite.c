@@ -12,10 +12,26 @@ static bool holds_notes(const struct ref *ref)
 	return !ref->target && string_starts_with(ref->name, NOTES_PREFIX);
 }
 
+/* Replace refs in another place would keep their old ids as names, and so replace nothing. */
+static int check_replace_base(const struct ref_list *refs, struct vcs_error *err)
+{
+	const char *base = getenv("GIT_REPLACE_REF_BASE");
+
+	for (size_t i = 0; base && *base && i < refs->count; i++)
+		if (string_starts_with(refs->refs[i].name, base) &&
+		    !string_starts_with(refs->refs[i].name, REPLACE_PREFIX))
+			return error_set(
+				err, VCS_EUNSUPPORTED,
+				"GIT_REPLACE_REF_BASE makes %s a replace ref, which vcs renames only under " REPLACE_PREFIX
+				"; move such refs there",
+				refs->refs[i].name);
+	return 0;
+}
+
 int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_error *err)
 {
 	struct odb_reader reader = { .odb = job->input.source->odb };
-	int rc = 0;
+	int rc = check_replace_base(refs, err);
 
 	for (size_t i = 0; !rc && i < refs->count; i++)
 		if (holds_notes(&refs->refs[i]))
@@ -68,7 +84,7 @@ struct rewriter {
 	const struct job *job;
 	const struct ref_list *earlier; /* may be NULL */
 	struct odb_reader reader;
-	struct new_objects objects;
+	struct new_objects *objects;
 };
 
 static int rewrite_notes(struct ref *ref, const struct vcs_oid *old_id, struct rewriter *self,
@@ -84,7 +100,7 @@ static int rewrite_notes(struct ref *ref, const struct vcs_oid *old_id, struct r
 	if (current)
 		ref->id = earlier->id;
 	else if (!rc)
-		rc = notes_rekey(&ref->id, &self->objects, &self->reader, self->job, old_id, err);
+		rc = notes_rekey(&ref->id, self->objects, &self->reader, self->job, old_id, err);
 	return rc ? error_wrap(err, rc, "cannot re-key the notes in %s", ref->name) : 0;
 }
 
@@ -100,26 +116,28 @@ static int rewrite_id(struct ref *ref, struct rewriter *self, struct vcs_error *
 	return holds_notes(ref) ? rewrite_notes(ref, &old_id, self, err) : 0;
 }
 
-static int check_ref_names_differ(const struct ref_list *sorted, struct vcs_error *err)
+static int check_ref_names_differ(const struct ref_list *sorted, const struct job *job,
+				  struct vcs_error *err)
 {
 	for (size_t i = 1; i < sorted->count; i++)
 		if (!strcmp(sorted->refs[i - 1].name, sorted->refs[i].name))
 			return error_set(
 				err, VCS_ECONFLICT,
-				"two replace refs would both be named %s; delete one with `git update-ref -d`",
-				sorted->refs[i].name);
+				"two replace refs would both be named %s; `git for-each-ref refs/replace` in %s lists them under their old names; rename one",
+				sorted->refs[i].name, job->input.source->common_dir);
 	return 0;
 }
 
-int refs_rewrite_again(struct ref_list *refs, const struct ref_list *earlier, const struct job *job,
-		       const char *objects_dir, struct vcs_error *err)
+int refs_rewrite_again(struct ref_list *refs, struct new_objects *made,
+		       const struct ref_list *earlier, const struct job *job, struct vcs_error *err)
 {
 	struct rewriter self = { .job = job,
 				 .earlier = earlier,
 				 .reader = { .odb = job->input.source->odb },
-				 .objects = { .hash = job->given.to } };
+				 .objects = made };
 	int rc = 0;
 
+	made->hash = job->given.to;
 	for (size_t i = 0; !rc && i < refs->count; i++) {
 		struct ref *ref = &refs->refs[i];
 
@@ -128,17 +146,18 @@ int refs_rewrite_again(struct ref_list *refs, const struct ref_list *earlier, co
 			rc = rename_ref(&ref->name, job, err);
 	}
 	ref_list_sort(refs);
-	if (!rc)
-		rc = check_ref_names_differ(refs, err);
-	if (!rc && objects_dir)
-		rc = new_objects_store(&self.objects, objects_dir, err);
-	new_objects_release(&self.objects);
 	odb_reader_release(&self.reader);
-	return rc;
+	return rc ? rc : check_ref_names_differ(refs, job, err);
 }
 
 int refs_rewrite(struct ref_list *refs, const struct job *job, const char *objects_dir,
 		 struct vcs_error *err)
 {
-	return refs_rewrite_again(refs, NULL, job, objects_dir, err);
+	struct new_objects made = { .sharing = job->input.sharing };
+	int rc = refs_rewrite_again(refs, &made, NULL, job, err);
+
+	if (!rc && objects_dir)
+		rc = new_objects_store(&made, objects_dir, err);
+	new_objects_release(&made);
+	return rc;
 }

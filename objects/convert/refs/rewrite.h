@@ -4,6 +4,7 @@
 /* Carries refs over to another hash, also those that have ids in their names or in their trees. */
 
 #include "objects/convert/job.h"
+#include "objects/convert/refs/new_objects.h"
 
 /*
  * Before the job has roots. Moves each notes ref back past a tip that an earlier conversion from
@@ -18,11 +19,12 @@ MUST_CHECK int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_e
 MUST_CHECK int refs_rewrite(struct ref_list *refs, const struct job *job, const char *objects_dir,
 			    struct vcs_error *err);
 /*
- * The same for a job that converts only what is new. @earlier, sorted, holds what the last run gave
- * the refs, which spares re-keying unchanged notes. Pass NULL if objects were stored since then.
+ * The same for a job that converts only what is new; the objects are only added to @made.
+ * @earlier, sorted, holds what the last run gave the refs, which spares re-keying unchanged notes.
+ * Pass NULL if objects were stored since then.
  */
-MUST_CHECK int refs_rewrite_again(struct ref_list *refs, const struct ref_list *earlier,
-				  const struct job *job, const char *objects_dir,
+MUST_CHECK int refs_rewrite_again(struct ref_list *refs, struct new_objects *made,
+				  const struct ref_list *earlier, const struct job *job,
 				  struct vcs_error *err);
 
 /* For free(): the new name of the ref @name, the same but for a replace ref. NULL on failure. */

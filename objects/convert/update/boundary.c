@@ -55,8 +55,23 @@ int update_deepen(struct update *update, struct vcs_error *err)
 	return rc;
 }
 
-static int lacks_parent(bool *out, struct odb_reader *reader, const struct vcs_oid *commit,
-			struct vcs_error *err)
+/* VCS_ENOTFOUND also for a commit that the target has, but that git may prune. */
+static int check_lasts(struct update *update, const struct vcs_oid *commit, struct vcs_error *err)
+{
+	struct vcs_oid fresh;
+	bool reached = false;
+	int rc = odb_exists(update->target->odb, commit, err);
+
+	if (!rc)
+		rc = update_fresh_name(&fresh, update, commit, err);
+	if (rc || !oid_is_zero(&fresh))
+		return rc;
+	rc = reachable_in_history(&reached, &update->reachable, commit, err);
+	return rc || reached ? rc : VCS_ENOTFOUND;
+}
+
+static int lacks_parent(bool *out, struct update *update, struct odb_reader *reader,
+			const struct vcs_oid *commit, struct vcs_error *err)
 {
 	struct buffer body = { 0 };
 	struct vcs_oid parent;
@@ -64,14 +79,14 @@ static int lacks_parent(bool *out, struct odb_reader *reader, const struct vcs_o
 	int rc = read_parents(&parents, &body, reader, commit, err);
 
 	while (!rc && cursor_take_parent(&parent, &parents, odb_hash(reader->odb)))
-		rc = odb_exists(reader->odb, &parent, err);
+		rc = check_lasts(update, &parent, err);
 	buffer_release(&body);
 	*out = rc == VCS_ENOTFOUND;
 	return *out ? 0 : rc;
 }
 
 /* A commit leaves the boundary when the source has its parents, and these were converted. */
-static int stays_shallow(bool *out, const struct update *update, struct odb_reader *reader,
+static int stays_shallow(bool *out, struct update *update, struct odb_reader *reader,
 			 const struct vcs_oid *commit, struct vcs_error *err)
 {
 	struct vcs_oid id;
@@ -83,11 +98,11 @@ static int stays_shallow(bool *out, const struct update *update, struct odb_read
 	rc = odb_exists(update->source->odb, &id, err);
 	if (rc)
 		return rc == VCS_ENOTFOUND ? 0 : rc;
-	return lacks_parent(out, reader, commit, err);
+	return lacks_parent(out, update, reader, commit, err);
 }
 
 /* Appends the lines of the new file. */
-static int move_boundary(struct oid_list *boundary, bool *moved, const struct update *update,
+static int move_boundary(struct oid_list *boundary, bool *moved, struct update *update,
 			 struct vcs_error *err)
 {
 	struct odb_reader reader = { .odb = update->target->odb };
@@ -105,7 +120,7 @@ static int move_boundary(struct oid_list *boundary, bool *moved, const struct up
 
 		id = commits.list.ids[i];
 		rc = was ? stays_shallow(&is, update, &reader, &id, err) :
-			   lacks_parent(&is, &reader, &id, err);
+			   lacks_parent(&is, update, &reader, &id, err);
 		if (!rc && is)
 			rc = oid_list_add(boundary, &id, err);
 		*moved |= is != was;
@@ -115,7 +130,7 @@ static int move_boundary(struct oid_list *boundary, bool *moved, const struct up
 	return rc;
 }
 
-int update_write_shallow(const struct update *update, struct vcs_error *err)
+int update_write_shallow(struct update *update, struct vcs_error *err)
 {
 	struct oid_list boundary = { 0 };
 	struct newfile lock = { 0 };

@@ -1,9 +1,12 @@
-/* Walks over the source's history that stop at what the target has. */
+/*
+ * Finds what an update has to write. That the target has an object is not enough: git may prune it
+ * at any time unless a ref reaches it, so the others are written again.
+ */
 
 #include <stdlib.h>
 
+#include "objects/convert/fresh.h"
 #include "objects/convert/update/steps.h"
-#include "objects/format/fields.h"
 
 bool update_source_name(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id)
 {
@@ -19,138 +22,111 @@ bool update_source_name(struct vcs_oid *out, const struct update *update, const 
 	return true;
 }
 
-struct search {
-	struct update *update;
-	struct oid_set seen;
-	struct oid_list unread;
-	bool at_boundary; /* the object being read is a shallow commit */
-};
-
-static int meet(struct search *search, const struct vcs_oid *id, bool is_blob,
-		struct vcs_error *err)
+int update_fresh_name(struct vcs_oid *out, struct update *update, const struct vcs_oid *id,
+		      struct vcs_error *err)
 {
-	struct update *update = search->update;
-	struct map_pair pair;
-	bool is_new;
-	int rc = oid_set_add(NULL, &is_new, &search->seen, id, err);
+	struct oid_set *names = &update->fresh_names;
+	uint32_t number;
+	int rc = 0;
 
-	if (rc || !is_new)
-		return rc;
-	if (given_names_find(&pair, &update->job.given, id)) {
-		rc = odb_exists(update->target->odb, &pair.other, err);
-		if (!rc)
-			update->met_known = true;
-		/* What the target lacks, or has damaged, is converted again. */
-		if (!rc || rc == VCS_ENOMEM)
-			return rc;
+	for (size_t i = names->list.count; !rc && i < update->fresh.count; i++) {
+		bool added = false;
+
+		if (pipeline_new_id(out, update->job.pipeline, &update->fresh.ids[i]))
+			rc = oid_set_add(NULL, &added, names, out, err);
+		/* Two with one name end the update before it moves a ref. */
+		if (!added)
+			break;
 	}
-	rc = odb_exists(update->source->odb, id, err);
-	if (!rc)
-		rc = oid_list_add(&update->fresh, id, err);
-	if (!rc && !is_blob)
-		rc = oid_list_add(&search->unread, id, err);
-	/* The pipeline tells what needs a missing object. */
-	return rc == VCS_ENOTFOUND ? 0 : rc;
+	number = oid_set_find(names, id);
+	*out = number == OID_SET_ABSENT ? (struct vcs_oid){ { 0 } } : update->fresh.ids[number];
+	return rc;
 }
 
-static int meet_link(void *context, const struct object_link *link, struct vcs_error *err)
+static int compare_with_directory(const void *name, const void *ref)
 {
-	struct search *search = context;
+	const char *other = ((const struct ref *)ref)->name;
+	size_t size = strlen(name);
+	int order = strncmp(name, other, size);
 
-	if (!link_is_followed(link->kind) || (link->kind == LINK_PARENT && search->at_boundary))
-		return 0;
-	return meet(search, &link->id, link->kind == LINK_ENTRY && link->type == VCS_OBJECT_BLOB,
-		    err);
+	return order ? order : '/' - (unsigned char)other[size];
 }
 
-static int follow_links(struct search *search, struct buffer *body, const struct vcs_oid *id,
-			struct vcs_error *err)
+bool update_is_in_the_way(const struct update *update, const char *name)
 {
-	struct update *update = search->update;
-	const struct vcs_hash *hash = update->source->hash;
-	struct object_info info;
-	int rc = odb_read_info(&info, &update->reader, id, err);
+	const struct ref_list *chosen = &update->chosen;
+	struct path dir;
 
-	if (rc || info.type == VCS_OBJECT_BLOB)
-		return rc;
-	rc = odb_read(body, &info.type, &update->reader, id, err);
-	if (rc)
-		return rc;
-	search->at_boundary = oid_set_contains(&update->job.shallow, id);
-	rc = object_each_link(info.type, buffer_span(body), hash, meet_link, search, err);
-	return rc ? error_wrap(err, rc, "object %s", oid_hex(id, hash).text) : 0;
+	if (ref_list_find(chosen, name) || path_format(&dir, NULL, "%s", name))
+		return false;
+	for (char *slash; (slash = strrchr(dir.text, '/'));) {
+		*slash = '\0';
+		if (ref_list_find(chosen, dir.text))
+			return true;
+	}
+	return bsearch(name, chosen->refs, chosen->count, sizeof(struct ref),
+		       compare_with_directory);
+}
+
+/* The refs change at once, so their old values hold on to their history until the new ones do. */
+static int add_tips(struct reachable *reachable, const struct ref_list *refs,
+		    const struct update *update, struct vcs_error *err)
+{
+	int rc = 0;
+
+	reachable->repo = update->target;
+	for (size_t i = 0; !rc && i < refs->count; i++)
+		if (!refs->refs[i].target && !update_is_in_the_way(update, refs->refs[i].name))
+			rc = reachable_add_tip(reachable, &refs->refs[i].id, err);
+	return rc;
 }
 
 int update_find_fresh(struct update *update, struct vcs_error *err)
 {
-	struct search search = { .update = update };
-	struct buffer body = { 0 };
-	int rc = 0;
+	int rc = add_tips(&update->reachable, &update->current, update, err);
 
-	for (size_t i = 0; !rc && i < update->job.input.root_count; i++)
-		rc = meet(&search, &update->job.roots[i].id, false, err);
-	while (!rc && search.unread.count) {
-		struct vcs_oid id = search.unread.ids[--search.unread.count];
+	/* A rewritten commit shares the most with the one that it replaces. */
+	for (size_t i = 0; !rc && i < update->current.count; i++) {
+		const struct ref *now = &update->current.refs[i];
+		const struct ref *next = ref_list_find(&update->chosen, now->name);
+		struct vcs_oid id;
 
-		rc = follow_links(&search, &body, &id, err);
+		if (next && !now->target &&
+		    !(update_source_name(&id, update, &now->id) && oid_equal(&id, &next->id)))
+			rc = reachable_add_tree_of(&update->reachable, &now->id, err);
 	}
-	buffer_release(&body);
-	oid_set_release(&search.seen);
-	free(search.unread.ids);
-	return rc;
+	return rc ? rc :
+		    job_find_unreached(&update->fresh, &update->met_known, &update->job,
+				       &update->reachable, err);
 }
 
-/* Objects that reached both sides by other means are in no table, but were converted just now. */
-static bool find_source_name(struct vcs_oid *out, const struct update *update,
-			     const struct vcs_oid *id)
+static bool has_all(const struct oid_set *set, const struct oid_list *ids)
 {
-	struct vcs_oid new_id;
-
-	if (update_source_name(out, update, id))
-		return true;
-	for (size_t i = 0; i < update->fresh.count; i++) {
-		*out = update->fresh.ids[i];
-		if (pipeline_new_id(&new_id, update->job.pipeline, out) && oid_equal(&new_id, id))
-			return true;
-	}
-	return false;
+	for (size_t i = 0; i < ids->count; i++)
+		if (!oid_set_contains(set, &ids->ids[i]))
+			return false;
+	return true;
 }
 
-static int add_parents(struct oid_set *commits, struct update *update, struct buffer *body,
-		       struct vcs_oid id, struct vcs_error *err)
+int update_check_relied_on(const struct update *update, struct vcs_error *err)
 {
-	const struct vcs_hash *hash = update->source->hash;
-	struct commit_fields fields;
-	struct object_info info;
-	int rc = odb_read_info(&info, &update->reader, &id, err);
+	const struct oid_list *relied_on = &update->reachable.confirmed;
+	struct reachable now = { 0 };
+	struct ref_list refs = { 0 };
+	bool found = true, same;
+	int rc = update_list_target(&refs, update, err);
 
-	if (rc || info.type != VCS_OBJECT_COMMIT || oid_set_contains(&update->job.shallow, &id))
-		return rc;
-	rc = odb_read(body, &info.type, &update->reader, &id, err);
 	if (!rc)
-		rc = commit_parse(&fields, buffer_span(body), hash, err);
-	while (!rc && cursor_take_parent(&id, &fields.parents, hash))
-		rc = oid_set_add(NULL, NULL, commits, &id, err);
-	return rc;
-}
-
-int update_contains(bool *out, struct update *update, const struct vcs_oid *tip,
-		    const struct vcs_oid *id, struct vcs_error *err)
-{
-	struct oid_set commits = { 0 };
-	struct buffer body = { 0 };
-	struct vcs_oid sought;
-	int rc;
-
-	*out = false;
-	if (!find_source_name(&sought, update, id))
-		return 0;
-	rc = oid_set_add(NULL, NULL, &commits, tip, err);
-	for (size_t i = 0; !rc && !*out && i < commits.list.count; i++) {
-		rc = add_parents(&commits, update, &body, commits.list.ids[i], err);
-		*out = oid_set_contains(&commits, &sought);
-	}
-	buffer_release(&body);
-	oid_set_release(&commits);
+		rc = add_tips(&now, &refs, update, err);
+	same = has_all(&now.tips, &update->reachable.tips.list);
+	for (size_t i = 0; !rc && !same && found && i < relied_on->count; i++)
+		rc = reachable_in_history(&found, &now, &relied_on->ids[i], err);
+	if (!rc && !found)
+		rc = error_set(
+			err, VCS_ECONFLICT,
+			"a ref of %s was deleted or rewound while the update ran; run the command again",
+			update->target->common_dir);
+	reachable_release(&now);
+	ref_list_release(&refs);
 	return rc;
 }

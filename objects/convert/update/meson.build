@@ -1,5 +1,7 @@
 core_sources += files(
+  'ancestry.c',
   'boundary.c',
+  'filter.c',
   'history.c',
   'plan.c',
   'record.c',

@@ -1,6 +1,9 @@
 /* Which refs an update changes, and which it must not. */
 
+#include <stdlib.h>
+
 #include "objects/convert/ref_choice.h"
+#include "objects/convert/update/ancestry.h"
 #include "objects/convert/update/steps.h"
 #include "objects/repo/refs/store.h"
 
@@ -10,6 +13,7 @@
 struct plan {
 	struct update *update;
 	struct string_list checked_out;
+	bool *contained; /* for each current ref: the source's has its commit in its history */
 	struct buffer refusals;
 	size_t unlisted;
 };
@@ -18,6 +22,36 @@ struct plan {
 static bool same_value(const struct ref *a, const struct ref *b)
 {
 	return a && b ? ref_has_value(a, b->target, &b->id) : a == b;
+}
+
+static int add_if_present(struct ref_list *out, const struct vcs_repo *repo, const char *name,
+			  struct vcs_error *err)
+{
+	struct ref ref;
+	int rc = refs_read(&ref, repo, name, err);
+
+	if (!rc)
+		rc = ref_list_add(out, &ref, err);
+	ref_release(&ref);
+	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
+int update_list_target(struct ref_list *out, const struct update *update, struct vcs_error *err)
+{
+	const struct ref_list *lists[] = { &update->chosen, &update->record.given };
+	int rc = refs_list(out, update->target, err);
+
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(lists); i++) {
+		for (size_t n = 0; !rc && n < lists[i]->count; n++) {
+			const char *name = lists[i]->refs[n].name;
+
+			if (!string_starts_with(name, "refs/") &&
+			    !(i && ref_list_find(&update->chosen, name)))
+				rc = add_if_present(out, update->target, name, err);
+		}
+	}
+	ref_list_sort(out);
+	return rc;
 }
 
 int update_settle_record(struct update *update, struct vcs_error *err)
@@ -70,22 +104,66 @@ static int refuse(struct plan *plan, const char *name, const char *why, struct v
 	return buffer_check(&plan->refusals, err);
 }
 
-/* Whether nothing is lost when @now becomes @wanted, which is NULL for a deletion. */
-static int is_expendable(bool *out, struct update *update, const struct ref *now,
-			 const struct ref *wanted, struct vcs_error *err)
+static bool is_as_given(const struct update *update, const struct ref *now)
 {
-	const struct ref *tip = ref_list_find(&update->chosen, now->name);
+	return same_value(now, ref_list_find(&update->record.given, now->name));
+}
 
-	*out = same_value(now, ref_list_find(&update->record.given, now->name));
-	if (*out)
-		return 0;
-	if (now->target) {
-		*out = !ref_list_find(&update->current, now->target);
-		return 0;
+/* Asks at once of all refs that moved in the target, since they share most of their history. */
+static int find_contained(struct plan *plan, struct vcs_error *err)
+{
+	struct update *update = plan->update;
+	struct ancestry_question *questions = NULL;
+	size_t count = 0, capacity = 0;
+	int rc;
+
+	plan->contained = array_new(update->current.count, sizeof(*plan->contained));
+	rc = plan->contained ? 0 : error_no_memory(err);
+	for (size_t i = 0; !rc && i < update->current.count; i++) {
+		const struct ref *now = &update->current.refs[i];
+		const struct ref *tip = ref_list_find(&update->chosen, now->name);
+		const struct ref *wanted = ref_list_find(&update->wanted, now->name);
+		struct vcs_oid id;
+
+		if (now->target || !wanted || !tip || tip->target || same_value(now, wanted) ||
+		    is_as_given(update, now))
+			continue;
+		/* What reached both sides by other means is in no table, but was converted now. */
+		if (!update_source_name(&id, update, &now->id))
+			rc = update_fresh_name(&id, update, &now->id, err);
+		if (!rc)
+			rc = ARRAY_RESERVE(questions, capacity, count + 1, err);
+		if (!rc && !oid_is_zero(&id))
+			questions[count++] =
+				(struct ancestry_question){ tip->id, id, &plan->contained[i] };
 	}
-	if (!wanted || !tip || tip->target)
-		return 0;
-	return update_contains(out, update, &tip->id, &now->id, err);
+	if (!rc)
+		rc = ancestry_answer(questions, count, &update->reader, &update->job.shallow, err);
+	free(questions);
+	return rc;
+}
+
+/* Whether nothing is lost when @now, one of the current refs, changes. */
+static bool is_expendable(const struct plan *plan, const struct ref *now)
+{
+	const struct update *update = plan->update;
+	struct vcs_oid id;
+
+	if (is_as_given(update, now))
+		return true;
+	if (now->target)
+		return refs_resolve(&id, update->target, now->name, NULL) == VCS_ENOTFOUND;
+	return plan->contained[now - update->current.refs];
+}
+
+/* A symbolic ref that a conversion had to make ordinary stays symbolic on the way back. */
+static bool leads_to(const struct update *update, const struct ref *now, const struct ref *wanted)
+{
+	struct vcs_oid id;
+
+	return now && now->target && !string_starts_with(now->target, "refs/") && wanted &&
+	       !wanted->target && !is_as_given(update, now) &&
+	       !refs_resolve(&id, update->target, now->name, NULL) && oid_equal(&id, &wanted->id);
 }
 
 static int add_change(struct update *update, const char *name, const struct ref *now,
@@ -117,12 +195,11 @@ static int plan_ref(struct plan *plan, const char *name, const struct ref *wante
 	int rc = 0;
 
 	/* What a work tree has checked out is its user's choice. */
-	if (same_value(now, wanted) || (is_head && !update->target->bare))
+	if (same_value(now, wanted) || leads_to(update, now, wanted) ||
+	    (is_head && !update->target->bare))
 		return 0;
 	if (now && !force)
-		rc = is_expendable(&expendable, update, now, wanted, err);
-	if (rc)
-		return rc;
+		expendable = is_expendable(plan, now);
 	if (!expendable && is_head && now->target)
 		return report_warn(
 			update->report, err,
@@ -164,6 +241,8 @@ static int plan_refs(struct plan *plan, struct vcs_error *err)
 	const struct ref_list *given = &update->record.given, *wanted = &update->wanted;
 	int rc = list_checked_out(&plan->checked_out, update->target, err);
 
+	if (!rc && !update->options.force)
+		rc = find_contained(plan, err);
 	for (size_t i = 0; !rc && i < given->count; i++) {
 		const char *name = given->refs[i].name;
 
@@ -193,6 +272,7 @@ int update_plan(struct update *update, struct vcs_error *err)
 			       "%s; nothing was changed. Bring such work into the source first, "
 			       "switch work trees to other branches, or give --force to overwrite",
 			       buffer_string(&plan.refusals));
+	free(plan.contained);
 	buffer_release(&plan.refusals);
 	string_list_release(&plan.checked_out);
 	return rc;

@@ -99,8 +99,8 @@ static int parse(struct update_record *out, struct span in, const char *path,
 	}
 	if (rc == VCS_ECORRUPT)
 		error_write(err, rc,
-			    "%s, line %zu is damaged; remove the file, and give any --refs and "
-			    "--exclude again",
+			    "%s, line %zu is damaged; move the file aside, and give any --refs and "
+			    "--exclude again. Refs that the source has rewritten will need --force",
 			    path, number);
 	return rc;
 }

@@ -4,6 +4,8 @@
 /* The steps of an update. For objects/convert/update/ alone. */
 
 #include "objects/convert/job.h"
+#include "objects/convert/reachable.h"
+#include "objects/convert/swap_watch.h"
 #include "objects/convert/update/record.h"
 #include "objects/repo/refs/update.h"
 
@@ -13,12 +15,17 @@ struct update {
 	struct vcs_repo *source;
 	struct vcs_repo *target;
 	struct odb_reader reader; /* of the source */
+	struct swap_watch watch;  /* likewise */
 	struct update_record record;
-	bool interrupted; /* the last run was */
+	bool record_lags; /* its notes may know nothing of some converted objects */
+	bool filter_is_remembered;
 	struct job job;
 
-	struct oid_list fresh; /* what the target lacks */
-	bool met_known;	       /* the search for those met something that it has */
+	struct reachable reachable; /* in the target */
+	struct oid_list fresh;	    /* what the target lacks, or could lose */
+	struct oid_set fresh_names; /* their new names, numbered alike, once one is sought */
+	bool met_known;		    /* the search met something that the target has */
+	struct locks keep;	    /* the new packs, until the refs reach them */
 
 	/* All sorted, and with HEAD. */
 	struct ref_list chosen;	 /* the source's */
@@ -33,16 +40,32 @@ struct update {
 /* The source's name for an object of the target, if a table has it. */
 bool update_source_name(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id);
 
+/* The same if it is among @fresh, and zero otherwise. The job has run. */
+MUST_CHECK int update_fresh_name(struct vcs_oid *out, struct update *update,
+				 const struct vcs_oid *id, struct vcs_error *err);
+
+/* The target's refs as they are, with HEAD and those others that the update may change. */
+MUST_CHECK int update_list_target(struct ref_list *out, const struct update *update,
+				  struct vcs_error *err);
+/* Whether the target's ref @name has to go before one of the source's can come, as "a" for "a/b".
+ */
+bool update_is_in_the_way(const struct update *update, const char *name);
 /* Fills @fresh from the job's roots. */
 MUST_CHECK int update_find_fresh(struct update *update, struct vcs_error *err);
-/* Whether the source's commit @tip descends from what the target calls @id. The job has run. */
-MUST_CHECK int update_contains(bool *out, struct update *update, const struct vcs_oid *tip,
-			       const struct vcs_oid *id, struct vcs_error *err);
+/* VCS_ECONFLICT if the target's refs no longer reach all that the update relies on. */
+MUST_CHECK int update_check_relied_on(const struct update *update, struct vcs_error *err);
+
+/* Sets the filter in @options, from the record unless it is given. */
+void update_recall_filter(struct update *update);
+/* Fills @chosen. */
+MUST_CHECK int update_choose_refs(struct update *update, struct vcs_error *err);
+/* Stores @wanted as given, and keeps what was given to the refs that the filter leaves out. */
+MUST_CHECK int update_record_result(const struct update *update, struct vcs_error *err);
 
 /* Adds roots for history that the source has gained behind the target's shallow boundary. */
 MUST_CHECK int update_deepen(struct update *update, struct vcs_error *err);
 /* Once the objects are stored. */
-MUST_CHECK int update_write_shallow(const struct update *update, struct vcs_error *err);
+MUST_CHECK int update_write_shallow(struct update *update, struct vcs_error *err);
 
 /* Takes each pending value that did reach its ref as given. */
 MUST_CHECK int update_settle_record(struct update *update, struct vcs_error *err);

@@ -1,6 +1,6 @@
 /*
  * The order of writing makes a kill harmless: the values about to be given, pack, tables, shallow
- * boundary, the refs, and last the record of them.
+ * boundary, the refs, and last the record of them. The packs have a ".keep" until the refs move.
  */
 
 #include "objects/convert/update/update.h"
@@ -13,6 +13,11 @@
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
 #include "objects/convert/update/steps.h"
+#include "objects/repo/refs/location.h"
+#include "objects/store/pack_index.h"
+
+/* `git prune --expire=now` removes even a temporary file that is being written. */
+#define PACK_ATTEMPTS 3
 
 static int open_repositories(struct update *update, const char *source, const char *destination,
 			     struct vcs_error *err)
@@ -24,6 +29,8 @@ static int open_repositories(struct update *update, const char *source, const ch
 		rc = repo_open(&update->target, destination, err);
 	if (rc)
 		return rc;
+	swap_watch_begin(&update->watch, update->source);
+	update->keep.sharing = &update->target->sharing;
 	update->reader.odb = update->source->odb;
 	update->report->from = update->source->hash;
 	update->report->to = update->options.hash = update->target->hash;
@@ -41,30 +48,31 @@ static int open_repositories(struct update *update, const char *source, const ch
 static void clear_abandoned_locks(const struct update *update)
 {
 	const struct ref_list *lists[] = { &update->record.given, &update->record.pending };
-	const char *dir = update->target->common_dir;
+	const char *dir = update->target->common_dir, *refs_dir = refs_common_dir(update->target);
+	struct path packs;
 
-	lock_clear_abandoned(dir, "packed-refs");
+	if (!path_join(&packs, dir, "objects/pack", NULL))
+		pack_clear_abandoned_keeps(packs.text);
+	lock_clear_abandoned(refs_dir, "packed-refs");
 	lock_clear_abandoned(dir, "shallow");
 	for (size_t i = 0; update->record.pending.count && i < ARRAY_SIZE(lists); i++)
 		for (size_t n = 0; n < lists[i]->count; n++)
-			lock_clear_abandoned(dir, lists[i]->refs[n].name);
+			lock_clear_abandoned(refs_dir, lists[i]->refs[n].name);
 }
 
-static int read_target(struct update *update, struct vcs_error *err)
+static int read_refs(struct update *update, struct vcs_error *err)
 {
-	const struct convert_options all = { 0 };
-	struct convert_report unused = { 0 };
 	int rc = update_record_read(&update->record, update->target, update->source->hash, err);
 
 	if (!update->options.dry_run)
 		clear_abandoned_locks(update);
-	if (!refs_are_filtered(&update->options)) {
-		update->options.refs = update->record.includes;
-		update->options.excludes = update->record.excludes;
-	}
+	/* After a kill, objects may be stored that the recorded notes know nothing of. */
+	update->record_lags = update->record.pending.count;
+	update_recall_filter(update);
 	if (!rc)
-		rc = refs_choose(&update->current, &unused, update->target, &all, err);
-	update->interrupted = update->record.pending.count;
+		rc = update_choose_refs(update, err);
+	if (!rc)
+		rc = update_list_target(&update->current, update, err);
 	return rc ? rc : update_settle_record(update, err);
 }
 
@@ -81,6 +89,7 @@ static int convert_fresh(struct update *update, struct vcs_error *err)
 	job->given.target_table = map_set_find(maps, update->source->hash);
 	rc = job_begin(job, update->source, &update->options, err);
 	job->input.sharing = &update->target->sharing;
+	job->input.keep = &update->keep;
 	job->input.reachable_only = true;
 	job->input.only = &update->fresh;
 	job->input.converted = update->target->odb;
@@ -97,19 +106,21 @@ static int convert_fresh(struct update *update, struct vcs_error *err)
 
 static int find_wanted(struct update *update, struct vcs_error *err)
 {
-	/* After a kill, objects may be stored that the recorded notes know nothing of. */
-	const struct ref_list *earlier = update->interrupted ? NULL : &update->record.given;
+	const struct ref_list *earlier = update->record_lags ? NULL : &update->record.given;
+	struct new_objects unused = { 0 };
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < update->chosen.count; i++)
 		rc = ref_list_add(&update->wanted, &update->chosen.refs[i], err);
-	return rc ? rc : refs_rewrite_again(&update->wanted, earlier, &update->job, NULL, err);
+	if (!rc)
+		rc = refs_rewrite_again(&update->wanted, &unused, earlier, &update->job, err);
+	new_objects_release(&unused);
+	return rc;
 }
 
 /* Planning only named the commits that re-key notes; those that are needed are made again. */
-static int write_rekeyed_notes(const struct update *update, struct vcs_error *err)
+static int remake_notes(struct new_objects *made, struct update *update, struct vcs_error *err)
 {
-	struct odb *odb = update->target->odb;
 	struct ref_list notes = { 0 };
 	int rc = 0;
 
@@ -120,46 +131,93 @@ static int write_rekeyed_notes(const struct update *update, struct vcs_error *er
 		if (ref && string_starts_with(ref->name, "refs/notes/"))
 			rc = ref_list_add(&notes, ref, err);
 	}
-	if (!rc && notes.count)
-		rc = refs_rewrite(&notes, &update->job, odb_store_path(odb, 0), err);
+	if (!rc)
+		rc = refs_rewrite_again(&notes, made, NULL, &update->job, err);
+	/* They differ from the plan's if git has pruned an object that has a note. */
+	for (size_t i = 0; !rc && notes.count && i < update->change_count; i++) {
+		const struct ref *ref = ref_list_find(&notes, update->changes[i].name);
+
+		if (ref)
+			update->changes[i].new_id = ref_list_find(&update->wanted, ref->name)->id =
+				ref->id;
+	}
 	ref_list_release(&notes);
+	return rc;
+}
+
+static int write_notes_pack(struct update *update, struct vcs_error *err)
+{
+	struct new_objects made = { .sharing = &update->target->sharing };
+	struct numbers needed = { 0 };
+	int rc = remake_notes(&made, update, err);
+
+	for (uint32_t n = 0; !rc && n < made.ids.list.count; n++) {
+		bool reached;
+
+		rc = reachable_in_trees(&reached, &update->reachable, &made.ids.list.ids[n], err);
+		if (!rc && !reached)
+			rc = numbers_add(&needed, n, err);
+	}
+	if (!rc && needed.count)
+		rc = new_objects_pack(
+			&made, &(struct oid_view){ made.ids.list.ids, needed.items, needed.count },
+			odb_store_path(update->target->odb, 0), &update->keep, err);
+	free(needed.items);
+	new_objects_release(&made);
+	return rc;
+}
+
+static int write_main_pack(struct update *update, struct vcs_error *err)
+{
+	return pipeline_write_pack(&update->report->pack_bytes, update->job.pipeline,
+				   update->target->common_dir, NULL, err);
+}
+
+static int persist(int (*write_pack)(struct update *, struct vcs_error *), struct update *update,
+		   struct vcs_error *err)
+{
+	int rc = VCS_ENOTFOUND;
+
+	for (unsigned attempt = 0; rc == VCS_ENOTFOUND && attempt < PACK_ATTEMPTS; attempt++)
+		rc = write_pack(update, err);
 	return rc;
 }
 
 static int write_objects(struct update *update, struct vcs_error *err)
 {
-	const char *common_dir = update->target->common_dir;
-	struct pipeline *pipeline = update->job.pipeline;
-	struct path pack_dir;
-	int rc = path_join(&pack_dir, common_dir, "objects/pack", err);
+	int rc = update->fresh.count ? persist(write_main_pack, update, err) : 0;
 
-	if (!rc)
-		rc = dir_create_shared(pack_dir.text, &update->target->sharing, err);
-	if (!rc && convert_report_object_total(update->report)) {
-		rc = pipeline_write_pack(&update->report->pack_bytes, pipeline, common_dir, NULL,
-					 err);
-		if (!rc)
-			rc = pipeline_write_tables(pipeline, common_dir, err);
-	}
-	return rc ? rc : write_rekeyed_notes(update, err);
+	if (!rc && update->fresh.count)
+		rc = pipeline_write_tables(update->job.pipeline, update->target->common_dir, err);
+	return rc ? rc : persist(write_notes_pack, update, err);
 }
 
-static int move_refs(const struct update *update, struct vcs_error *err)
+/* "a" must go before "a/b" can come, which takes two transactions. */
+static int move_refs(struct update *update, struct vcs_error *err)
 {
-	struct ref_transaction all = { update->changes, update->change_count,
-				       .message = "vcs convert --update" };
-	struct ref_transaction deletions = all;
-	int rc = refs_update(update->target, &all, err);
+	struct ref_transaction rest = { update->changes, update->change_count,
+					.message = "vcs convert --update",
+					.at_once = update->change_count > 1 };
+	struct ref_transaction first = rest;
+	int rc = refs_update(update->target, &rest, err);
 
-	/* "a" must go before "a/b" can come, which takes two transactions. Deletions are first. */
-	for (; all.count && !all.updates->new_target && oid_is_zero(&all.updates->new_id);
-	     all.updates++)
-		all.count--;
-	deletions.count -= all.count;
-	if (rc != VCS_ECONFLICT || !deletions.count)
+	first.count = 0;
+	for (size_t i = 0; rc == VCS_ECONFLICT && i < update->change_count; i++) {
+		struct ref_update change = update->changes[i];
+
+		if (change.new_target || !oid_is_zero(&change.new_id) ||
+		    !update_is_in_the_way(update, change.name))
+			continue;
+		update->changes[i] = update->changes[first.count];
+		update->changes[first.count++] = change;
+	}
+	if (!first.count)
 		return rc;
-	rc = refs_update(update->target, &deletions, err);
-	return rc ? rc : refs_update(update->target, &all, err);
+	rest.updates += first.count;
+	rest.count -= first.count;
+	rest.at_once = rest.count > 1;
+	rc = refs_update(update->target, &first, err);
+	return rc ? rc : refs_update(update->target, &rest, err);
 }
 
 static int write_target(struct update *update, struct vcs_error *err)
@@ -173,26 +231,36 @@ static int write_target(struct update *update, struct vcs_error *err)
 		rc = write_objects(update, err);
 	if (!rc)
 		rc = update_write_shallow(update, err);
+	if (!rc && update->change_count)
+		rc = update_check_relied_on(update, err);
+	if (!rc)
+		rc = swap_watch_check(&update->watch, 0, err);
 	if (!rc)
 		rc = move_refs(update, err);
-	return rc ? rc :
-		    update_record_write(update->target, from, &update->options, &update->wanted,
-					err);
+	/* Until now, `git prune` would drop the new commits from the boundary. */
+	if (!rc)
+		rc = update_write_shallow(update, err);
+	return rc ? rc : update_record_result(update, err);
 }
 
 static int run(struct update *update, struct vcs_error *err)
 {
 	struct convert_report *report = update->report;
-	int rc = read_target(update, err);
+	/* The target may have been swapped before we got its lock. */
+	int rc = repo_check_unswapped(update->target, err);
 
 	if (!rc)
-		rc = refs_choose(&update->chosen, report, update->source, &update->options, err);
+		rc = read_refs(update, err);
 	if (!rc)
 		rc = convert_fresh(update, err);
 	if (!rc)
 		rc = find_wanted(update, err);
 	if (!rc)
 		rc = update_plan(update, err);
+	if (!rc)
+		rc = swap_watch_check(&update->watch, 0, err);
+	if (!rc && (update->fresh.count || update->change_count))
+		rc = repo_check_accepts_objects(update->target, err);
 	if (rc)
 		return rc;
 	report->refs_changed = update->change_count;
@@ -206,6 +274,9 @@ static void update_release(struct update *update)
 {
 	free(update->changes);
 	free(update->fresh.ids);
+	oid_set_release(&update->fresh_names);
+	reachable_release(&update->reachable);
+	locks_release(&update->keep);
 	ref_list_release(&update->chosen);
 	ref_list_release(&update->wanted);
 	ref_list_release(&update->current);
@@ -228,6 +299,8 @@ static int update_existing(struct convert_report *report, const char *source,
 		rc = dir_lock_take(&lock, update.target->common_dir, "another process", err);
 	if (!rc)
 		rc = run(&update, err);
+	if (rc)
+		rc = swap_watch_check(&update.watch, rc, err);
 	update_release(&update);
 	dir_lock_release(&lock);
 	return rc;
