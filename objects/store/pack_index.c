@@ -8,8 +8,8 @@ static bool is_named_under_another_hash(const struct pack *pack)
 	const char *dash = strrchr(pack->index_path, '-');
 	size_t digits = dash ? strspn(dash + 1, "0123456789abcdef") : 0;
 
-	return digits >= 2 * hash_sha1()->digest_size && digits != 2 * pack->hash->digest_size &&
-	       !strcmp(dash + 1 + digits, ".idx");
+	return dash && digits >= 2 * hash_sha1()->digest_size &&
+	       digits != 2 * pack->hash->digest_size && !strcmp(dash + 1 + digits, ".idx");
 }
 
 static int bad_index(const struct pack *pack, const char *cause, struct vcs_error *err)

@@ -6,6 +6,7 @@
 #include "objects/convert/update/update.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "lib/lock.h"
 #include "objects/convert/copy.h"
@@ -44,6 +45,23 @@ static int open_repositories(struct update *update, const char *source, const ch
 	return 0;
 }
 
+/* With the directories made for it. Those such as "refs/heads" stay when they are empty. */
+static void clear_abandoned_ref_lock(const char *refs_dir, const char *name)
+{
+	const char *kept = strchr(name, '/');
+	struct path path;
+
+	lock_clear_abandoned(refs_dir, name);
+	kept = kept ? strchr(kept + 1, '/') : NULL;
+	if (!kept || path_join(&path, refs_dir, name, NULL))
+		return;
+	while ((kept = strchr(kept + 1, '/'))) {
+		*strrchr(path.text, '/') = '\0';
+		if (rmdir(path.text))
+			break;
+	}
+}
+
 /* Those that a killed run held would stop git, and this run need not come across them all. */
 static void clear_abandoned_locks(const struct update *update)
 {
@@ -57,7 +75,7 @@ static void clear_abandoned_locks(const struct update *update)
 	lock_clear_abandoned(dir, "shallow");
 	for (size_t i = 0; update->record.pending.count && i < ARRAY_SIZE(lists); i++)
 		for (size_t n = 0; n < lists[i]->count; n++)
-			lock_clear_abandoned(refs_dir, lists[i]->refs[n].name);
+			clear_abandoned_ref_lock(refs_dir, lists[i]->refs[n].name);
 }
 
 static int read_refs(struct update *update, struct vcs_error *err)
