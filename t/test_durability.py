@@ -15,7 +15,7 @@ DESCRIPTOR = re.compile(r"\d+<([^>]*)>")
 CALLS = (
     "openat,write,pwrite64,fsync,?mkdir,mkdirat,?link,linkat,?rename,renameat,renameat2,?unlink,unlinkat,?rmdir,chdir"
 )
-STORED = re.compile(r"/(objects/([0-9a-f]{2}/[0-9a-f]+|pack/pack-.*)|vcs/map/\w+/[0-9a-f]+\.\w+)$")
+STORED = re.compile(r"/(objects/([0-9a-f]{2}/[0-9a-f]+|pack/pack-.*(?<!\.keep))|vcs/map/\w+/[0-9a-f]+\.\w+)$")
 REF = re.compile(r"/(refs/.*|packed-refs|HEAD|index)$")
 
 
