@@ -208,14 +208,12 @@ def test_files_with_ids():
     translate = translator()
     for name, text in {**translated, **kept, "AUTO_MERGE": f"{empty_tree}\n"}.items():
         Path(".git", name).write_text(text)
-    git("update-server-info")
     convert()
     for name, text in translated.items():
         assert Path(".git", name).read_text() == translate(text)
     for name, text in kept.items():
         assert Path(".git", name).read_text() == text
     assert rev(".", "AUTO_MERGE") == git("hash-object", "-t", "tree", "--stdin").text
-    assert not Path(".git/info/refs").exists()
 
 
 def abandon_two_commits():
@@ -293,3 +291,64 @@ def test_the_shallow_boundary_stays():
     convert("sha256", "--missing=pad")
     assert Path(".git/shallow").read_text() == rev(".", "HEAD") + "\n"
     git("fsck")
+
+
+@pytest.mark.parametrize("ref_format", FORMATS)
+def test_the_lists_for_a_plain_web_server_are_rebuilt_where_they_existed(ref_format):
+    init(ref_format)
+    git("tag", "-m", "annotated", "v1")
+    git("notes", "add", "-m", "re-keyed")
+    git("symbolic-ref", "refs/heads/alias", "refs/tags/v1")
+    git("symbolic-ref", "refs/heads/dangling", "refs/heads/none")
+    lists = [Path(".git/info/refs"), Path(".git/objects/info/packs")]
+    convert()
+    assert not any(path.exists() for path in lists)
+
+    git("update-server-info")
+    convert("sha1")
+
+    ours = [path.read_text() for path in lists]
+    git("update-server-info", "--force")
+    assert ours == [path.read_text() for path in lists]
+    assert "refs/heads/alias^{}" in ours[0]
+
+
+def keep(ids, reason=""):
+    name = git("pack-objects", "--window=0", ".git/objects/pack/pack", stdin="\n".join(ids) + "\n").text
+    Path(f".git/objects/pack/pack-{name}.keep").write_text(reason)
+
+
+def test_kept_packs_protect_what_they_did_and_no_more():
+    init()
+    texts = ["".join(f"line {line}\n" for line in range(size)) for size in range(300, 306)]
+    blobs = [git("hash-object", "-w", "--stdin", stdin=text).text for text in texts]
+    tip = git("commit-tree", "-m", "unreachable", "HEAD:").text
+    # Deltas of the longest, which is kept with some and without others.
+    git("pack-objects", ".git/objects/pack/pack", stdin="\n".join(blobs) + "\n")
+    groups = {"with their base": [blobs[5], blobs[4], blobs[3], tip], "without": [blobs[2], blobs[1]]}
+    for reason, ids in groups.items():
+        keep(ids, reason)
+    for path in Path(".git/objects/pack").glob("*.keep"):
+        os.utime(path.with_suffix(".pack"), (1, 1))
+    names = expected(".", "sha256").names
+
+    convert()
+
+    git("gc", "--prune=now")
+    git("fsck", "--strict")
+    kept = {
+        path.read_text(): {
+            line.split()[1] for line in git("show-index", stdin=path.with_suffix(".idx").read_bytes()).lines
+        }
+        for path in Path(".git/objects/pack").glob("*.keep")
+    }
+    assert kept == {reason: {names[oid] for oid in ids} for reason, ids in groups.items()}
+    assert [git("cat-file", "blob", names[oid]).out.decode() for oid in blobs[1:]] == texts[1:]
+    git("cat-file", "-e", names[blobs[0]], status=1)
+
+
+def test_a_pack_that_keeps_everything_is_not_copied():
+    init()
+    keep(git("cat-file", "--batch-all-objects", "--batch-check=%(objectname)").lines)
+    convert()
+    assert sorted(path.suffix for path in Path(".git/objects/pack").iterdir()) == [".idx", ".keep", ".pack"]

@@ -12,9 +12,8 @@ static const char *const own_id_files[] = { "sequencer/abort-safety", "sequencer
 static const char *const shared_id_files[] = { GRAFTS, NULL };
 static const char *const own_stores[] = { "HEAD",     "index",	      "logs", "refs",
 					  "reftable", RERERE_PENDING, NULL };
-static const char *const shared_stores[] = { "packed-refs", "shallow", NULL };
+static const char *const shared_stores[] = { "packed-refs", "shallow", REF_LIST, NULL };
 static const char *const own_caches[] = { "gitk.cache", NULL };
-static const char *const shared_caches[] = { "info/refs", NULL };
 
 static int add_existing(struct string_list *out, const char *common_dir, const char *prefix,
 			const char *const *names, struct vcs_error *err)
@@ -186,7 +185,5 @@ int state_list_paths(struct string_list *out, const char *common_dir, struct vcs
 	string_list_release(&prefixes);
 	if (!rc)
 		rc = layout_resolutions(out, common_dir, err);
-	if (!rc)
-		rc = add_existing(out, common_dir, "", shared_stores, err);
-	return rc ? rc : add_existing(out, common_dir, "", shared_caches, err);
+	return rc ? rc : add_existing(out, common_dir, "", shared_stores, err);
 }

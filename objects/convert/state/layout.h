@@ -12,6 +12,7 @@
 #define RERERE_CACHE "rr-cache"
 #define RERERE_PENDING "MERGE_RR"
 #define GRAFTS "info/grafts"
+#define REF_LIST "info/refs"
 
 /* Appends what goes before each work tree's own paths: "", then "worktrees/ID/". */
 MUST_CHECK int layout_work_trees(struct string_list *out, const char *common_dir,

@@ -4,9 +4,11 @@
 
 #include "objects/convert/state/id_file.h"
 #include "objects/convert/state/index.h"
+#include "objects/convert/state/kept.h"
 #include "objects/convert/state/layout.h"
 #include "objects/convert/state/refs.h"
 #include "objects/convert/state/rerere.h"
+#include "objects/convert/state/server_info.h"
 #include "objects/repo/shallow.h"
 
 struct work_tree {
@@ -79,7 +81,7 @@ int state_explain_failure(int rc, const struct state *state, const struct job *j
 	return error_wrap(
 		err, rc,
 		"the refs and the index are whole, but a reflog, a pseudoref such as ORIG_HEAD or FETCH_HEAD, or a graft leads to damaged history. "
-		"To do without it, run `git reflog expire --stale-fix --expire=never --expire-unreachable=never --all`; if that is not enough, remove the pseudoref or graft. "
+		"To do without it, run `git reflog expire --stale-fix --expire=never --expire-unreachable=never --all`, which drops for good each reflog entry and stash that leads there; if that is not enough, move the pseudoref or graft out of the repository. "
 		"The damage");
 }
 
@@ -113,13 +115,19 @@ static int write_shallow(const struct job *job, const char *dir, struct vcs_erro
 
 int state_write(struct state *state, const struct job *job, const char *dir, struct vcs_error *err)
 {
-	int rc = write_shallow(job, dir, err);
+	int rc = kept_packs_write(job, dir, err);
 
+	if (!rc)
+		rc = write_shallow(job, dir, err);
 	for (size_t i = 0; !rc && i < state->prefixes.count; i++)
 		rc = write_work_tree(&state->work_trees[i], job, dir, state->prefixes.items[i],
 				     err);
 	for (size_t i = 0; !rc && i < state->file_names.count; i++)
 		rc = id_file_write(&state->files[i], job, dir, err);
+	if (!rc)
+		rc = server_info_write(dir, job->input.source->common_dir,
+				       &state->work_trees[0].refs.store.refs,
+				       job->input.options->hash, err);
 	return rc ? rc : rerere_write(job, &state->prefixes, dir, err);
 }
 

@@ -23,7 +23,8 @@ MUST_CHECK int state_explain_failure(int rc, const struct state *state, const st
 
 /*
  * After the job has run and written its objects to @dir: writes the translated files there, synced,
- * under the paths that they have in the common directory.
+ * under the paths that they have in the common directory. Kept packs and the lists for a plain
+ * web server come with them.
  */
 MUST_CHECK int state_write(struct state *state, const struct job *job, const char *dir,
 			   struct vcs_error *err);

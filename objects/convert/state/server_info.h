@@ -1,0 +1,13 @@
+#ifndef OBJECTS_CONVERT_STATE_SERVER_INFO_H
+#define OBJECTS_CONVERT_STATE_SERVER_INFO_H
+
+/* The lists that `git update-server-info` writes for clients of a plain web server. */
+
+#include "objects/repo/refs/refs.h"
+
+/* Writes those that @old_dir has into @dir, which has all its packs and the sorted, peeled @refs.
+ */
+MUST_CHECK int server_info_write(const char *dir, const char *old_dir, const struct ref_list *refs,
+				 const struct vcs_hash *hash, struct vcs_error *err);
+
+#endif
