@@ -9,6 +9,8 @@
 
 /* Longer lists are cut in the summary; JSON has them whole. */
 #define SHOWN_ITEMS 10
+#define HOW_TO_REMOVE \
+	"Once you are content, `vcs fsck` passes and no fork borrows from it, remove it with `rm -rf`."
 
 static const char *const status_names[] = {
 	[CONVERT_DONE] = "converted",
@@ -195,7 +197,11 @@ static void append_nothing_to_do(struct buffer *text, const struct conversion *c
 	else
 		buffer_printf(text, "%s is already the %s conversion of %s",
 			      conversion->destination, hash, conversion->source);
-	buffer_append_string(text, "; nothing to do.");
+	/* A warning tells of a swap that was finished, or of stragglers that were taken in. */
+	buffer_append_string(text, conversion->mode == CONVERSION_IN_PLACE &&
+						   conversion->report.warnings.count ?
+					   "." :
+					   "; nothing to do.");
 }
 
 static void append_whereabouts(struct buffer *text, const struct conversion *conversion)
@@ -206,15 +212,14 @@ static void append_whereabouts(struct buffer *text, const struct conversion *con
 		buffer_printf(text, "%s\n  %s",
 			      i ? "" : "\nWith its submodules:", report->submodules.items[i]);
 	if (report->backup && conversion->mode == CONVERSION_UNDO)
-		buffer_printf(text, "\nWhat it replaced is kept in %s (%s).", report->backup,
-			      human_size(report->backup_bytes).text);
+		buffer_printf(text, "\nWhat it replaced is kept in %s (%s).\n" HOW_TO_REMOVE,
+			      report->backup, human_size(report->backup_bytes).text);
 	else if (report->backup)
-		buffer_printf(
-			text,
-			"\nThe old repository is kept in %s (%s)%s.\n"
-			"`vcs convert --undo` puts it back. Once you are content, remove it with `rm -rf`.",
-			report->backup, human_size(report->backup_bytes).text,
-			report->submodules.count ? ", and each submodule's likewise" : "");
+		buffer_printf(text,
+			      "\nThe old repository is kept in %s (%s)%s.\n"
+			      "`vcs convert --undo` puts it back.\n" HOW_TO_REMOVE,
+			      report->backup, human_size(report->backup_bytes).text,
+			      report->submodules.count ? ", and each submodule's likewise" : "");
 	else if (report->status == CONVERT_DONE && conversion->mode != CONVERSION_IN_PLACE)
 		buffer_printf(
 			text,

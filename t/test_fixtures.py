@@ -90,6 +90,16 @@ def test_undo(name):
     git("-C", name, "fsck")
 
 
+def test_an_interrupted_undo_keeps_what_it_replaces():
+    unpack("source", "interrupted-undo")
+    assert "run-it-again" in git("-C", "interrupted-undo", "status", status=128).err
+    replaced = undo("interrupted-undo").json["backup"]
+    assert read_refs("interrupted-undo") == read_refs("source")
+    assert_has(replaced, SHA256)
+    for repo in ("interrupted-undo", replaced):
+        git("-C", repo, "fsck")
+
+
 def test_the_documented_fields_are_there():
     unpack("highwayhash", "in-place")
     tables = list(Path("highwayhash/reftable").glob("*.ref"))

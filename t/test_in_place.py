@@ -1,6 +1,7 @@
 """`vcs convert --in-place` keeps everything, or refuses and changes nothing."""
 
 import contextlib
+import fcntl
 import os
 import shutil
 import socket
@@ -9,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from support import VCS, case_names, files, git, snapshot, vcs
+from support import VCS, case_names, files, git, needs_git, snapshot, vcs
 from support.convert import expected, fsck_findings, object_format, rev, table
-from support.in_place import contents, git_dir, in_place, killed_at_rename, seen_by_git, undo
+from support.in_place import contents, git_dir, in_place, killed_at_rename, remove_discarded, seen_by_git, undo
+from support.ulimit import vcs_under
 
 
 @pytest.fixture
@@ -51,8 +53,9 @@ def test_there_and_back_and_undone(private_case, name):
 
     undo(repo)
     assert object_format(repo) == new
-    undo(repo)
+    undo(repo, f"--hash={old}")
 
+    remove_discarded(repo)
     assert contents(repo) == on_disk
 
 
@@ -68,6 +71,7 @@ def test_submodules_are_converted_and_undone_with_their_superproject(private_cas
     assert sorted(in_place(repo).json["submodules"]) == modules
     assert seen_by_git(repo) == wanted
     assert sorted(undo(repo).json["submodules"]) == modules
+    remove_discarded(repo)
     assert contents(repo) == on_disk
 
 
@@ -110,6 +114,7 @@ def test_the_backup_finds_an_alternate_with_a_relative_path(repo):
     assert snapshot(in_place("borrower").json["backup"]) == before
     assert not Path("borrower/objects/info/alternates").exists()
     undo("borrower")
+    remove_discarded("borrower")
     assert contents("borrower") == on_disk
 
 
@@ -154,6 +159,22 @@ def test_new_files_belong_to_the_owner_and_group_of_the_old(repo):
     infos = [path.stat() for path in Path("shared").rglob("*")]
     assert {(info.st_uid, info.st_gid) for info in infos} == {owner}
     assert {info.st_mode & 0o7777 for info in infos} == {0o2770, 0o660, 0o440}
+
+
+@pytest.mark.parametrize(("setting", "modes"), [("group", {0o2775, 0o664, 0o444}), ("0640", {0o2750, 0o640, 0o440})])
+def test_what_is_created_obeys_shared_repository(repo, setting, modes):
+    """The old files were made before the setting, so they are no model."""
+    git("-C", repo, "config", "core.sharedRepository", setting)
+    for path in (repo / ".git").rglob("*"):
+        path.chmod(0o755 if path.is_dir() else path.stat().st_mode & 0o200 | 0o444)
+
+    def mode_of(*names):
+        return {path.stat().st_mode & 0o7777 for name in names for path in (repo / ".git").glob(name)}
+
+    in_place(repo)
+    assert mode_of("objects/pack/*", "packed-refs", "index", "logs/**/*", "vcs", "vcs/*", "vcs/backups/1") == modes
+    undo(repo)
+    assert mode_of("vcs/discarded", "vcs/discarded/1", "vcs/discarded/1/objects") == {max(modes)}
 
 
 def test_warnings_name_what_cannot_be_mended(repo):
@@ -229,6 +250,34 @@ def test_refuses_objects_that_others_may_share(repo):
     assert_refused(repo, "symbolic link")
 
 
+@pytest.mark.parametrize("name", ["GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_INDEX_FILE"])
+def test_refuses_parts_that_the_environment_puts_elsewhere(repo, name):
+    Path("elsewhere").mkdir()
+    for flag in ("--in-place", "--undo"):
+        before = files(repo)
+        assert name in vcs("convert", flag, cwd=repo, env={name: Path("elsewhere").resolve()}, status=1).err
+        assert files(repo) == before
+        vcs("convert", flag, cwd=repo)
+
+
+@needs_git(2, 54)
+def test_refuses_refs_outside_the_git_directory(repo):
+    Path("store").mkdir()
+    elsewhere = {"GIT_REFERENCE_BACKEND": f"reftable://{Path('store').resolve()}"}
+    git("init", "--bare", repo / ".git/modules/sub", env=elsewhere)
+    before = files("store")
+
+    for path in (repo, repo / ".git/modules/sub"):
+        assert_refused(path, "keeps its refs in")
+    vcs("convert", repo / ".git/modules/sub", "copy")
+    assert files("store") == before
+
+    shutil.rmtree(repo / ".git/modules")
+    assert "GIT_REFERENCE_BACKEND" in vcs("convert", "--in-place", repo, env=elsewhere, status=1).err
+    in_place(repo)
+    assert "GIT_REFERENCE_BACKEND" in vcs("convert", "--undo", repo, env=elsewhere, status=1).err
+
+
 def test_refuses_to_choose_refs(repo):
     before = files(repo)
     assert "--refs" in in_place(repo, "--refs=refs/heads/main", status=None).err
@@ -268,6 +317,40 @@ def test_refuses_a_second_conversion_at_once(repo):
         assert "another conversion" in in_place(repo, status=1).err
 
     assert process.returncode == 0
+
+
+def test_submodules_may_outnumber_descriptors():
+    git("init", "--bare", "--template=", "empty")
+    for name in ("top", *(f"top/modules/{number}" for number in range(40))):
+        shutil.copytree("empty", name)
+
+    for flag in ("--in-place", "--undo"):
+        assert len(vcs_under({"-n": 24}, "convert", flag, "--json", "top").json["submodules"]) == 40
+
+
+@contextlib.contextmanager
+def directory_lock(path):
+    """What every version holds on the repository in which it was started."""
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(fd)
+
+
+def test_yields_to_a_conversion_in_a_submodule_whichever_began_first(repo):
+    module = repo / ".git/modules/sub"
+    git("clone", "--bare", repo, module)
+    before = contents(repo)
+    with directory_lock(module):
+        assert_refused(repo, "another conversion")
+
+    with contextlib.ExitStack() as later, paused_conversion(repo) as process:
+        later.enter_context(directory_lock(module))
+
+    assert (process.returncode, "another conversion" in process.err) == (1, True)
+    assert contents(repo) == before
 
 
 def test_a_second_run_does_not_need_the_map_file(repo):
@@ -311,6 +394,7 @@ def test_a_kill_never_leaves_a_mixture(repo, undoing):
             assert rev("victim", "HEAD") == ids[1]
             assert sorted(os.listdir("victim/.git/vcs")) == ["backups", "map"]
             undo("victim")
+        remove_discarded("victim")
         assert contents("victim") == original
 
     assert seen >= {ids[undoing], ""}

@@ -21,6 +21,7 @@ VIEWS = (
     ("ls-files", "--stage", "-v"),
     ("submodule", "status", "--recursive"),
 )
+RENAMES = "?rename,?renameat,?renameat2"
 ID = re.compile(r"\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b")
 
 
@@ -32,6 +33,13 @@ def in_place(repo, *flags, algorithm="sha256", status=0):
 def undo(repo, *flags, status=0):
     __tracebackhide__ = True
     return vcs("convert", "--undo", "--json", *flags, repo, status=status)
+
+
+def remove_discarded(repo):
+    """As the report of an undo advises."""
+    shutil.rmtree(git_dir(repo) / "vcs/discarded")
+    if not any((git_dir(repo) / "vcs").iterdir()):
+        (git_dir(repo) / "vcs").rmdir()
 
 
 def git_dir(repo):
@@ -61,13 +69,17 @@ def seen_by_git(repo, names=None):
     return seen
 
 
-def killed_at_rename(number, *args):
-    """Runs vcs until it is about to make that rename; false if it finishes first."""
+def traced(calls, *args, inject=None):
+    """Runs vcs under strace, which writes those `calls` to the file "trace" and may tamper with them."""
     if not shutil.which("strace") or run("strace", "-o/dev/null", "true", status=None).status:
         pytest.skip("needs strace")
-    calls = "?rename,?renameat,?renameat2"
-    tracer = ["strace", "-o/dev/null", "-EASAN_OPTIONS=detect_leaks=0", f"-etrace={calls}"]
-    argv = [*tracer, f"-einject={calls}:signal=KILL:when={number}", VCS, *map(str, args)]
-    done = subprocess.run(argv, capture_output=True, check=False)
+    tracer = ["strace", "-otrace", "-EASAN_OPTIONS=detect_leaks=0", f"-etrace={calls}"]
+    tracer += [f"-einject={calls}:{inject}"] if inject else []
+    return subprocess.run([*tracer, VCS, *map(str, args)], capture_output=True, text=True, check=False)
+
+
+def killed_at_rename(number, *args):
+    """Runs vcs until it is about to make that rename; false if it finishes first."""
+    done = traced(RENAMES, *args, inject=f"signal=KILL:when={number}")
     assert done.returncode in (0, -9), done.stderr
     return done.returncode != 0

@@ -11,7 +11,10 @@
 MUST_CHECK int convert_in_place(struct convert_report *report, const char *path,
 				const struct convert_options *options, struct vcs_error *err);
 
-/* Puts the old repository back, unless that would discard newer work. @options->hash is unused. */
+/*
+ * Puts the old repository back if it is sound and there is no newer work; what it replaces is kept.
+ * To go back further straight after an undo, @options->hash must name the older backup's hash.
+ */
 MUST_CHECK int convert_undo(struct convert_report *report, const char *path,
 			    const struct convert_options *options, struct vcs_error *err);
 

@@ -26,5 +26,10 @@ MUST_CHECK int journal_read(struct buffer *out, enum journal_kind *kind, const c
 			    struct vcs_error *err);
 /* Checks all of @journal, and then takes the steps that are still to do. */
 MUST_CHECK int journal_replay(struct span journal, const char *dir, struct vcs_error *err);
+/*
+ * Takes back the steps that are done, last first, so that a replay can still follow a kill.
+ * VCS_ECONFLICT once a repository has its new config, since git may have worked in it.
+ */
+MUST_CHECK int journal_roll_back(struct span journal, const char *dir, struct vcs_error *err);
 
 #endif

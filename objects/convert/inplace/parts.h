@@ -11,6 +11,10 @@
 #define DISCARDED_DIR "vcs/discarded"
 #define JOURNAL_FILE "vcs/journal"
 
+#define INCOMING_DIR WORK_DIR "/new"
+#define OUTGOING_DIR WORK_DIR "/old"
+#define CONFIGS_DIR WORK_DIR "/configs"
+
 /* The number after @tag at the start of a journal or summary; 0 if there is none. */
 static inline uint64_t stated_version(struct span file, const char *tag)
 {

@@ -1,9 +1,6 @@
 #include "objects/convert/inplace/site.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "objects/convert/inplace/owner.h"
 #include "objects/convert/inplace/settings.h"
@@ -11,11 +8,19 @@
 #include "objects/repo/locate.h"
 
 #define MAX_NUMBER_DIGITS 9
+#define RIVAL "another conversion"
+
+int member_lock(struct dir_lock *lock, const struct member *member, struct vcs_error *err)
+{
+	return strcmp(member->name, ".") != 0 ? dir_lock_take(lock, member->dir, RIVAL, err) : 0;
+}
 
 static int add_member(struct site *site, const char *dir, const char *top, struct vcs_error *err)
 {
 	struct member *member = &site->members[site->count++];
 	const char *name = path_within(dir, top);
+	struct dir_lock lock = { 0 };
+	int rc;
 
 	if (!name)
 		return error_set(err, VCS_EUNSUPPORTED, "the submodule %s lies outside %s", dir,
@@ -24,7 +29,11 @@ static int add_member(struct site *site, const char *dir, const char *top, struc
 	member->dir = strdup(dir);
 	if (!member->name || !member->dir)
 		return error_no_memory(err);
-	return dir_lock_take(&member->lock, dir, "another conversion", err);
+	if (!*name)
+		return dir_lock_take(&site->lock, dir, RIVAL, err);
+	rc = member_lock(&lock, member, err);
+	dir_lock_release(&lock);
+	return rc;
 }
 
 static int find_members(struct site *site, const char *path, struct vcs_error *err)
@@ -49,102 +58,40 @@ static int find_members(struct site *site, const char *path, struct vcs_error *e
 	return rc;
 }
 
-static int take_guard_back(const struct site *site, const struct member *member,
-			   struct vcs_error *err)
+/* These send git to objects or an index that a swap of the git directory would leave behind. */
+static int check_environment(bool discovering, struct vcs_error *err)
 {
-	struct path saved, config;
-	bool guarded;
-	int rc = settings_find_guard(&guarded, member->dir, member->name, err);
+	static const struct {
+		const char *name;
+		bool always;
+	} variables[] = {
+		{ "GIT_QUARANTINE_PATH", true },
+		{ "GIT_OBJECT_DIRECTORY", true },
+		{ "GIT_ALTERNATE_OBJECT_DIRECTORIES", true },
+		{ "GIT_INDEX_FILE", false },
+		{ "GIT_GRAFT_FILE", false },
+		{ "GIT_SHALLOW_FILE", false },
+	};
 
-	if (rc || !guarded)
-		return rc;
-	rc = path_format(&saved, err, "%s/" OUTGOING_DIR "/%s/config", site->dir, member->name);
-	if (!rc)
-		rc = path_join(&config, member->dir, "config", err);
-	if (!rc)
-		rc = file_rename(saved.text, config.text, err);
-	return rc ? rc : dir_sync(member->dir, err);
-}
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
+		const char *value = getenv(variables[i].name);
 
-static void remove_if_empty(const char *dir, const char *name)
-{
-	struct path path;
-
-	if (!path_join(&path, dir, name, NULL))
-		(void)rmdir(path.text);
-}
-
-static void remove_empty_folders(const struct site *site)
-{
-	remove_if_empty(site->dir, BACKUPS_DIR);
-	remove_if_empty(site->dir, DISCARDED_DIR);
-	for (size_t i = 0; i < site->count; i++)
-		remove_if_empty(site->members[i].dir, "vcs");
-}
-
-static int remove_work_dir(const struct site *site, struct vcs_error *err)
-{
-	struct path path;
-	int rc = path_join(&path, site->dir, WORK_DIR, err);
-
-	if (!rc && path_exists(path.text)) {
-		rc = path_remove_tree(path.text, err);
-		if (!rc)
-			rc = dir_sync_parent(path.text, err);
+		if (value && *value && (variables[i].always || discovering))
+			return error_set(
+				err, VCS_EUNSUPPORTED,
+				"%s is set, and what it names cannot be replaced in place; unset it, or convert to a copy",
+				variables[i].name);
 	}
-	remove_empty_folders(site);
-	return rc;
-}
-
-/*
- * Not synced, so that nothing can fail after it. A journal that a power cut brings back has no
- * step left, and making the next work directory syncs its removal.
- */
-int site_drop_journal(const struct site *site, struct vcs_error *err)
-{
-	struct path path;
-	int rc = path_join(&path, site->dir, JOURNAL_FILE, err);
-
-	if (rc || !path_exists(path.text))
-		return rc;
-	if (unlink(path.text))
-		return error_from_errno(err, "cannot remove %s", path.text);
-	remove_empty_folders(site);
 	return 0;
-}
-
-/*
- * The top one gets its guard first and its new config last, so it speaks for all. Whether the
- * journal is done goes by that config rather than by the guard, which someone may have edited.
- */
-int site_settle(struct site *site, struct vcs_error *err)
-{
-	struct buffer journal = { 0 };
-	struct path last_config;
-	bool guarded;
-	int rc = settings_find_guard(&guarded, site->dir, ".", err);
-
-	if (!rc)
-		rc = path_join(&last_config, site->dir, CONFIGS_DIR "/config", err);
-	if (!rc)
-		rc = journal_read(&journal, &site->resumed, site->dir, err);
-	if (!rc && site->resumed && path_exists(last_config.text))
-		rc = journal_replay(buffer_span(&journal), site->dir, err);
-	else if (!rc && site->resumed && guarded)
-		rc = error_set(err, VCS_ECORRUPT,
-			       "%s is missing, so the conversion cannot be finished",
-			       last_config.text);
-	for (size_t i = 0; !rc && guarded && !site->resumed && i < site->count; i++)
-		rc = take_guard_back(site, &site->members[i], err);
-	buffer_release(&journal);
-	return rc ? rc : remove_work_dir(site, err);
 }
 
 int site_open(struct site *site, const char *path, bool read_only, struct vcs_error *err)
 {
 	bool guarded = false;
-	int rc = find_members(site, path, err);
+	int rc = check_environment(!path, err);
 
+	if (!rc)
+		rc = find_members(site, path, err);
 	for (size_t i = 0; !rc && i < site->count; i++)
 		rc = settings_find_guard(&guarded, site->members[i].dir, site->members[i].name,
 					 err);
@@ -166,30 +113,34 @@ void site_release(struct site *site)
 		repo_free(member->repo);
 		buffer_release(&member->old_config);
 		buffer_release(&member->new_config);
-		dir_lock_release(&member->lock);
+		string_list_release(&member->extra_parts);
 		free(member->name);
 		free(member->dir);
 	}
 	free(site->members);
+	dir_lock_release(&site->lock);
 	*site = (struct site){ 0 };
 }
 
-static int make_dir_like(const char *dir, const char *name, struct vcs_error *err)
+static int make_dir(const struct site *site, const char *name, struct vcs_error *err)
 {
+	const struct vcs_repo *repo = site_top(site)->repo;
 	struct path path;
-	int rc = path_join(&path, dir, name, err);
+	int rc = path_join(&path, site->dir, name, err);
 
 	if (rc || path_is_directory(path.text))
 		return rc;
 	rc = dir_create(path.text, err);
-	return rc ? rc : owner_imitate(path.text, dir, err);
+	if (!rc)
+		rc = owner_imitate(path.text, site->dir, err);
+	return rc || !repo ? rc : sharing_apply_path(&repo->sharing, path.text, err);
 }
 
 int site_make_dir(const struct site *site, const char *path, struct vcs_error *err)
 {
-	int rc = make_dir_like(site->dir, "vcs", err);
+	int rc = make_dir(site, "vcs", err);
 
-	return rc ? rc : make_dir_like(site->dir, path, err);
+	return rc ? rc : make_dir(site, path, err);
 }
 
 int site_last_number(unsigned *out, const struct site *site, const char *folder,
@@ -235,6 +186,9 @@ int site_warn_of_other_hashes(struct convert_report *report, const struct site *
 		const struct member *member = &site->members[i];
 		const struct vcs_hash *hash;
 
+		/* It has gone with a work tree that an undo set aside. */
+		if (!path_exists(member->dir))
+			continue;
 		rc = settings_hash(&hash, member->dir, err);
 		if (!rc && hash != report->to)
 			rc = report_warn(
@@ -253,6 +207,11 @@ int member_enlist(struct member *member, struct vcs_error *err)
 		rc = settings_read(&member->old_config, member->dir, err);
 	if (!rc)
 		rc = repo_open(&member->repo, member->dir, err);
+	if (!rc && member->repo->refs_dir)
+		rc = error_set(
+			err, VCS_EUNSUPPORTED,
+			"%s keeps its refs in %s, where they cannot be replaced in place; convert to a copy",
+			member->dir, member->repo->refs_dir);
 	member->enlisted = !rc;
 	return rc;
 }

@@ -14,20 +14,19 @@
 #include "objects/convert/report.h"
 #include "objects/repo/repo.h"
 
-#define INCOMING_DIR WORK_DIR "/new"
-#define OUTGOING_DIR WORK_DIR "/old"
-#define CONFIGS_DIR WORK_DIR "/configs"
+/* In a backup that an undo has made the newest. */
+#define UNCOVERED_FILE "vcs-uncovered"
 
 struct member {
 	char *name; /* its path from the top one, which is "." */
 	char *dir;
-	struct dir_lock lock;
 
 	/* Set by member_enlist(), for those that are to be replaced. */
 	bool enlisted;
 	struct fingerprint fingerprint;
 	struct buffer old_config;
-	struct buffer new_config; /* for the caller to fill */
+	struct buffer new_config;	/* for the caller to fill */
+	struct string_list extra_parts; /* likewise: directories that move out whole */
 	struct vcs_repo *repo;
 };
 
@@ -36,23 +35,25 @@ struct site {
 	const char *dir;	/* the common directory of the top one */
 	struct member *members; /* each before the one that holds it */
 	size_t count;
+	struct dir_lock lock;	   /* of the top one */
 	enum journal_kind resumed; /* what an earlier run had begun, and opening has finished */
+	bool rolled_back;	   /* a swap that had its journal */
 };
 
 /*
- * Finds and locks the repositories. Unless @read_only, it then finishes or takes back what an
- * interrupted run began, and clears its leftovers.
+ * Finds the repositories and locks the top one. Unless @read_only, it then finishes or takes back
+ * what an interrupted run began, and clears its leftovers.
  */
 MUST_CHECK int site_open(struct site *site, const char *path, bool read_only,
 			 struct vcs_error *err);
 /*
- * Brings it to rest, whatever has failed: finishes the swap if it has a journal, takes it back if
- * not, and removes the work directory. The journal stays.
+ * Finishes a swap that has a journal, and rolls back one that has none or cannot be finished. Then
+ * removes the work directory. The journal of a finished swap stays.
  */
 MUST_CHECK int site_settle(struct site *site, struct vcs_error *err);
 /*
  * The last step of a run, after all that can fail. Until then the journal tells the same command,
- * run again, that its work is done, which keeps a second undo from going back another backup.
+ * run again, that its work is done. After an undo, UNCOVERED_FILE takes that over.
  */
 MUST_CHECK int site_drop_journal(const struct site *site, struct vcs_error *err);
 void site_release(struct site *site);
@@ -74,6 +75,12 @@ MUST_CHECK int site_report_kept(struct convert_report *report, const struct site
 MUST_CHECK int site_warn_of_other_hashes(struct convert_report *report, const struct site *site,
 					 struct vcs_error *err);
 
+/*
+ * Excludes a conversion that runs in a submodule. There may be more of those than descriptors, so
+ * it is held only until the guard, which does the same, is in place.
+ */
+MUST_CHECK int member_lock(struct dir_lock *lock, const struct member *member,
+			   struct vcs_error *err);
 /* Checks that it is idle, notes its state, and only then opens it. */
 MUST_CHECK int member_enlist(struct member *member, struct vcs_error *err);
 /* Where @member has its place in @tree, such as INCOMING_DIR. */

@@ -1,7 +1,4 @@
-/*
- * The file is MAGIC and a sorted list of facts, each ended by a NUL. A fact is a mark, what it is
- * about in words for the user, a newline, and its value.
- */
+/* The file is MAGIC and a sorted list of facts, each ended by a NUL. */
 #include "objects/convert/inplace/summary.h"
 
 #include <inttypes.h>
@@ -20,8 +17,8 @@
 
 struct survey {
 	struct vcs_repo *repo;
-	const struct map_table *table; /* to the old hash; may be NULL */
-	struct odb *old_objects;       /* NULL to trust the table */
+	const struct map_table *table;	     /* to the old hash; may be NULL */
+	const struct inventory *old_objects; /* NULL to trust the table */
 	struct string_list *facts;
 };
 
@@ -46,7 +43,7 @@ static int add_log(struct survey *survey, const struct reflog *log, const char *
 	for (size_t i = 0; !rc && i < log->count; i++)
 		rc = string_list_adopt(
 			survey->facts,
-			string_format("%cthe reflog of %s%s\n%s %s", PERISHABLE, prefix, log->name,
+			string_format("%c" FACT_REFLOG "%s%s\n%s %s", PERISHABLE, prefix, log->name,
 				      oid_hex(&log->entries[i].new_id, survey->repo->hash).text,
 				      log->entries[i].who),
 			err);
@@ -84,7 +81,7 @@ static int add_index(struct survey *survey, const char *dir, const char *prefix,
 	if (!rc && index.count)
 		rc = string_list_adopt(
 			survey->facts,
-			string_format("%cthe index%s%s\n%s", *prefix ? PERISHABLE : LASTING,
+			string_format("%c" FACT_INDEX "%s%s\n%s", *prefix ? PERISHABLE : LASTING,
 				      *prefix ? " in " : "", prefix, digest_entries(&index).text),
 			err);
 	index_release(&index);
@@ -108,19 +105,27 @@ static int add_work_tree(struct survey *survey, const char *prefix, struct vcs_e
 	return rc ? rc : add_index(survey, dir.text, prefix, err);
 }
 
+bool summary_holds(const struct inventory *objects, const struct vcs_oid *id)
+{
+	struct vcs_oid empty_tree;
+
+	if (inventory_find(objects, id) != NO_OBJECT)
+		return true;
+	empty_tree = empty_tree_id(objects->hash);
+	return oid_equal(id, &empty_tree);
+}
+
 /* Only objects that the old repository has no form of are worth a fact. */
 static int add_object(void *context, const struct vcs_oid *id, struct vcs_error *err)
 {
 	struct survey *survey = context;
 	struct map_pair pair;
-	int rc = VCS_ENOTFOUND;
 
-	if (survey->table && map_table_find(&pair, survey->table, MAP_OWN, id))
-		rc = survey->old_objects ? odb_exists(survey->old_objects, &pair.other, err) : 0;
-	if (rc != VCS_ENOTFOUND)
-		return rc;
+	if (survey->table && map_table_find(&pair, survey->table, MAP_OWN, id) &&
+	    (!survey->old_objects || summary_holds(survey->old_objects, &pair.other)))
+		return 0;
 	return string_list_adopt(survey->facts,
-				 string_format("%cthe object %s\n", PERISHABLE,
+				 string_format("%c" FACT_OBJECT "%s\n", PERISHABLE,
 					       oid_hex(id, survey->repo->hash).text),
 				 err);
 }
@@ -144,23 +149,31 @@ static int add_objects(struct survey *survey, struct vcs_error *err)
 	return rc ? rc : odb_each_loose(odb, 0, add_object, survey, err);
 }
 
+int summary_list_state(struct string_list *out, struct vcs_repo *repo, struct vcs_error *err)
+{
+	struct survey survey = { .repo = repo, .facts = out };
+	struct string_list prefixes = { 0 };
+	int rc = layout_work_trees(&prefixes, repo->common_dir, err);
+
+	for (size_t i = 0; !rc && i < prefixes.count; i++)
+		rc = add_work_tree(&survey, prefixes.items[i], err);
+	string_list_release(&prefixes);
+	return rc;
+}
+
 static int take_survey(struct survey *survey, const struct vcs_hash *old_hash,
 		       struct vcs_error *err)
 {
-	struct string_list prefixes = { 0 };
 	const struct map_set *maps;
 	int rc = repo_maps(&maps, survey->repo, err);
 
 	if (!rc) {
 		survey->table = map_set_find(maps, old_hash);
-		rc = layout_work_trees(&prefixes, survey->repo->common_dir, err);
+		rc = summary_list_state(survey->facts, survey->repo, err);
 	}
-	for (size_t i = 0; !rc && i < prefixes.count; i++)
-		rc = add_work_tree(survey, prefixes.items[i], err);
 	if (!rc)
 		rc = add_objects(survey, err);
 	string_list_sort(survey->facts);
-	string_list_release(&prefixes);
 	return rc;
 }
 
@@ -199,7 +212,7 @@ int summary_record(const char *backup, const char *dir, const struct vcs_hash *o
 	return rc;
 }
 
-static int read_facts(struct string_list *out, const char *backup, struct vcs_error *err)
+int summary_read(struct string_list *out, const char *backup, struct vcs_error *err)
 {
 	struct buffer text = { 0 };
 	struct span in, fact;
@@ -225,6 +238,8 @@ static int read_facts(struct string_list *out, const char *backup, struct vcs_er
 			err, VCS_ECORRUPT,
 			"%s is missing or damaged, so newer work cannot be ruled out; --force undoes regardless",
 			path.text);
+	if (rc)
+		string_list_release(out);
 	buffer_release(&text);
 	return rc;
 }
@@ -247,23 +262,20 @@ static const char *first_difference(const struct string_list *then, const struct
 	return NULL;
 }
 
-int summary_compare(struct vcs_repo *repo, struct vcs_repo *backup, struct vcs_error *err)
+int summary_compare(struct vcs_repo *repo, const struct string_list *then,
+		    const struct inventory *old_objects, struct vcs_error *err)
 {
-	struct string_list then = { 0 }, now = { 0 };
-	struct survey survey = { .repo = repo, .old_objects = backup->odb, .facts = &now };
-	const char *fact;
-	int rc = read_facts(&then, backup->common_dir, err);
+	struct string_list now = { 0 };
+	struct survey survey = { .repo = repo, .old_objects = old_objects, .facts = &now };
+	int rc = take_survey(&survey, old_objects->hash, err);
+	const char *fact = rc ? NULL : first_difference(then, &now);
 
-	if (!rc)
-		rc = take_survey(&survey, backup->hash, err);
-	fact = rc ? NULL : first_difference(&then, &now);
 	if (fact)
 		rc = error_set(
 			err, VCS_ECONFLICT,
 			"%s has newer work than its backup: %.*s differs. `vcs convert --hash=%s --in-place` goes back and keeps the work; --force undoes regardless and sets it aside",
 			repo->common_dir, (int)strcspn(fact + 1, "\n"), fact + 1,
-			backup->hash->name);
-	string_list_release(&then);
+			old_objects->hash->name);
 	string_list_release(&now);
 	return rc;
 }

@@ -3,13 +3,11 @@
 #include <unistd.h>
 
 #include "lib/newfile.h"
+#include "objects/convert/inplace/borrowed.h"
 #include "objects/convert/inplace/owner.h"
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/state/layout.h"
-
-#define ALTERNATES "objects/info/alternates"
-/* Relative paths in it would lead nowhere from a backup, which therefore gets another. */
-#define KEPT_ALTERNATES ALTERNATES ".original"
+#include "objects/repo/locate.h"
 
 struct plan {
 	const struct site *site;
@@ -56,6 +54,14 @@ static int copy_file(const char *to_dir, const char *from_dir, const char *name,
 	return rc;
 }
 
+static bool is_in_extra_part(const struct member *member, const char *path)
+{
+	for (size_t i = 0; i < member->extra_parts.count; i++)
+		if (path_within(path, member->extra_parts.items[i]))
+			return true;
+	return false;
+}
+
 int swap_furnish(const char *dir, const struct member *member, struct span config,
 		 struct vcs_error *err)
 {
@@ -72,6 +78,8 @@ int swap_furnish(const char *dir, const struct member *member, struct span confi
 	if (!rc)
 		rc = layout_work_trees(&prefixes, member->dir, err);
 	for (size_t i = 1; !rc && i < prefixes.count; i++) {
+		if (is_in_extra_part(member, prefixes.items[i]))
+			continue;
 		rc = path_format(&path, err, "%scommondir", prefixes.items[i]);
 		if (!rc)
 			rc = put_file(dir, path.text, span_of_string("../..\n"), err);
@@ -84,14 +92,15 @@ int swap_furnish(const char *dir, const struct member *member, struct span confi
 	return rc;
 }
 
-static int write_absolute_alternates(const char *dir, const struct odb *odb, struct vcs_error *err)
+static int write_alternates(const char *dir, const struct site *site, const struct member *member,
+			    struct vcs_error *err)
 {
 	struct buffer text = { 0 };
-	int rc;
+	struct path live;
+	int rc = path_join(&live, member->dir, ALTERNATES, err);
 
-	for (size_t store = 1; store < odb_store_count(odb); store++)
-		buffer_printf(&text, "%s\n", odb_store_path(odb, store));
-	rc = buffer_check(&text, err);
+	if (!rc)
+		rc = borrowed_restate(&text, site, member, live.text, err);
 	if (!rc)
 		rc = put_file(dir, ALTERNATES, buffer_span(&text), err);
 	buffer_release(&text);
@@ -129,12 +138,21 @@ static int plan_outgoing(struct plan *plan, const struct member *member, struct 
 		rc = swap_furnish(dir.text, member, buffer_span(&member->old_config), err);
 	if (!rc)
 		rc = parts_list(&parts, member->dir, err);
+	for (size_t i = 0; !rc && i < member->extra_parts.count; i++) {
+		const char *part = member->extra_parts.items[i];
+
+		rc = make_parent(&path, dir.text, part, err);
+		if (!rc)
+			rc = plan_move(plan, STEP_OUT, member, part, plan->outgoing.text, err);
+	}
 	for (size_t i = 0; !rc && i < parts.count; i++) {
 		const char *part = parts.items[i];
 
+		if (is_in_extra_part(member, part))
+			continue;
 		rc = make_parent(&path, dir.text, part, err);
 		if (!rc && !strcmp(part, ALTERNATES))
-			rc = write_absolute_alternates(dir.text, member->repo->odb, err);
+			rc = write_alternates(dir.text, plan->site, member, err);
 		if (!rc && part_is_head(part))
 			rc = copy_file(dir.text, member->dir, part, err);
 		else if (!rc)
@@ -210,8 +228,6 @@ static int plan_trees(struct plan *plan, struct vcs_error *err)
 
 	if (strcmp(swap->incoming, INCOMING_DIR) != 0)
 		journal_add(&plan->journal, STEP_IN, swap->incoming, INCOMING_DIR);
-	if (!swap->shelf)
-		return path_format(&plan->outgoing, err, OUTGOING_DIR);
 	rc = site_make_dir(plan->site, swap->shelf, err);
 	if (!rc)
 		rc = site_last_number(&number, plan->site, swap->shelf, err);
@@ -234,10 +250,32 @@ static int for_each_enlisted(struct plan *plan, member_step *step, struct vcs_er
 	return rc;
 }
 
+/* The modes that were imitated may date from before core.sharedRepository was set. */
+static int plan_sharing(struct plan *plan, const struct member *member, struct vcs_error *err)
+{
+	static const char *const trees[] = { INCOMING_DIR, OUTGOING_DIR, CONFIGS_DIR };
+	struct path dir;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(trees); i++) {
+		rc = member_mirror(&dir, plan->site, member, trees[i], err);
+		if (!rc && path_exists(dir.text))
+			rc = owner_share_tree(dir.text, &member->repo->sharing, err);
+	}
+	return rc;
+}
+
+static int imitate_owner(const struct site *site, const char *tree, struct vcs_error *err)
+{
+	struct path dir;
+	int rc = path_join(&dir, site->dir, tree, err);
+
+	return rc ? rc : owner_imitate_tree(dir.text, site->dir, err);
+}
+
 static int prepare(struct plan *plan, struct vcs_error *err)
 {
 	static member_step *const phases[] = { plan_outgoing, plan_incoming, plan_config };
-	struct path dir;
 	int rc;
 
 	journal_begin(&plan->journal, plan->swap->kind);
@@ -250,8 +288,10 @@ static int prepare(struct plan *plan, struct vcs_error *err)
 	if (!rc)
 		rc = buffer_check(&plan->journal, err);
 	if (!rc)
-		rc = path_join(&dir, plan->site->dir, OUTGOING_DIR, err);
-	return rc ? rc : owner_imitate_tree(dir.text, plan->site->dir, err);
+		rc = imitate_owner(plan->site, OUTGOING_DIR, err);
+	if (!rc)
+		rc = imitate_owner(plan->site, CONFIGS_DIR, err);
+	return rc ? rc : for_each_enlisted(plan, plan_sharing, err);
 }
 
 static int refuse_changed(const struct member *member, struct vcs_error *err)
@@ -265,6 +305,7 @@ static int refuse_changed(const struct member *member, struct vcs_error *err)
 static int install_guard(struct plan *plan, const struct member *member, struct vcs_error *err)
 {
 	struct buffer text = { 0 };
+	struct dir_lock lock = { 0 };
 	struct path guard, config;
 	int rc = settings_make_guard(&text, member->name, err);
 
@@ -273,11 +314,14 @@ static int install_guard(struct plan *plan, const struct member *member, struct 
 	if (!rc)
 		rc = path_join(&config, member->dir, "config", err);
 	if (!rc)
+		rc = member_lock(&lock, member, err);
+	if (!rc)
 		rc = settings_read(&text, member->dir, err);
 	if (!rc && !span_equal(buffer_span(&text), buffer_span(&member->old_config)))
 		rc = refuse_changed(member, err);
 	if (!rc)
 		rc = file_rename(guard.text, config.text, err);
+	dir_lock_release(&lock);
 	buffer_release(&text);
 	return rc ? rc : dir_sync(member->dir, err);
 }
@@ -325,6 +369,8 @@ int swap_conclude(struct site *site, int rc, struct vcs_error *err)
 
 	if (rc || !settled)
 		return rc;
+	if (site->rolled_back)
+		return error_set(err, settled, "%s", cause.message);
 	return error_set(err, settled, "%s; nothing is lost: run the same command again to finish",
 			 cause.message);
 }

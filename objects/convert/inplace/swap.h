@@ -5,8 +5,8 @@
  * Replaces the enlisted members of a site so that git never sees a mixture:
  *
  *  1. Each gets a guard in place of its config, and git declines to open it.
- *  2. If none has changed since it was enlisted, the journal is written. Up to here a failure is
- *     taken back; from here on the swap is finished, by this run or the next.
+ *  2. If none has changed since it was enlisted, the journal is written. From here on the next
+ *     run finishes a swap that was killed. One that fails is rolled back, until step 4 has begun.
  *  3. The old parts move out and the new ones in. HEAD, "objects" and "refs" are never missing,
  *     or git would pass over this repository and find one around it.
  *  4. Each gets its new config.
@@ -18,7 +18,7 @@
 struct swap {
 	enum journal_kind kind;
 	const char *incoming; /* holds the new parts, and is used up */
-	const char *shelf;    /* the old repository becomes its next number; NULL to drop it */
+	const char *shelf;    /* the old repository becomes its next number */
 };
 
 /* Refuses what a rename could not move, or what other repositories may share. */

@@ -1,8 +1,13 @@
 #include "objects/convert/inplace/inplace.h"
 
+#include "lib/newfile.h"
+#include "objects/convert/inplace/backup.h"
+#include "objects/convert/inplace/borrowed.h"
+#include "objects/convert/inplace/owner.h"
 #include "objects/convert/inplace/settings.h"
-#include "objects/convert/inplace/summary.h"
 #include "objects/convert/inplace/swap.h"
+#include "objects/convert/state/layout.h"
+#include "objects/convert/stragglers/stragglers.h"
 #include "objects/convert/submodule/modules.h"
 #include "objects/repo/locate.h"
 
@@ -12,6 +17,7 @@ struct undo {
 	struct site site;
 	struct path backup; /* from the top repository */
 	struct path backup_dir;
+	bool unchecked;
 };
 
 static int find_backup(struct undo *undo, struct vcs_error *err)
@@ -29,6 +35,29 @@ static int find_backup(struct undo *undo, struct vcs_error *err)
 	return rc ? rc : path_join(&undo->backup_dir, undo->site.dir, undo->backup.text, err);
 }
 
+static bool has_entry(const char *dir, const char *prefix, const char *name)
+{
+	struct path path;
+
+	return !path_format(&path, NULL, "%s/%s%s", dir, prefix, name) && path_exists(path.text);
+}
+
+/*
+ * Whoever runs an undo again cannot know whether it was killed just before its end or just after.
+ * Naming the hash is safe to repeat, since no backup has that of the one after it.
+ */
+static int check_not_a_repeat(const struct undo *undo, struct vcs_error *err)
+{
+	const struct vcs_hash *older = undo->report->to;
+
+	if (undo->options->hash == older || !has_entry(undo->backup_dir.text, "", UNCOVERED_FILE))
+		return 0;
+	return error_set(
+		err, VCS_ECONFLICT,
+		"the last conversion of %s is undone already; `vcs convert --undo --hash=%s` undoes the one before it too",
+		undo->site.dir, older->name);
+}
+
 /* What is left of the backup is removed, so all that it holds needs a place to go. */
 static int check_no_orphans(const struct undo *undo, struct vcs_error *err)
 {
@@ -44,53 +73,152 @@ static int check_no_orphans(const struct undo *undo, struct vcs_error *err)
 		if (!found)
 			rc = error_set(
 				err, VCS_ECONFLICT,
-				"%s is the backup of a submodule that is gone; move it elsewhere or remove it",
+				"%s is the backup of a submodule that is gone, and may be the only copy of its history; move it out of the backup",
 				kept.items[i]);
 	}
 	string_list_release(&kept);
 	return rc;
 }
 
-static int enlist(struct undo *undo, struct member *member, struct vcs_error *err)
+static int set_work_tree_aside(struct undo *undo, struct member *member, const char *prefix,
+			       struct vcs_error *err)
+{
+	int size = (int)strlen(prefix) - 1;
+	int rc = string_list_adopt(&member->extra_parts, string_format("%.*s", size, prefix), err);
+
+	return rc ? rc :
+		    report_warn(
+			    undo->report, err,
+			    "the work tree of %s/%.*s is newer than the backup, and is detached from the repository; its files stay where they are",
+			    member->dir, size, prefix);
+}
+
+/* Whole directories that came after the conversion, and make no sense without their ids. */
+static int find_extra_parts(struct undo *undo, struct member *member, const char *backup,
+			    struct vcs_error *err)
+{
+	struct string_list prefixes = { 0 };
+	int rc = layout_work_trees(&prefixes, member->dir, err);
+
+	for (size_t i = 0; !rc && i < prefixes.count; i++) {
+		const char *prefix = prefixes.items[i];
+
+		if (i && !has_entry(backup, prefix, "HEAD"))
+			rc = set_work_tree_aside(undo, member, prefix, err);
+		else if (has_entry(member->dir, prefix, SEQUENCER_TODO) &&
+			 !has_entry(backup, prefix, SEQUENCER_TODO))
+			rc = string_list_adopt(&member->extra_parts,
+					       string_format("%ssequencer", prefix), err);
+	}
+	string_list_release(&prefixes);
+	return rc;
+}
+
+static int enlist(struct undo *undo, struct member *member, const char *backup,
+		  struct vcs_error *err)
 {
 	bool is_top = member == site_top(&undo->site);
-	struct vcs_repo *old = NULL;
-	struct path backup, config;
-	int rc = member_mirror(&backup, &undo->site, member, undo->backup.text, err);
+	int rc;
 
-	if (!rc)
-		rc = path_join(&config, backup.text, "config", err);
-	if (rc || (!is_top && !path_exists(config.text)))
-		return rc;
+	if (!is_top && !has_entry(backup, "", "config"))
+		return 0;
 	rc = member_enlist(member, err);
-	if (!rc)
-		rc = repo_open(&old, backup.text, err);
 	if (!rc && !undo->options->force)
-		rc = summary_compare(member->repo, old, err);
+		rc = stragglers_check(member->repo, err);
 	if (!rc && !undo->options->dry_run)
 		rc = swap_check_movable(&undo->site, member, err);
 	if (!rc)
-		rc = settings_revert(&member->new_config, member->dir, member->repo->hash,
-				     backup.text, err);
-	if (!rc && !is_top)
-		rc = string_list_add(&undo->report->submodules, member->name, err);
-	repo_free(old);
+		rc = settings_revert(&member->new_config, member->dir, member->repo->hash, backup,
+				     err);
+	if (!rc)
+		rc = find_extra_parts(undo, member, backup, err);
+	return rc || is_top ? rc : string_list_add(&undo->report->submodules, member->name, err);
+}
+
+/*
+ * The backup is checked with what it will borrow once it is back. Its own list may be out of date:
+ * the repository may have moved, and 0.1.0 pointed it at the live store of a sibling.
+ */
+static int renew_alternates(struct undo *undo, struct member *member, const char *backup,
+			    struct vcs_error *err)
+{
+	struct buffer wanted = { 0 }, present = { 0 };
+	struct path original, path;
+	int rc = path_join(&original, backup, KEPT_ALTERNATES, err);
+
+	if (rc || !member->enlisted || !path_exists(original.text))
+		return rc;
+	rc = path_join(&path, backup, ALTERNATES, err);
+	if (!rc)
+		rc = borrowed_restate(&wanted, &undo->site, member, original.text, err);
+	if (!rc && (file_read(&present, path.text, NULL) ||
+		    !span_equal(buffer_span(&wanted), buffer_span(&present)))) {
+		undo->unchecked = undo->options->dry_run;
+		rc = undo->unchecked ?
+			     report_warn(undo->report, err,
+					 "a dry run cannot check the backup, as %s is out of date",
+					 path.text) :
+			     file_replace(path.text, buffer_span(&wanted), err);
+		if (!rc && !undo->unchecked)
+			rc = owner_imitate(path.text, original.text, err);
+	}
+	buffer_release(&wanted);
+	buffer_release(&present);
 	return rc;
+}
+
+static int check(struct undo *undo, struct member *member, const char *backup,
+		 struct vcs_error *err)
+{
+	if (!member->enlisted || undo->unchecked)
+		return 0;
+	return backup_check(undo->report, backup, member->repo, undo->options, err);
+}
+
+typedef int member_step(struct undo *undo, struct member *member, const char *backup,
+			struct vcs_error *err);
+
+static int prepare(struct undo *undo, struct vcs_error *err)
+{
+	static member_step *const phases[] = { enlist, renew_alternates, check };
+	int rc = 0;
+
+	for (size_t phase = 0; phase < ARRAY_SIZE(phases); phase++) {
+		for (size_t i = 0; !rc && i < undo->site.count; i++) {
+			struct member *member = &undo->site.members[i];
+			struct path backup;
+
+			rc = member_mirror(&backup, &undo->site, member, undo->backup.text, err);
+			if (!rc)
+				rc = phases[phase](undo, member, backup.text, err);
+		}
+	}
+	return rc;
+}
+
+static int report_outcome(struct undo *undo, struct vcs_error *err)
+{
+	struct convert_report *report = undo->report;
+	int rc = site_report_kept(report, &undo->site, DISCARDED_DIR, err);
+
+	if (!rc && report->backup)
+		rc = report_warn(
+			report, err,
+			"repositories that borrow objects from this one cannot be found from here; in objects/info/alternates, those made since the conversion must now name %s/objects, and those that named the backup, %s/objects",
+			report->backup, undo->site.dir);
+	return rc ? rc : site_warn_of_other_hashes(report, &undo->site, err);
 }
 
 static int swap_back(struct undo *undo, struct vcs_error *err)
 {
-	const struct swap swap = { JOURNAL_UNDO, undo->backup.text,
-				   undo->options->force ? DISCARDED_DIR : NULL };
+	const struct swap swap = { JOURNAL_UNDO, undo->backup.text, DISCARDED_DIR };
 	int rc = site_make_dir(&undo->site, WORK_DIR, err);
 
 	if (!rc)
 		rc = swap_commit(&undo->site, &swap, err);
 	rc = swap_conclude(&undo->site, rc, err);
-	if (!rc && swap.shelf)
-		rc = site_report_kept(undo->report, &undo->site, swap.shelf, err);
 	if (!rc)
-		rc = site_warn_of_other_hashes(undo->report, &undo->site, err);
+		rc = report_outcome(undo, err);
 	return rc ? rc : site_drop_journal(&undo->site, err);
 }
 
@@ -106,16 +234,20 @@ static int run(struct undo *undo, const char *path, struct vcs_error *err)
 	rc = report->repository ? settings_hash(&report->from, site->dir, err) :
 				  error_no_memory(err);
 	report->to = report->from;
-	if (!rc && site->resumed == JOURNAL_UNDO)
-		return report_warn(report, err, "an interrupted undo is now finished");
+	if (!rc && site->resumed == JOURNAL_UNDO) {
+		rc = report_warn(report, err, "an interrupted undo is now finished");
+		return rc ? rc : report_outcome(undo, err);
+	}
 	if (!rc)
 		rc = find_backup(undo, err);
 	if (!rc)
 		rc = settings_hash(&report->to, undo->backup_dir.text, err);
 	if (!rc)
+		rc = check_not_a_repeat(undo, err);
+	if (!rc)
 		rc = check_no_orphans(undo, err);
-	for (size_t i = 0; !rc && i < site->count; i++)
-		rc = enlist(undo, &site->members[i], err);
+	if (!rc)
+		rc = prepare(undo, err);
 	return rc || undo->options->dry_run ? rc : swap_back(undo, err);
 }
 

@@ -1,0 +1,69 @@
+#include "objects/convert/inplace/borrowed.h"
+
+#include "lib/quote.h"
+#include "objects/repo/locate.h"
+
+static const struct member *lender(const struct site *site, const char *store)
+{
+	for (size_t i = 0; i < site->count; i++) {
+		const char *rest = path_within(store, site->members[i].dir);
+
+		if (rest && !strcmp(rest, "objects") && site->members[i].enlisted)
+			return &site->members[i];
+	}
+	return NULL;
+}
+
+static int restate(struct buffer *out, const struct site *site, const struct member *member,
+		   const char *entry, struct vcs_error *err)
+{
+	struct buffer text = { 0 };
+	const struct member *other;
+	struct path own, joined, store;
+	int rc = path_join(&own, member->dir, "objects/", err);
+
+	if (!rc)
+		rc = path_join(&joined, own.text, entry, err);
+	if (!rc && path_is_directory(joined.text))
+		rc = path_resolve(&store, joined.text, err);
+	else if (!rc)
+		store = joined;
+	if (rc)
+		return rc;
+	other = lender(site, store.text);
+	if (other)
+		path_append_relative(&text, store.text + 1, own.text + 1);
+	else
+		buffer_append_string(&text, store.text);
+	quote_path(out, buffer_span(&text), false);
+	buffer_append_byte(out, '\n');
+	rc = buffer_check(&text, err);
+	buffer_release(&text);
+	return rc;
+}
+
+int borrowed_restate(struct buffer *out, const struct site *site, const struct member *member,
+		     const char *file, struct vcs_error *err)
+{
+	struct buffer text = { 0 }, entry = { 0 };
+	int rc = file_read(&text, file, err);
+	struct span in = buffer_span(&text), line;
+
+	while (!rc && cursor_take_line(&line, &in)) {
+		if (line.size && line.data[line.size - 1] == '\r')
+			line.size--;
+		if (!line.size || line.data[0] == '#')
+			continue;
+		buffer_clear(&entry);
+		if (!unquote_path(&entry, line)) {
+			buffer_clear(&entry);
+			buffer_append_span(&entry, line);
+		}
+		rc = buffer_check(&entry, err);
+		if (!rc)
+			rc = restate(out, site, member, buffer_string(&entry), err);
+	}
+	buffer_release(&text);
+	buffer_release(&entry);
+	return rc ? rc : buffer_check(out, err);
+}

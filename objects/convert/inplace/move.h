@@ -1,0 +1,25 @@
+#ifndef OBJECTS_CONVERT_INPLACE_MOVE_H
+#define OBJECTS_CONVERT_INPLACE_MOVE_H
+
+/* Moves a directory even where rename() will not: overlayfs refuses one from a lower layer. */
+
+#include "lib/file.h"
+
+/*
+ * Renames @from to @to, or merges it into a directory that is there. If it has to go file by file,
+ * they gather in @transit, and @to still appears whole. While @transit exists the move is
+ * unfinished: the same call finishes it, and move_contents() from there takes it back.
+ */
+MUST_CHECK int move_path(const char *from, const char *to, const char *transit,
+			 struct vcs_error *err);
+/* Renames each file below @from to its place below @to, and removes @from. */
+MUST_CHECK int move_contents(const char *from, const char *to, struct vcs_error *err);
+
+/*
+ * Makes @to a copy of the text file or symbolic link @from, with its owner and mode, unless it is
+ * one already. It is put together in @scratch_dir, and synced if the disk will.
+ */
+MUST_CHECK int copy_over(const char *from, const char *to, const char *scratch_dir,
+			 struct vcs_error *err);
+
+#endif
