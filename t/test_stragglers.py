@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from faults.pausing import held
+from faults.sweep import preloading
 from support import GIT, VCS, files, git, needs_git, vcs
 from support.convert import expected, object_format, rev, table
 from support.in_place import contents, git_dir, in_place, killed_at_rename, seen_by_git, undo
@@ -290,6 +291,7 @@ def test_the_originals_are_kept():
     repo = init("repo")
     straggle(repo, lambda twin: commit(twin, "two"))
     old = (repo / ".git/refs/heads/main").read_text()
+    assert "started before it was converted" in refusal(repo, undoing=True)
 
     assert "refs/heads/main replaces the value" in mend(repo)
 
@@ -380,14 +382,23 @@ def test_converting_again_takes_them_in_first_but_a_dry_run_only_tells():
 
 
 @backends
-def test_a_kill_at_any_rename_is_finished_by_the_same_command(backend):
+def test_a_kill_is_finished_by_the_same_command(backend, injector):
     repo = init("repo", backend)
     wanted = seen(straggle(repo, lambda twin: commit(twin, "two")))
     shutil.rmtree(repo / ".git/hooks")
-    for number in range(1, 100):
-        victim = shutil.copytree(repo, f"victim{number}")
-        if not killed_at_rename(number, "convert", "--in-place", victim):
+    # A sync comes both before and after each rename.
+    for number in range(1, 200, 2):
+        victim = shutil.copytree(repo, Path(f"victim{number}"))
+        env = preloading(injector, FAULT=f"fsync {number} kill")
+        status = subprocess.run(
+            [VCS, "convert", "--in-place", victim], env=env, capture_output=True, check=False
+        ).returncode
+        if not status:
             break
-        mend(victim)
+        assert status == -9
+        assert vcs("-C", victim, "fsck", status=None).status or not (victim / ".git/vcs/stragglers/pending").exists()
+        in_place(victim)
+        git("-C", victim, "fsck")
         assert seen(victim) == wanted
-    assert 10 < number < 99
+        assert not [path for path in victim.rglob("*.lock") if "stragglers" not in path.parts]
+    assert 20 < number < 199

@@ -297,16 +297,21 @@ static int convert_and_swap(struct conversion *conversion, struct vcs_error *err
 }
 
 /* One that does not open is refused later, if it is to be converted at all. */
-static int mend_member(struct conversion *conversion, const char *dir, struct vcs_error *err)
+static int mend_member(struct conversion *conversion, const struct member *member,
+		       struct vcs_error *err)
 {
+	struct dir_lock lock = { 0 };
 	struct vcs_repo *repo = NULL;
-	int rc = repo_open(&repo, dir, NULL);
+	int rc = repo_open(&repo, member->dir, NULL);
 
 	if (rc)
 		return rc == VCS_ENOMEM ? error_no_memory(err) : 0;
-	rc = conversion->options.dry_run ?
-		     stragglers_check(repo, err) :
-		     stragglers_take_in(conversion->report, repo, &conversion->options, err);
+	rc = member_lock(&lock, member, err);
+	if (!rc && conversion->options.dry_run)
+		rc = stragglers_check(repo, err);
+	else if (!rc)
+		rc = stragglers_take_in(conversion->report, repo, &conversion->options, err);
+	dir_lock_release(&lock);
 	repo_free(repo);
 	return rc;
 }
@@ -340,7 +345,7 @@ static int run(struct conversion *conversion, const char *path, struct vcs_error
 	if (!report->repository)
 		return error_no_memory(err);
 	for (size_t i = 0; !rc && i < conversion->site.count; i++)
-		rc = mend_member(conversion, conversion->site.members[i].dir, err);
+		rc = mend_member(conversion, &conversion->site.members[i], err);
 	if (!rc)
 		rc = settings_hash(&report->from, conversion->site.dir, err);
 	if (!rc && report->from == options->hash)

@@ -117,6 +117,8 @@ static int find_in_parts(struct stragglers *found, const struct vcs_repo *repo,
 		bool is_one = kind == STRAGGLER_OBJECTS;
 		struct path path;
 
+		if (string_ends_with(parts.items[i], ".lock"))
+			rc = string_list_add(&found->locks, parts.items[i], err);
 		if (kind == NO_STRAGGLER)
 			continue;
 		rc = path_join(&path, repo->common_dir, parts.items[i], err);
@@ -197,6 +199,7 @@ int stragglers_find(struct stragglers *out, const struct vcs_repo *repo, struct 
 void stragglers_release(struct stragglers *found)
 {
 	string_list_release(&found->formers);
+	string_list_release(&found->locks);
 	for (size_t kind = 0; kind < STRAGGLER_KINDS; kind++)
 		string_list_release(&found->paths[kind]);
 }

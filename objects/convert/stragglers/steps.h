@@ -25,7 +25,8 @@ struct stragglers {
 	struct string_list formers; /* the kept repositories that use @hash, oldest first */
 	struct string_list paths[STRAGGLER_KINDS]; /* within the common directory */
 	size_t count;
-	bool pending; /* PENDING_DIR exists */
+	struct string_list locks; /* those met on the way, likewise */
+	bool pending;		  /* PENDING_DIR exists */
 };
 
 MUST_CHECK int stragglers_find(struct stragglers *out, const struct vcs_repo *repo,

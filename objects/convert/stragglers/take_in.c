@@ -12,6 +12,7 @@
 #include "objects/convert/refs/notes_tree.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/state/index.h"
+#include "objects/convert/state/layout.h"
 #include "objects/convert/stragglers/steps.h"
 #include "objects/convert/submodule/modules.h"
 #include "objects/repo/refs/packed.h"
@@ -324,12 +325,39 @@ static int rename_replace_refs(const struct mending *self, struct vcs_error *err
 	return rc;
 }
 
+/* A killed run may have left some on files that it had finished, and they would stop git. */
+static int clear_abandoned_locks(const struct mending *self, struct vcs_error *err)
+{
+	const char *common_dir = self->repo->common_dir;
+	struct string_list folders = { 0 };
+	int rc = layout_work_trees(&folders, common_dir, err);
+
+	for (size_t i = 0; !rc && i < self->found.locks.count; i++) {
+		struct path parent;
+
+		rc = path_parent(&parent, self->found.locks.items[i], err);
+		if (!rc)
+			rc = string_list_add(&folders, parent.text, err);
+	}
+	for (size_t i = 0; !rc && i < folders.count; i++) {
+		struct path dir;
+
+		rc = path_join(&dir, common_dir, folders.items[i], err);
+		if (!rc)
+			lock_clear_abandoned_in(dir.text, ".lock");
+	}
+	string_list_release(&folders);
+	return rc;
+}
+
 static int mend(struct mending *self, struct vcs_error *err)
 {
 	const char *dir = self->repo->common_dir;
 	struct path kept;
 	int rc = writers_check_processes(dir, err);
 
+	if (!rc)
+		rc = clear_abandoned_locks(self, err);
 	if (!rc)
 		rc = pending_fill(&self->pending, self->repo, &self->found, err);
 	if (!rc)
