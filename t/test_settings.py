@@ -208,6 +208,10 @@ def test_prefix_needs_git():
     assert "give the path in full" in vcs("-C", "r", "rev-parse", "HEAD", env={"PATH": "/no/such"}, status=1).err
 
 
+def test_fsck_passes_over_a_missing_optional_skip_list():
+    vcs("-C", "r", "fsck", env=setting("fsck.skipList", ":(optional)missing"))
+
+
 # Where config comes from
 
 
@@ -314,6 +318,20 @@ def test_ref_storage_uri(refs_elsewhere):
     assert not git("-C", "u", "tag").out
     assert contents("u/.git/refs") == stubs
     git("-C", "u", "fsck", "--strict")
+
+
+@needs_git(2, 54)
+def test_fsck_finds_refs_elsewhere(refs_elsewhere):
+    git("-C", "linked", "checkout", "--detach")
+    commit("only here", repo="linked")
+    assert "dangling" not in vcs("-C", "u", "fsck").text
+
+
+@needs_git(2, 54)
+def test_refs_elsewhere_are_not_converted_in_place(refs_elsewhere):
+    before = snapshot("u")
+    assert "convert to a copy" in vcs("convert", "--in-place", "u", status=1).err
+    assert snapshot("u") == before
 
 
 @needs_git(2, 54)
