@@ -118,3 +118,19 @@ def test_a_plain_web_server_can_serve_the_new_pack():
         finally:
             server.shutdown()
     assert snapshot("copy") == snapshot("repo")
+
+
+@pytest.mark.parametrize("files", [2, 70])
+@pytest.mark.parametrize("pruner", [("gc", "--prune=now"), ("repack", "-ad")])
+def test_what_is_being_added_outlasts_a_pruner(injector, files, pruner):
+    """Many files go into a pack."""
+    for number in itertools.count(1):
+        for name in range(files):
+            Path(f"repo/new{name}").write_text(f"{name} {number}\n")
+        with held(injector, (VCS, "-C", "repo", "add", "."), number) as adding:
+            git("-C", "repo", *pruner)
+        git("-C", "repo", "fsck")
+        if not adding.paused:
+            break
+    assert adding.status == 0
+    assert not list(PACKS.glob("*.keep"))

@@ -4,6 +4,7 @@ core_sources += files(
   'environment.c',
   'foreign_alternates.c',
   'format.c',
+  'gc_pid.c',
   'hooks.c',
   'identity.c',
   'init.c',

@@ -8,7 +8,7 @@
 #include "objects/convert/inplace/parts.h"
 #include "objects/convert/inplace/writers.h"
 #include "objects/convert/state/layout.h"
-#include "objects/repo/gc/site.h"
+#include "objects/repo/gc_pid.h"
 #include "objects/repo/refs/refs.h"
 
 /* The first that exists names the operation. */

@@ -1,6 +1,7 @@
 /* The checksums of whole files: packs, their indexes, and translation tables. */
 
 #include "objects/repo/fsck/checker.h"
+#include "objects/store/midx.h"
 
 struct file_checks {
 	struct checker *checker;
@@ -33,6 +34,23 @@ static int file_task(void *context, unsigned worker, size_t task, struct vcs_err
 	return rc ? rc : meter_advance(&checks->meter, worker, 1, err);
 }
 
+static int check_midx(struct checker *checker, struct vcs_error *err)
+{
+	struct vcs_error damage;
+	struct path dir;
+	bool stale = false;
+	int rc = path_join(&dir, odb_store_path(checker->repo->odb, 0), "pack", err);
+
+	if (rc || (!midx_is_stale(&stale, dir.text, &damage) && !stale))
+		return rc;
+	if (stale)
+		error_write(&damage, VCS_ECORRUPT,
+			    "the " MIDX_NAME
+			    " in %s names a pack that is gone; `vcs gc` removes it",
+			    dir.text);
+	return fsck_add_damage(checker, &damage, err);
+}
+
 int fsck_check_files(struct checker *checker, struct vcs_error *err)
 {
 	struct file_checks checks = {
@@ -47,6 +65,8 @@ int fsck_check_files(struct checker *checker, struct vcs_error *err)
 	else
 		while (map_set_at(checker->maps, checks.table_count))
 			checks.table_count++;
+	if (!rc)
+		rc = check_midx(checker, err);
 	checks.meter.total = 2 * checker->inventory.pack_count + checks.table_count;
 	return rc ? rc :
 		    parallel_for(checker->threads, checks.meter.total, file_task, &checks, err);

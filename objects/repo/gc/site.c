@@ -1,61 +1,12 @@
 #include "objects/repo/gc/site.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "lib/newfile.h"
+#include "objects/repo/gc_pid.h"
 #include "objects/store/pack_index.h"
 
 /* git leaves names that start with "tmp_" alone until they are two weeks old. */
 #define SCRATCH_NAME "tmp_vcs_gc"
-#define PID_FILE "gc.pid"
-/* After this long, git takes a gc.pid for stale. */
-#define PID_FILE_SECONDS (12 * 60 * 60)
-
-struct host_name {
-	char text[256];
-};
-
-static struct host_name host_name(void)
-{
-	struct host_name name = { "" };
-
-	return gethostname(name.text, sizeof(name.text) - 1) ? (struct host_name){ "unknown" } :
-							       name;
-}
-
-/* @owner is "PID HOST". Nothing can be told of a process on another host. */
-static bool may_be_alive(struct span owner)
-{
-	struct span host;
-	uint64_t pid;
-
-	if (!cursor_take_decimal(&pid, &owner) || !pid || pid > INT_MAX ||
-	    !cursor_skip_prefix(&owner, " ") || !cursor_take_line(&host, &owner))
-		return false;
-	return !span_is(host, host_name().text) || !kill((pid_t)pid, 0) || errno == EPERM;
-}
-
-int gc_check_not_running(const char *common_dir, struct vcs_error *err)
-{
-	struct buffer owner = { 0 };
-	struct path path;
-	struct stat info;
-	int rc = path_join(&path, common_dir, PID_FILE, err);
-
-	if (rc || stat(path.text, &info) || difftime(time(NULL), info.st_mtime) > PID_FILE_SECONDS)
-		return rc;
-	rc = file_read(&owner, path.text, err);
-	if (!rc && may_be_alive(buffer_span(&owner)))
-		rc = error_set(err, VCS_ELOCKED,
-			       "another gc is running; wait for it, or remove %s if none is",
-			       path.text);
-	buffer_release(&owner);
-	return rc == VCS_ENOTFOUND ? 0 : rc;
-}
 
 /* An index in the scratch directory belongs beside its pack, if that is published. */
 static int settle_index(const struct gc_site *site, const char *name, struct vcs_error *err)
@@ -155,34 +106,14 @@ int gc_site_reset(struct gc_site *site, struct vcs_error *err)
 	return rc ? rc : dir_create_unsynced(site->scratch.text, &site->repo->sharing, err);
 }
 
-static int announce(struct gc_site *site, struct vcs_error *err)
-{
-	struct newfile file = { .skip_sync = true, .sharing = &site->repo->sharing };
-	struct path owner;
-	int rc = path_format(&owner, err, "%ld %s", (long)getpid(), host_name().text);
-
-	if (!rc)
-		rc = newfile_lock(&file, site->pid_file.text, err);
-	if (!rc)
-		rc = gc_check_not_running(site->repo->common_dir, err);
-	if (!rc)
-		rc = newfile_write(&file, owner.text, strlen(owner.text), err);
-	if (!rc)
-		rc = newfile_commit(&file, NULL, err);
-	site->announced = !rc;
-	newfile_release(&file);
-	return rc;
-}
-
 int gc_site_enter(struct gc_site *site, const struct vcs_repo *repo, struct vcs_error *err)
 {
-	int rc = path_join(&site->pid_file, repo->common_dir, PID_FILE, err);
+	int rc;
 
 	site->repo = repo;
 	site->keep.sharing = &repo->sharing;
 	site->objects_dir = odb_store_path(repo->odb, 0);
-	if (!rc)
-		rc = path_join(&site->pack_dir, site->objects_dir, "pack", err);
+	rc = path_join(&site->pack_dir, site->objects_dir, "pack", err);
 	if (!rc)
 		rc = path_join(&site->scratch, site->objects_dir, SCRATCH_NAME, err);
 	if (!rc)
@@ -190,7 +121,8 @@ int gc_site_enter(struct gc_site *site, const struct vcs_repo *repo, struct vcs_
 	if (!rc)
 		rc = dir_lock_take(&site->lock, site->objects_dir, "another gc", err);
 	if (!rc)
-		rc = announce(site, err);
+		rc = gc_pid_take(repo, err);
+	site->announced = !rc;
 	if (!rc)
 		rc = dir_create_shared(site->pack_dir.text, &repo->sharing, err);
 	if (!rc)
@@ -203,7 +135,7 @@ void gc_site_leave(struct gc_site *site)
 	locks_release(&site->keep);
 	if (site->announced) {
 		clear_scratch(site, NULL);
-		unlink(site->pid_file.text);
+		gc_pid_drop(site->repo);
 	}
 	dir_lock_release(&site->lock);
 	site->announced = false;

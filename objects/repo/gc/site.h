@@ -16,14 +16,10 @@ struct gc_site {
 	struct path pack_dir;
 	struct path scratch; /* laid out as an objects directory */
 	struct path scratch_pack_dir;
-	struct path pid_file;
 	struct dir_lock lock;
 	struct locks keep; /* on the new pack */
-	bool announced;	   /* @pid_file is ours */
+	bool announced;	   /* gc.pid is ours */
 };
-
-/* VCS_ELOCKED if gc.pid names a process that may be alive. */
-MUST_CHECK int gc_check_not_running(const char *common_dir, struct vcs_error *err);
 
 MUST_CHECK int gc_site_enter(struct gc_site *site, const struct vcs_repo *repo,
 			     struct vcs_error *err);

@@ -67,6 +67,8 @@ static int append_entry(struct intake *intake, const struct object_job *job, str
 	if (rc || !is_new)
 		return rc;
 	if (!intake->pack.state) {
+		if (intake->options.shelter)
+			intake->pack.keep = &intake->options.shelter->keep;
 		intake->pack.sharing = &intake->repo->sharing;
 		rc = path_join(&pack_dir, odb_store_path(intake->repo->odb, 0), "pack", err);
 		if (!rc)
@@ -96,6 +98,19 @@ static int store_packed(struct intake *intake, struct intake_worker *worker,
 	return rc;
 }
 
+static int store_loose(struct intake *intake, struct intake_worker *worker,
+		       const struct object_job *job, struct vcs_error *err)
+{
+	int rc = odb_write(&worker->writer, job->id, job->type, job->body, err);
+
+	if (rc || !intake->options.shelter)
+		return rc;
+	pthread_mutex_lock(&intake->lock);
+	rc = shelter_add(intake->options.shelter, job, err);
+	pthread_mutex_unlock(&intake->lock);
+	return rc;
+}
+
 int intake_objects(struct intake *intake, unsigned worker, const struct object_job *jobs,
 		   size_t count, struct vcs_error *err)
 {
@@ -106,9 +121,8 @@ int intake_objects(struct intake *intake, unsigned worker, const struct object_j
 	if (intake->options.name_only)
 		return rc;
 	for (const struct object_job *job = jobs; !rc && job < jobs + count; job++)
-		rc = intake->options.pack ?
-			     store_packed(intake, self, job, err) :
-			     odb_write(&self->writer, job->id, job->type, job->body, err);
+		rc = intake->options.pack ? store_packed(intake, self, job, err) :
+					    store_loose(intake, self, job, err);
 	return rc ? rc : pairing_add(&intake->pairing, jobs, count, err);
 }
 

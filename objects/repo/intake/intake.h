@@ -6,7 +6,7 @@
  * and enters them into each of the repository's translation tables.
  */
 
-#include "objects/repo/repo.h"
+#include "objects/repo/intake/shelter.h"
 
 struct intake;
 
@@ -16,6 +16,7 @@ struct intake_options {
 	bool pack;	  /* many objects are coming: put them in one pack, not in a file each */
 	bool skip_sync;	  /* leave loose objects to the kernel, unless core.fsync objects */
 	bool own_data;	  /* vcs made or has checked them, so they need no collision detection */
+	struct shelter *shelter; /* may be NULL */
 };
 
 MUST_CHECK int intake_open(struct intake **out, struct vcs_repo *repo, const struct vcs_hash *hash,

@@ -13,7 +13,7 @@
  * Fills in each of @entries from the file, link or nested repository at its path. Unless @dry_run,
  * the blobs are durable when this returns. @progress may be NULL.
  */
-MUST_CHECK int record_blobs(struct index_entry *entries, size_t count, const struct worktree *tree,
+MUST_CHECK int record_blobs(struct index_entry *entries, size_t count, struct worktree *tree,
 			    bool dry_run, const struct progress *progress, struct vcs_error *err);
 
 /* Fails with VCS_EINVALID if git would refuse to have @entry in its index. */

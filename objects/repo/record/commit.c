@@ -172,11 +172,13 @@ static int compose(struct buffer *body, struct commit_result *result, const stru
 	return rc ? rc : buffer_check(&result->subject, err);
 }
 
-static int store(struct commit_result *result, const struct draft *draft,
-		 const struct tree_set *trees, struct vcs_error *err)
+static int store(struct commit_result *result, struct draft *draft, const struct tree_set *trees,
+		 struct vcs_error *err)
 {
 	const struct intake_options options = {
-		.pack = trees->absent_count >= RECORD_PACK_THRESHOLD, .own_data = true
+		.pack = trees->absent_count >= RECORD_PACK_THRESHOLD,
+		.own_data = true,
+		.shelter = &draft->tree.shelter,
 	};
 	struct intake *intake = NULL;
 	struct buffer body = { 0 };
@@ -243,6 +245,8 @@ static int publish(struct commit_result *result, struct draft *draft, const stru
 		rc = worktree_save_index(&draft->tree, err);
 	if (!rc)
 		rc = move_head(draft, &result->id, err);
+	if (!rc)
+		rc = shelter_restore(&draft->tree.shelter, draft->repo, err);
 	if (rc)
 		return rc;
 	rc = lineage_conclude(draft->repo, &result->aftermath);

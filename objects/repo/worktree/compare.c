@@ -262,6 +262,8 @@ int worktree_save_index(struct worktree *tree, struct vcs_error *err)
 	if (!rc)
 		rc = newfile_commit(&tree->lock, NULL, err);
 	if (!rc)
+		rc = shelter_restore(&tree->shelter, tree->repo, err);
+	if (!rc)
 		hook_notify(tree->repo, &hook);
 	return rc;
 }

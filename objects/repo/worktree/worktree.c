@@ -39,7 +39,7 @@ static int open_with(struct worktree *tree, struct vcs_repo *repo, const char *i
 		rc = index_file && *index_file ?
 			     path_join(&path, repo->work_tree, index_file, err) :
 			     path_join(&path, repo->git_dir, "index", err);
-	tree->lock.sharing = &repo->sharing;
+	tree->lock.sharing = tree->shelter.keep.sharing = &repo->sharing;
 	if (!rc && lock)
 		rc = newfile_lock(&tree->lock, path.text, err);
 	if (rc)
@@ -70,6 +70,7 @@ void worktree_release(struct worktree *tree)
 		close(tree->top_fd);
 	index_release(&tree->index);
 	newfile_release(&tree->lock);
+	shelter_release(&tree->shelter);
 	*tree = (struct worktree){ 0 };
 }
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "objects/repo/index/index.h"
+#include "objects/repo/intake/shelter.h"
 #include "objects/repo/worktree/pathspec.h"
 
 /* Zero-initialise. */
@@ -14,6 +15,7 @@ struct worktree {
 	int top_fd;
 	struct index index;
 	struct newfile lock;
+	struct shelter shelter; /* for the objects that are made from it */
 	unsigned threads;
 	bool trusts_modes; /* core.fileMode */
 	bool has_symlinks; /* core.symlinks */
