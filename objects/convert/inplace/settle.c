@@ -125,8 +125,6 @@ int site_drop_journal(const struct site *site, struct vcs_error *err)
 		rc = mark_uncovered(site, err);
 	if (!rc && unlink(path.text))
 		rc = error_from_errno(err, "cannot remove %s", path.text);
-	if (!rc)
-		remove_empty_folders(site);
 	return rc;
 }
 
