@@ -192,8 +192,9 @@ static void append_nothing_to_do(struct buffer *text, const struct conversion *c
 	if (conversion->mode == CONVERSION_IN_PLACE)
 		buffer_printf(text, "%s already uses %s", conversion->destination, hash);
 	else if (conversion->mode == CONVERSION_UPDATE)
-		buffer_printf(text, "%s is already level with %s", conversion->destination,
-			      conversion->source);
+		buffer_printf(text, "%s is already level with %s%s", conversion->destination,
+			      conversion->source,
+			      conversion->report.filtered ? " in the chosen refs" : "");
 	else
 		buffer_printf(text, "%s is already the %s conversion of %s",
 			      conversion->destination, hash, conversion->source);

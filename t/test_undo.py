@@ -231,6 +231,10 @@ def test_forks_work_once_they_follow_the_advice(repo):
     for fork, store in zip(("later", "earlier"), stores, strict=True):
         Path(fork, ".git/objects/info/alternates").write_text(store + "\n")
         git("-C", fork, "fsck")
+    git("-C", "later", "repack", "-a", "-d")
+    shutil.rmtree(repo / ".git/vcs/discarded")
+    Path("later/.git/objects/info/alternates").unlink()
+    git("-C", "later", "fsck")
 
 
 def test_a_backup_whose_alternate_was_converted_since_is_refused(repo):

@@ -41,6 +41,7 @@ struct convert_report {
 	uint64_t refs;
 	uint64_t pack_bytes;
 	uint64_t refs_changed; /* by an update: created, moved or deleted */
+	bool filtered;	       /* an update passed over some refs */
 
 	/* In place. */
 	char *repository; /* its common directory */
