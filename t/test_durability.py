@@ -82,4 +82,8 @@ def test_all_is_synced_before_it_is_published(name):
     disk = replay(trace)
     assert disk.renames
     # As with git, an entry that is appended to a reflog is left to the kernel.
-    assert not {path for path in within(disk.contents | disk.names, os.getcwd()) if "/logs/" not in path}
+    unsynced = {path for path in within(disk.contents | disk.names, os.getcwd()) if "/logs/" not in path}
+    # The lock of a ref that went into packed-refs leaves such a directory.
+    assert not unsynced - {
+        path for path in unsynced if "/refs/" in path and os.path.isdir(path) and not os.listdir(path)
+    }
