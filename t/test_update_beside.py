@@ -76,7 +76,7 @@ def test_a_prune_while_a_branch_is_renamed(mirror, name):
     update()
     git("-C", "dst", "gc")
     git("-C", "src", "branch", "-m", "topic", name)
-    update_with(meanwhile("rename", PACKED_REFS if name == "renamed" else f"*/dst/refs/heads/{name}", PRUNE))
+    update_with(meanwhile("unlink", "*/dst/logs/refs/heads/topic", PRUNE))  # the last step of deleting it
     assert_level()
 
 
@@ -131,6 +131,14 @@ def test_a_repack_of_the_source(source, flags):
         git("init", "--bare", "--object-format=sha256", "dst")
     env = meanwhile("rename", "*/vcs/update-from-sha1" if flags else "*/config", "git -C src gc -q --prune=now")
     vcs("convert", "--threads=1", *flags, "src", "dst", env=env)
+    assert Path("ran").exists()
+    assert_level()
+
+
+def test_a_repack_of_the_sources_alternate(source):
+    os.rename("src", "parent")
+    git("clone", "--shared", "parent", "src")
+    vcs("convert", "src", "dst", env=meanwhile("opendir", "*/parent/.git/objects/00", "git -C parent repack -adq"))
     assert Path("ran").exists()
     assert_level()
 

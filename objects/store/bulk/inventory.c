@@ -57,9 +57,8 @@ static void put(const struct builder *builder, size_t n, const struct vcs_oid *i
 	builder->inventory->objects[n] = object;
 }
 
-static int add_loose(void *context, const struct vcs_oid *id, struct vcs_error *err)
+static int add_loose(struct builder *builder, const struct vcs_oid *id, struct vcs_error *err)
 {
-	struct builder *builder = context;
 	struct stored_object object = { .source = (uint32_t)builder->store, .flags = STORED_LOOSE };
 	int rc = reserve(builder, 1, err);
 
@@ -181,35 +180,34 @@ static int list_objects(struct builder *builder, struct vcs_error *err)
 	const struct inventory_options *options = builder->options;
 	struct inventory *inventory = builder->inventory;
 	size_t store_count = options->own_store_only ? 1 : odb_store_count(inventory->odb);
-	struct oid_list own_loose = { 0 };
+	struct oid_list *loose = array_new(store_count, sizeof(*loose));
 	int rc = 0;
 
+	if (!loose)
+		return error_no_memory(err);
 	for (size_t i = 0; !rc && options->only && i < options->only->count; i++)
 		rc = oid_list_add(&builder->sought, &options->only->ids[i], err);
 	/* Loose objects first: what a repack takes away meanwhile is then in a pack that we see. */
-	if (!rc && !options->only)
-		rc = odb_each_loose(inventory->odb, 0, note_loose, &own_loose, err);
+	for (size_t store = 0; !rc && !options->only && store < store_count; store++)
+		rc = odb_each_loose(inventory->odb, store, note_loose, &loose[store], err);
 	if (!rc)
 		rc = odb_list_packs(&inventory->packs, &inventory->pack_count, inventory->odb,
 				    options->on_damage, options->context, err);
 	builder->pack_ranges = array_new(inventory->pack_count, sizeof(*builder->pack_ranges));
 	if (!rc && !builder->pack_ranges)
 		rc = error_no_memory(err);
-	if (!rc)
+	for (; !rc && builder->store < store_count; builder->store++) {
 		rc = add_packs_of_store(builder, err);
-	for (size_t i = 0; !rc && i < own_loose.count; i++)
-		rc = add_loose(builder, &own_loose.ids[i], err);
-	for (builder->store = 1; !rc && builder->store < store_count; builder->store++) {
-		rc = add_packs_of_store(builder, err);
-		if (!rc && !options->only)
-			rc = odb_each_loose(inventory->odb, builder->store, add_loose, builder,
-					    err);
+		for (size_t i = 0; !rc && i < loose[builder->store].count; i++)
+			rc = add_loose(builder, &loose[builder->store].ids[i], err);
 	}
 	/* A loose object that is not where it is said to be is looked for everywhere. */
 	builder->store = 0;
 	for (size_t i = 0; !rc && i < builder->sought.count; i++)
 		rc = add_loose(builder, &builder->sought.ids[i], err);
-	free(own_loose.ids);
+	for (size_t store = 0; store < store_count; store++)
+		free(loose[store].ids);
+	free(loose);
 	return rc;
 }
 
