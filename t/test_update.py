@@ -130,6 +130,7 @@ def test_a_remembered_filter_is_named_until_it_is_cleared(mirror):
     assert update()["warnings"] == [
         "the remembered filter --refs='refs/heads/main' leaves out 3 refs; --all-refs clears it"
     ]
+    assert "level with src in the chosen refs" in vcs("convert", "--update", "src", "dst").text
     assert update("--all-refs")["refs_changed"] == 3
     assert_level()
     git("-C", "src", "branch", "newer")

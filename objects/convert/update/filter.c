@@ -38,6 +38,7 @@ int update_choose_refs(struct update *update, struct vcs_error *err)
 	int rc = refs_choose_counting(&update->chosen, &left_out, update->report, update->source,
 				      &update->options, err);
 
+	update->report->filtered = !rc && left_out;
 	if (!update->filter_is_remembered)
 		return rc;
 	if (rc == VCS_EINVALID)
