@@ -167,7 +167,7 @@ const struct command convert_command = {
 	.usage = "[--hash=ALG] [OPTIONS] SRC DST\n"
 		 "--update [--force] [OPTIONS] SRC DST\n"
 		 "[--hash=ALG] --in-place [OPTIONS] [DIR]\n"
-		 "--undo [--force] [DIR]",
+		 "--undo [--force] [--hash=ALG] [DIR]",
 	.description =
 		"Makes DST a new bare repository with SRC's objects, refs and HEAD under another\n"
 		"hash, and a table that keeps every old id working. Every object is checked\n"
@@ -179,6 +179,8 @@ const struct command convert_command = {
 		"--in-place converts a repository with its work trees, reflogs, stashes, index\n"
 		"and submodules, and touches no working file. The old repository is kept, and\n"
 		"--undo puts it back. After an interruption, run the same command again.\n"
+		"--undo checks the backup first and keeps what it replaces. A second undo in a\n"
+		"row needs the older hash as --hash.\n"
 		"\n"
 		"Gitlinks, shallow boundaries and merge tags may name commits that SRC lacks.\n"
 		"If their new ids are not known, nothing is written and the exit status is 3.",

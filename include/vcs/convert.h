@@ -66,7 +66,13 @@ VCS_API int vcs_convert_update(struct vcs_report **report, const char *source,
  */
 VCS_API int vcs_convert_in_place(struct vcs_report **report, const char *path,
 				 const struct vcs_convert_options *options, struct vcs_error *err);
-/** Put back what vcs_convert_in_place() replaced. VCS_ECONFLICT if that discards newer work. */
+/**
+ * Put back what vcs_convert_in_place() replaced, and keep the newer repository in vcs/discarded/.
+ *
+ * Fails with VCS_ECORRUPT if the backup is damaged, and with VCS_ECONFLICT if there is newer work.
+ * Straight after an undo it fails with VCS_ECONFLICT too, unless @options->hash is the hash of the
+ * next backup.
+ */
 VCS_API int vcs_convert_undo(struct vcs_report **report, const char *path,
 			     const struct vcs_convert_options *options, struct vcs_error *err);
 
