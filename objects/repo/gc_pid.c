@@ -63,7 +63,7 @@ int gc_check_not_running(const char *common_dir, struct vcs_error *err)
 
 int gc_pid_take(const struct vcs_repo *repo, struct vcs_error *err)
 {
-	struct newfile file = { .skip_sync = true, .sharing = &repo->sharing };
+	struct newfile file = { .sharing = &repo->sharing };
 	struct path path, owner;
 	int rc = path_join(&path, repo->common_dir, PID_FILE, err);
 
