@@ -13,7 +13,7 @@ import pytest
 from repos.builder import ABSENT, PEOPLE, Repo, encode, mixed_case
 from support import git, snapshot, vcs
 from support.convert import assert_translated, convert, expected
-from test_fsck import flip
+from support.state import flip
 
 SAMPLE_SIZE = 20
 FANOUT_SIZE = 256 * 4

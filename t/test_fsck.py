@@ -3,14 +3,15 @@
 import hashlib
 import random
 import re
-import shutil
 import struct
 import zlib
 
 import pytest
 
 from repos.builder import ABSENT, PEOPLE, WHO, Repo, encode
-from support import GIT_VERSION, case_names, files, git, needs_git, run, vcs
+from support import GIT_VERSION, case_names, files, git, needs_git, vcs
+from support.libgit2 import REFUSING
+from support.state import flip
 
 PROBLEM = re.compile(r"(error|warning) in (\w+) (\w+): (\w+): (.*)")
 
@@ -36,13 +37,6 @@ def problems(result):
 
 def listed(result, word):
     return sorted(line for line in result.lines if line.startswith(word))
-
-
-def flip(path, bit):
-    data = bytearray(path.read_bytes())
-    data[bit // 8] ^= 1 << bit % 8
-    path.chmod(0o644)
-    path.write_bytes(data)
 
 
 # git calls a dangling symbolic ref an error, and the unstored empty tree missing.
@@ -352,19 +346,9 @@ def test_wrong_pair_is_found_behind_a_right_checksum(repo, tmp_path):
     assert f"{wrong} instead of {right}" in fsck("new", status=1).err
 
 
-@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
-def test_collisions_are_sought_only_on_request(repo, tmp_path):
-    """No two known objects collide, so a stand-in for libgit2 refuses them all."""
+def test_collisions_are_sought_only_on_request(repo, stand_in):
     blob = repo.blob("suspect\n")
-    source = """
-        static const struct { const char *message; int kind; } error = { "SHA1 collision attack detected", 33 };
-        int git_libgit2_init(void) { return 1; }
-        const void *git_error_last(void) { return &error; }
-        int git_odb_hash(void) { return -1; }
-        int git_odb_hashfile(void) { return -1; }
-    """
-    run("cc", "-shared", "-fPIC", "-o", "libgit2.so.1.9", "-xc", "-", stdin=source)
-    env = {"LD_LIBRARY_PATH": tmp_path}
+    env = stand_in[REFUSING]
     vcs("-C", repo.path, "fsck", env=env)
     refusal = vcs("-C", repo.path, "fsck", "--detect-collisions", env=env, status=1).err
     assert re.search(f"{blob}.*collision attack", refusal)

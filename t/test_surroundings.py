@@ -15,10 +15,10 @@ from repos.builder import Repo, put
 from support import GIT, VCS, files, git, read_refs, run, snapshot, vcs
 from support.commands import HANG_SECONDS, SANITIZER_REPORT
 from support.convert import assert_translated, convert, expected, reachable
+from support.libgit2 import REFUSING, TELLTALE, UNUSABLE
 from support.packs import blob, blob_id
 from support.stored_packs import store_pack
 from support.ulimit import vcs_under
-from test_collisions import REFUSING, TELLTALE, UNUSABLE, stand_in  # noqa: F401 (a fixture)
 
 NOBODY = 65534
 
@@ -291,7 +291,7 @@ def test_git_commits_and_collects_meanwhile(source):
 
 
 @pytest.mark.parametrize("kind", ["blob", "streamed blob", "tree"])
-def test_convert_seeks_collisions_on_request(stand_in, kind):  # noqa: F811
+def test_convert_seeks_collisions_on_request(stand_in, kind):
     git("init", "--bare", "--object-format=sha1", "source")
     size = (16 << 20) + 1 if kind == "streamed blob" else 10
     oid = git("-C", "source", "hash-object", "-w", "--stdin", stdin="base" if kind == "tree" else "x" * size).text

@@ -62,3 +62,10 @@ def files(directory):
         digest = hashlib.sha1(path.read_bytes()).hexdigest() if path.is_file() else None
         found[str(path.relative_to(directory))] = (info.st_mode, info.st_mtime_ns, digest)
     return found
+
+
+def flip(path, bit):
+    data = bytearray(path.read_bytes())
+    data[bit // 8] ^= 1 << bit % 8
+    path.chmod(0o644)
+    path.write_bytes(data)
