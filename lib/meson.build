@@ -21,6 +21,7 @@ core_sources += files(
   'sharing.c',
   'sort.c',
   'text.c',
+  'wildmatch.c',
 )
 
 subdir('hash')

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/wildmatch.h"
 #include "objects/repo/refs/name.h"
-#include "objects/repo/wildmatch.h"
 
 static bool pattern_matches(const char *pattern, const char *name)
 {

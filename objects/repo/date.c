@@ -3,9 +3,9 @@
 #include <strings.h>
 #include <time.h>
 
+#include "lib/ascii.h"
 #include "lib/compiler.h"
 #include "lib/cursor.h"
-#include "objects/repo/ascii.h"
 
 /* git takes a smaller number for a part of a date, unless "@" comes before it. */
 #define MIN_BARE_TIME 100000000

@@ -15,20 +15,19 @@ core_sources += files(
   'shared.c',
   'template.c',
   'trust.c',
-  'wildmatch.c',
 )
 
-subdir('config')
-subdir('refs')
-subdir('index')
-subdir('intake')
-subdir('names')
-subdir('signature')
-subdir('fsck')
-subdir('worktree')
 subdir('checkout')
+subdir('config')
+subdir('fsck')
 subdir('gc')
 subdir('history')
 subdir('incoming')
+subdir('index')
+subdir('intake')
+subdir('names')
 subdir('record')
+subdir('refs')
+subdir('signature')
 subdir('status')
+subdir('worktree')

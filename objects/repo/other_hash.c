@@ -1,6 +1,6 @@
 #include "objects/repo/other_hash.h"
 
-#include "objects/repo/ascii.h"
+#include "lib/ascii.h"
 
 static bool is_other_format(const struct vcs_hash *hash, const struct vcs_hash *own)
 {

@@ -1,6 +1,6 @@
 #include "objects/repo/config/edit.h"
 
-#include "objects/repo/ascii.h"
+#include "lib/ascii.h"
 #include "objects/repo/config/parse.h"
 
 struct editor {

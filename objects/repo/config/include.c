@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/wildmatch.h"
 #include "objects/repo/config/internal.h"
-#include "objects/repo/wildmatch.h"
 
 /* The part of "@section" SUBSECTION "@name" in the middle; both bring their own dot. */
 static bool subsection_of(struct span *out, const char *key, const char *section, const char *name)

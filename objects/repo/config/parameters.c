@@ -1,6 +1,6 @@
 /* The syntax of GIT_CONFIG_PARAMETERS, in which `git -c` hands settings to what it runs. */
 
-#include "objects/repo/ascii.h"
+#include "lib/ascii.h"
 #include "objects/repo/config/internal.h"
 
 /* A word in single quotes, which are left for a moment to write \' or \!. */

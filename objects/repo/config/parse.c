@@ -1,6 +1,6 @@
 #include "objects/repo/config/parse.h"
 
-#include "objects/repo/ascii.h"
+#include "lib/ascii.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "objects/repo/ascii.h"
+#include "lib/ascii.h"
 #include "objects/repo/config/internal.h"
 
 static bool parse_int(int64_t *out, const char *text)

@@ -2,8 +2,8 @@
 
 #include <strings.h>
 
+#include "lib/ascii.h"
 #include "lib/quote.h"
-#include "objects/repo/ascii.h"
 
 /* The two keys are one setting, so the later wins. */
 static const char *comment_prefix(const struct config *config)

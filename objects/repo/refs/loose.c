@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/ascii.h"
 #include "lib/newfile.h"
-#include "objects/repo/ascii.h"
 #include "objects/repo/other_hash.h"
 #include "objects/repo/refs/name.h"
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "lib/ascii.h"
 #include "lib/lock.h"
 #include "objects/format/fields.h"
-#include "objects/repo/ascii.h"
 #include "objects/repo/hooks.h"
 #include "objects/repo/identity.h"
 #include "objects/repo/refs/backend.h"

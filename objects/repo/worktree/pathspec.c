@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "objects/repo/wildmatch.h"
+#include "lib/wildmatch.h"
 
 /* Appends the components of @path to @out, acting on "." and ".."; false if it climbs out. */
 static bool append_normalised(struct buffer *out, const char *path)

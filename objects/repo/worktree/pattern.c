@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "lib/wildmatch.h"
 #include "objects/repo/config/config.h"
-#include "objects/repo/wildmatch.h"
 
 int pattern_parse(struct pattern *out, struct span text, size_t base_size, struct vcs_error *err)
 {

@@ -1,4 +1,4 @@
-foreach name : ['config', 'ref_writes', 'refs', 'wildmatch']
+foreach name : ['config', 'ref_writes', 'refs']
   test(
     'repo-' + name,
     executable('test-repo-' + name, 'test_' + name + '.c', '../lib/harness.c', dependencies: [core_dep, cmocka]),

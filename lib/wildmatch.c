@@ -1,8 +1,8 @@
-#include "objects/repo/wildmatch.h"
+#include "lib/wildmatch.h"
 
+#include "lib/ascii.h"
 #include "lib/compiler.h"
 #include "lib/cursor.h"
-#include "objects/repo/ascii.h"
 
 /* Where matching goes on once a wildcard has taken one more character or directory. */
 struct retry {

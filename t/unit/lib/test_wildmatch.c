@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "objects/repo/wildmatch.h"
+#include "lib/wildmatch.h"
 #include "t/unit/lib/harness.h"
 
 static void globs_fit_as_in_git(UNUSED void **state)

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_REPO_ASCII_H
-#define OBJECTS_REPO_ASCII_H
+#ifndef LIB_ASCII_H
+#define LIB_ASCII_H
 
 /* Character classes as git's formats define them, whatever the locale. */
 

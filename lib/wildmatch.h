@@ -1,5 +1,5 @@
-#ifndef OBJECTS_REPO_WILDMATCH_H
-#define OBJECTS_REPO_WILDMATCH_H
+#ifndef LIB_WILDMATCH_H
+#define LIB_WILDMATCH_H
 
 #include <stdbool.h>
 
