@@ -8,10 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "objects/pack/delta.h"
+#include "objects/pack/pack_writer.h"
 #include "objects/repo/create.h"
 #include "objects/repo/refs/refs.h"
-#include "objects/store/delta.h"
-#include "objects/store/pack_writer.h"
 
 #define FANOUT 16
 #define DIR_COUNT (1 + FANOUT + FANOUT * FANOUT)

@@ -1,4 +1,5 @@
 subdir('format')
+subdir('pack')
 subdir('store')
 subdir('map')
 subdir('repo')

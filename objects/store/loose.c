@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "objects/store/held.h"
+#include "objects/pack/held.h"
 
 /* Up to this size, reading a file costs less than mapping it. */
 #define READ_SIZE_LIMIT (64 * KIB)

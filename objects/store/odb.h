@@ -5,8 +5,8 @@
 
 #include "lib/sharing.h"
 #include "lib/text.h"
+#include "objects/pack/pack.h"
 #include "objects/store/alternates.h"
-#include "objects/store/pack.h"
 
 /* Threads may share it. */
 struct odb;

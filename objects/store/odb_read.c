@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "objects/pack/unpack.h"
 #include "objects/store/loose.h"
 #include "objects/store/odb_search.h"
-#include "objects/store/unpack.h"
 
 /* How many damaged links of one chain are replaced by other copies before giving up. */
 #define MAX_STAND_INS 16

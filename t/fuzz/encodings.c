@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "lib/deflate_short.h"
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
 #include "objects/store/loose.h"
 #include "t/fuzz/fuzz.h"
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "objects/pack/delta.h"
 #include "objects/store/bulk/walk.h"
-#include "objects/store/delta.h"
 
 /* A sample ends with the object that takes it past its size, unless too few would fill the lanes.
  */

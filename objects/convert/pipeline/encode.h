@@ -4,7 +4,7 @@
 /* Turns one converted object into the compressed bytes of a pack entry. */
 
 #include "objects/convert/pipeline/body.h"
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
 
 /* One thread's. Set @maker.pipeline and zero the rest. */
 struct encoder {

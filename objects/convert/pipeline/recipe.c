@@ -1,7 +1,7 @@
 #include "objects/convert/pipeline/recipe.h"
 
 #include "objects/format/tree.h"
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
 
 void draft_clear(struct draft *draft)
 {

@@ -5,7 +5,7 @@
 
 #include "objects/convert/pipeline/encode.h"
 #include "objects/convert/pipeline/layout.h"
-#include "objects/store/pack_writer.h"
+#include "objects/pack/pack_writer.h"
 
 /* Set @pipeline and zero the rest. */
 struct runs {

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "objects/pack/pack_writer.h"
 #include "objects/store/odb_write.h"
-#include "objects/store/pack_writer.h"
 
 /* Each loose object costs two syncs; each pack slows every later lookup a little. */
 #define MAX_LOOSE 16

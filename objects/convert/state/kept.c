@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#include "objects/store/pack_writer.h"
+#include "objects/pack/pack_writer.h"
 
 struct entry {
 	uint64_t offset;

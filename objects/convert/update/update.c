@@ -14,8 +14,8 @@
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
 #include "objects/convert/update/steps.h"
+#include "objects/pack/pack_index.h"
 #include "objects/repo/refs/location.h"
-#include "objects/store/pack_index.h"
 
 /* `git prune --expire=now` removes even a temporary file that is being written. */
 #define PACK_ATTEMPTS 3

@@ -1,7 +1,7 @@
 #include "objects/repo/fsck/tree_runs.h"
 
 #include "objects/format/syntax/reserved.h"
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
 
 /* A change costs a run's worth of lookups, and each run a word per tree; this balances them. */
 #define RUN_MAX_ENTRIES 16

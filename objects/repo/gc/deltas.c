@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "lib/sort.h"
+#include "objects/pack/delta.h"
 #include "objects/repo/gc/repack.h"
-#include "objects/store/delta.h"
 
 #define MIN_CANDIDATE_SIZE 50
 #define MAX_CANDIDATE_SIZE (64 * MIB)

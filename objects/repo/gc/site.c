@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "objects/pack/pack_index.h"
 #include "objects/repo/gc_pid.h"
-#include "objects/store/pack_index.h"
 
 /* git leaves names that start with "tmp_" alone until they are two weeks old. */
 #define SCRATCH_NAME "tmp_vcs_gc"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "lib/ordered.h"
+#include "objects/pack/pack_writer.h"
 #include "objects/repo/gc/repack.h"
-#include "objects/store/pack_writer.h"
 
 /* For compressed objects that wait their turn. */
 #define WAITING_MEMORY (64 * MIB)

@@ -3,9 +3,9 @@
 
 /* A pack that has no index, and the steps that find out what is in it. */
 
+#include "objects/pack/pack_index.h"
 #include "objects/repo/incoming/incoming.h"
 #include "objects/repo/intake/pairing.h"
-#include "objects/store/pack_index.h"
 
 #define NO_ENTRY UINT32_MAX
 #define ARRIVAL_MAX_BATCH 32

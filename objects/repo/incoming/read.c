@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "objects/pack/delta.h"
 #include "objects/repo/incoming/arrival.h"
-#include "objects/store/delta.h"
 
 static int read_whole(struct buffer *out, struct arrival_reader *reader,
 		      const struct arrival *arrival, uint32_t number, struct vcs_error *err)

@@ -7,9 +7,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "objects/pack/delta.h"
 #include "objects/repo/incoming/arrival.h"
 #include "objects/store/collision.h"
-#include "objects/store/delta.h"
 
 /* Past this, a waiting base gives up its body and is rebuilt when its turn comes. */
 #define WAITING_MEMORY (256 * MIB)

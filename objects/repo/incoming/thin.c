@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "objects/pack/hashed_output.h"
+#include "objects/pack/varint.h"
 #include "objects/repo/incoming/arrival.h"
-#include "objects/store/hashed_output.h"
-#include "objects/store/varint.h"
 
 struct appender {
 	struct hashed_output *output;

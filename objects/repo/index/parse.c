@@ -1,5 +1,5 @@
+#include "objects/pack/varint.h"
 #include "objects/repo/index/format.h"
-#include "objects/store/varint.h"
 
 /* Shared prefixes let a small file spell out paths of quadratic size. This allows 16 KiB each. */
 #define MAX_PATH_EXPANSION 256

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "objects/pack/hashed_output.h"
+#include "objects/pack/varint.h"
 #include "objects/repo/index/format.h"
-#include "objects/store/hashed_output.h"
-#include "objects/store/varint.h"
 
 static void append_be16(struct buffer *out, uint16_t value)
 {

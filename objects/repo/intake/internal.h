@@ -3,10 +3,10 @@
 
 #include <pthread.h>
 
+#include "objects/pack/pack_writer.h"
 #include "objects/repo/intake/intake.h"
 #include "objects/repo/intake/pairing.h"
 #include "objects/store/odb_write.h"
-#include "objects/store/pack_writer.h"
 
 struct intake_worker {
 	_Alignas(CACHE_LINE) struct odb_writer writer;

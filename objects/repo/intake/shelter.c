@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "objects/pack/pack_writer.h"
 #include "objects/repo/gc_pid.h"
 #include "objects/store/loose.h"
-#include "objects/store/pack_writer.h"
 
 #define MAX_BODIES (64 * MIB)
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
 
 struct branch {
 	uint32_t size;	    /* of the subtree, this object included */

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "objects/pack/delta.h"
 #include "objects/store/collision.h"
-#include "objects/store/delta.h"
 
 struct stream_hashes {
 	struct blob_namer own;

@@ -5,8 +5,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "objects/pack/pack_index.h"
 #include "objects/store/loose.h"
-#include "objects/store/pack_index.h"
 
 struct vcs_error last_error;
 

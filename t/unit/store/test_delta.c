@@ -1,4 +1,4 @@
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
 #include "t/unit/store/support.h"
 
 static void test_instructions_have_the_documented_bytes(UNUSED void **state)

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "lib/parallel.h"
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
 #include "t/unit/store/support.h"
 
 static struct crafted_entry blob(uint32_t name, const char *text)

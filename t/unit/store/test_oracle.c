@@ -2,9 +2,9 @@
 
 #include <git2.h>
 
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
+#include "objects/pack/pack_writer.h"
 #include "objects/store/odb_write.h"
-#include "objects/store/pack_writer.h"
 #include "t/unit/store/support.h"
 
 #define VERSIONS 200

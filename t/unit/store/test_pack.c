@@ -1,8 +1,8 @@
 #include <unistd.h>
 
-#include "objects/store/pack_index.h"
-#include "objects/store/pack_writer.h"
-#include "objects/store/varint.h"
+#include "objects/pack/pack_index.h"
+#include "objects/pack/pack_writer.h"
+#include "objects/pack/varint.h"
 #include "t/unit/store/support.h"
 
 /* The blobs `seq 20`, `seq 40` and `seq 30` as git 2.39 packs them, with each kind of delta. */

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "objects/pack/varint.h"
 #include "objects/repo/refs/name.h"
-#include "objects/store/varint.h"
 
 /* After the ref's name: a NUL and the inverted update index. */
 #define LOG_KEY_TAIL (1 + sizeof(uint64_t))

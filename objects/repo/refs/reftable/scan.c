@@ -1,6 +1,6 @@
 #include "objects/repo/refs/reftable/scan.h"
 
-#include "objects/store/varint.h"
+#include "objects/pack/varint.h"
 
 static int damaged(const struct reftable_scan *scan, const char *cause, struct vcs_error *err)
 {

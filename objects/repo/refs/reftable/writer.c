@@ -1,7 +1,7 @@
 #include "objects/repo/refs/reftable/writer.h"
 
 #include "lib/compress.h"
-#include "objects/store/varint.h"
+#include "objects/pack/varint.h"
 
 #define MAX_BLOCK_SIZE (1 * MIB)
 #define RESTART_INTERVAL 16

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "objects/format/object.h"
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
 
 #define WINDOW 16
 #define STRIDE 16

@@ -1,10 +1,10 @@
-#ifndef OBJECTS_STORE_PACK_INDEX_H
-#define OBJECTS_STORE_PACK_INDEX_H
+#ifndef OBJECTS_PACK_PACK_INDEX_H
+#define OBJECTS_PACK_PACK_INDEX_H
 
 /* The format of a pack's index, and writing version 2. The calls that read one are in pack.h. */
 
 #include "lib/newfile.h"
-#include "objects/store/pack.h"
+#include "objects/pack/pack.h"
 
 #define PACK_INDEX_SIGNATURE 0xff744f63 /* "\377tOc" */
 #define PACK_INDEX_VERSION 2

@@ -1,4 +1,4 @@
-#include "objects/store/hashed_output.h"
+#include "objects/pack/hashed_output.h"
 
 #include <stdlib.h>
 

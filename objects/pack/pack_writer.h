@@ -1,10 +1,10 @@
-#ifndef OBJECTS_STORE_PACK_WRITER_H
-#define OBJECTS_STORE_PACK_WRITER_H
+#ifndef OBJECTS_PACK_PACK_WRITER_H
+#define OBJECTS_PACK_PACK_WRITER_H
 
 /* Writes a pack and its version 2 index from entries that are already compressed. */
 
 #include "lib/newfile.h"
-#include "objects/store/pack.h"
+#include "objects/pack/pack.h"
 
 #define PACK_COUNT_UNKNOWN UINT32_MAX
 

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_STORE_HELD_H
-#define OBJECTS_STORE_HELD_H
+#ifndef OBJECTS_PACK_HELD_H
+#define OBJECTS_PACK_HELD_H
 
 #include <inttypes.h>
 

@@ -1,12 +1,12 @@
-#include "objects/store/pack_writer.h"
+#include "objects/pack/pack_writer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "objects/store/hashed_output.h"
-#include "objects/store/pack_index.h"
-#include "objects/store/varint.h"
+#include "objects/pack/hashed_output.h"
+#include "objects/pack/pack_index.h"
+#include "objects/pack/varint.h"
 
 #define PACK_VERSION 2
 #define PACK_COUNT_OFFSET 8

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_STORE_PACK_H
-#define OBJECTS_STORE_PACK_H
+#ifndef OBJECTS_PACK_PACK_H
+#define OBJECTS_PACK_PACK_H
 
 /* A pack and its index, mapped. Everything here may run concurrently; errors name the file. */
 

@@ -1,9 +1,9 @@
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
 
 #include <inttypes.h>
 
 #include "objects/format/object.h"
-#include "objects/store/varint.h"
+#include "objects/pack/varint.h"
 
 /* A copy's low bits say which of four offset bytes and three size bytes follow. */
 #define OP_COPY 0x80

@@ -1,4 +1,4 @@
-#include "objects/store/pack_index.h"
+#include "objects/pack/pack_index.h"
 
 #include <inttypes.h>
 

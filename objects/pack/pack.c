@@ -1,11 +1,11 @@
-#include "objects/store/pack.h"
+#include "objects/pack/pack.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "objects/store/held.h"
-#include "objects/store/pack_index.h"
-#include "objects/store/varint.h"
+#include "objects/pack/held.h"
+#include "objects/pack/pack_index.h"
+#include "objects/pack/varint.h"
 
 static int bad_pack(const struct pack *pack, const char *cause, struct vcs_error *err)
 {

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_STORE_DELTA_H
-#define OBJECTS_STORE_DELTA_H
+#ifndef OBJECTS_PACK_DELTA_H
+#define OBJECTS_PACK_DELTA_H
 
 /* Git's delta encoding. Errors are VCS_ECORRUPT or VCS_ELIMIT; the caller adds the name. */
 

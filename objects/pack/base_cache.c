@@ -1,4 +1,4 @@
-#include "objects/store/base_cache.h"
+#include "objects/pack/base_cache.h"
 
 #include <stdlib.h>
 

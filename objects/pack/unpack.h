@@ -1,9 +1,9 @@
-#ifndef OBJECTS_STORE_UNPACK_H
-#define OBJECTS_STORE_UNPACK_H
+#ifndef OBJECTS_PACK_UNPACK_H
+#define OBJECTS_PACK_UNPACK_H
 
 /* Rebuilds single objects from a pack by following their chains of deltas. */
 
-#include "objects/store/base_cache.h"
+#include "objects/pack/base_cache.h"
 
 /* One thread's; set @cache.limit and zero the rest. */
 struct unpacker {

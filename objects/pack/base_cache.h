@@ -1,12 +1,12 @@
-#ifndef OBJECTS_STORE_BASE_CACHE_H
-#define OBJECTS_STORE_BASE_CACHE_H
+#ifndef OBJECTS_PACK_BASE_CACHE_H
+#define OBJECTS_PACK_BASE_CACHE_H
 
 /*
  * Rebuilt objects, kept in case a delta needs them. They are built in place in one ring of memory,
  * so nothing is allocated or freed per object. The ring starts small and grows if it fills up.
  */
 
-#include "objects/store/pack.h"
+#include "objects/pack/pack.h"
 
 #define BASE_CACHE_DEFAULT_LIMIT (96 * MIB)
 

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_STORE_VARINT_H
-#define OBJECTS_STORE_VARINT_H
+#ifndef OBJECTS_PACK_VARINT_H
+#define OBJECTS_PACK_VARINT_H
 
 /* Git's two encodings of a number in groups of seven bits, where the top bit says "more". */
 

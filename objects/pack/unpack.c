@@ -1,8 +1,8 @@
-#include "objects/store/unpack.h"
+#include "objects/pack/unpack.h"
 
 #include <stdlib.h>
 
-#include "objects/store/delta.h"
+#include "objects/pack/delta.h"
 
 struct job {
 	struct unpacker *unpacker;

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_STORE_HASHED_OUTPUT_H
-#define OBJECTS_STORE_HASHED_OUTPUT_H
+#ifndef OBJECTS_PACK_HASHED_OUTPUT_H
+#define OBJECTS_PACK_HASHED_OUTPUT_H
 
 /* Writes a file that ends with its own checksum, gathering small pieces to hash them in bulk. */
 

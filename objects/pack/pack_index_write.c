@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "objects/store/hashed_output.h"
-#include "objects/store/pack_index.h"
+#include "objects/pack/hashed_output.h"
+#include "objects/pack/pack_index.h"
 
 /* Id order jumps about in memory, so entries are fetched this far ahead. */
 #define PREFETCH_DISTANCE 16
