@@ -1,8 +1,8 @@
 #ifndef API_HANDLE_H
 #define API_HANDLE_H
 
-#include "objects/repo/names/other_name.h"
-#include "objects/repo/names/revision.h"
+#include "objects/repo/other_ids.h"
+#include "objects/revision/revision.h"
 #include "vcs/repository.h"
 
 /* A repository with what one thread keeps between calls. */

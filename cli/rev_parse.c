@@ -6,7 +6,7 @@
 #include "cli/support/values.h"
 #include "cli/support/view.h"
 #include "objects/repo/config/config.h"
-#include "objects/repo/names/shorthand.h"
+#include "objects/revision/shorthand.h"
 
 static struct {
 	const struct vcs_hash *as;

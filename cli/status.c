@@ -2,7 +2,7 @@
 #include "cli/support/output.h"
 #include "cli/support/signals.h"
 #include "cli/support/status_text.h"
-#include "objects/repo/names/revision.h"
+#include "objects/revision/revision.h"
 
 static struct {
 	bool is_short;

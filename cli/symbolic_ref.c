@@ -2,8 +2,8 @@
 
 #include "cli/support/command.h"
 #include "cli/support/output.h"
-#include "objects/repo/names/shorthand.h"
 #include "objects/repo/refs/update.h"
+#include "objects/revision/shorthand.h"
 
 static struct {
 	const char *message;

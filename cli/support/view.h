@@ -3,8 +3,8 @@
 
 /* The repository around the current directory, as seen under its own hash or that of --as. */
 
-#include "objects/repo/names/other_name.h"
-#include "objects/repo/names/revision.h"
+#include "objects/repo/other_ids.h"
+#include "objects/revision/revision.h"
 
 /* Zero-initialise. For one thread. The ids that its calls take are the repository's own. */
 struct view {

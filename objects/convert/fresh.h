@@ -4,7 +4,7 @@
 /* The walk over a job's source that stops at what the target, its @input.converted, has. */
 
 #include "objects/convert/job.h"
-#include "objects/convert/reachable.h"
+#include "objects/revision/reachable.h"
 
 /*
  * Appends what the roots of @job, and the objects in @more if given, reach and the target lacks.

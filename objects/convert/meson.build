@@ -4,7 +4,6 @@ core_sources += files(
   'given.c',
   'job.c',
   'left_behind.c',
-  'reachable.c',
   'ref_choice.c',
   'report.c',
   'staging.c',

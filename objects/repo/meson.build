@@ -10,6 +10,7 @@ core_sources += files(
   'init.c',
   'locate.c',
   'other_hash.c',
+  'other_ids.c',
   'repo.c',
   'shallow.c',
   'shared.c',
@@ -21,11 +22,9 @@ subdir('checkout')
 subdir('config')
 subdir('fsck')
 subdir('gc')
-subdir('history')
 subdir('incoming')
 subdir('index')
 subdir('intake')
-subdir('names')
 subdir('record')
 subdir('refs')
 subdir('signature')

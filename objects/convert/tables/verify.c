@@ -2,7 +2,7 @@
 
 #include "objects/convert/tables/recompute.h"
 #include "objects/format/translate.h"
-#include "objects/repo/names/other_name.h"
+#include "objects/repo/other_ids.h"
 
 struct verifier {
 	struct table_verdict *verdict;

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "objects/convert/ref_choice.h"
-#include "objects/convert/update/ancestry.h"
 #include "objects/convert/update/steps.h"
 #include "objects/repo/refs/store.h"
+#include "objects/revision/ancestry.h"
 
 /* What an error message has room for; the report's warnings name the rest. */
 #define MAX_LISTED_BYTES 1200

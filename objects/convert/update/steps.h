@@ -4,10 +4,10 @@
 /* The steps of an update. For objects/convert/update/ alone. */
 
 #include "objects/convert/job.h"
-#include "objects/convert/reachable.h"
 #include "objects/convert/swap_watch.h"
 #include "objects/convert/update/record.h"
 #include "objects/repo/refs/update.h"
+#include "objects/revision/reachable.h"
 
 struct update {
 	struct convert_options options; /* with the target's hash and the remembered filters */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/repo/checkout/plan.h"
-#include "objects/repo/worktree/tree_entries.h"
+#include "objects/revision/tree_entries.h"
 
 void checkout_report_release(struct checkout_report *report)
 {

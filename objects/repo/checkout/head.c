@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "objects/repo/history/history.h"
 #include "objects/repo/refs/name.h"
 #include "objects/repo/refs/store.h"
 #include "objects/repo/refs/update.h"
+#include "objects/revision/history.h"
 
 #define MOVE_MESSAGE "checkout: moving from "
 

@@ -3,7 +3,7 @@
 
 /* Where HEAD is, and where a switch takes it. */
 
-#include "objects/repo/names/revision.h"
+#include "objects/revision/revision.h"
 
 #define BRANCH_PREFIX "refs/heads/"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/map/derive.h"
-#include "objects/repo/names/other_name.h"
+#include "objects/repo/other_ids.h"
 #include "objects/repo/shallow.h"
 
 #define BATCH_SIZE 64

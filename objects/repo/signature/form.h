@@ -6,7 +6,7 @@
  * forged entry, a genuine signature would vouch for whatever files the forger likes.
  */
 
-#include "objects/repo/names/other_name.h"
+#include "objects/repo/other_ids.h"
 
 /* Set the first three fields and zero the rest. For one thread. */
 struct forms {

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "objects/repo/history/history.h"
-#include "objects/repo/names/shorthand.h"
 #include "objects/repo/refs/refs.h"
+#include "objects/revision/history.h"
+#include "objects/revision/shorthand.h"
 
 /* Appends what the fetch refspec @spec calls the remote's ref @name, if it covers that. */
 static void apply_refspec(struct buffer *out, struct span spec, struct span name)

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "objects/repo/names/revision.h"
 #include "objects/repo/refs/refs.h"
 #include "objects/repo/status/steps.h"
-#include "objects/repo/worktree/tree_entries.h"
+#include "objects/revision/revision.h"
+#include "objects/revision/tree_entries.h"
 
 /* Sets *@head to the entries of HEAD. Those are the index's own if its cached tree says so. */
 static int read_head(const struct index **head, struct status *status, struct vcs_error *err)

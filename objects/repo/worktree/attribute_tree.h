@@ -3,7 +3,7 @@
 
 /* The tree from which GIT_ATTR_SOURCE or attr.tree has ".gitattributes" files read. */
 
-#include "objects/repo/names/revision.h"
+#include "objects/revision/revision.h"
 
 /* Zero-initialise, and release @parser. */
 struct attribute_tree {

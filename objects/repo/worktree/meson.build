@@ -5,7 +5,6 @@ core_sources += files(
   'ignore.c',
   'pathspec.c',
   'pattern.c',
-  'tree_entries.c',
   'untracked.c',
   'worktree.c',
 )

@@ -1,4 +1,4 @@
-#include "objects/repo/names/other_name.h"
+#include "objects/repo/other_ids.h"
 
 #include <stdlib.h>
 

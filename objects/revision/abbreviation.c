@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "objects/repo/config/config.h"
-#include "objects/repo/names/other_name.h"
-#include "objects/repo/names/steps.h"
+#include "objects/repo/other_ids.h"
+#include "objects/revision/steps.h"
 
 /* Four digits fit about 200 objects in the largest repositories. */
 #define MAX_CANDIDATES 4096

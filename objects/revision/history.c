@@ -1,4 +1,4 @@
-#include "objects/repo/history/history.h"
+#include "objects/revision/history.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_REPO_HISTORY_HISTORY_H
-#define OBJECTS_REPO_HISTORY_HISTORY_H
+#ifndef OBJECTS_REVISION_HISTORY_H
+#define OBJECTS_REVISION_HISTORY_H
 
 /* Walks commits in git's default order: of those whose child has been shown, the newest first. */
 

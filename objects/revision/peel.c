@@ -4,8 +4,8 @@
 
 #include "objects/format/links.h"
 #include "objects/format/tree.h"
-#include "objects/repo/names/steps.h"
 #include "objects/repo/shallow.h"
+#include "objects/revision/steps.h"
 
 /* Looks for link number @remaining of @kind. */
 struct link_search {

@@ -1,4 +1,4 @@
-#include "objects/repo/names/shorthand.h"
+#include "objects/revision/shorthand.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_REPO_NAMES_OTHER_NAME_H
-#define OBJECTS_REPO_NAMES_OTHER_NAME_H
+#ifndef OBJECTS_REPO_OTHER_IDS_H
+#define OBJECTS_REPO_OTHER_IDS_H
 
 /* An object's name and bytes under another hash: recorded, or else derived on the spot. */
 

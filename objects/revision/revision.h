@@ -1,5 +1,5 @@
-#ifndef OBJECTS_REPO_NAMES_REVISION_H
-#define OBJECTS_REPO_NAMES_REVISION_H
+#ifndef OBJECTS_REVISION_REVISION_H
+#define OBJECTS_REVISION_REVISION_H
 
 /*
  * Git's revision syntax: an id in full or abbreviated, a ref or "@"; then any of "~N", "^N",

@@ -3,7 +3,7 @@
  * the commits in memory thus answers a whole word of questions.
  */
 
-#include "objects/convert/update/ancestry.h"
+#include "objects/revision/ancestry.h"
 
 #include <stdlib.h>
 

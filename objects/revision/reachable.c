@@ -1,4 +1,4 @@
-#include "objects/convert/reachable.h"
+#include "objects/revision/reachable.h"
 
 #include <stdlib.h>
 

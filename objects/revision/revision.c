@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "lib/file.h"
-#include "objects/repo/names/shorthand.h"
-#include "objects/repo/names/steps.h"
 #include "objects/repo/refs/refs.h"
+#include "objects/revision/shorthand.h"
+#include "objects/revision/steps.h"
 
 /* Keeps a branch named "config" or "index" from being looked for in the file of that name. */
 static bool is_full_ref_name(const char *name)

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_REPO_WORKTREE_TREE_ENTRIES_H
-#define OBJECTS_REPO_WORKTREE_TREE_ENTRIES_H
+#ifndef OBJECTS_REVISION_TREE_ENTRIES_H
+#define OBJECTS_REVISION_TREE_ENTRIES_H
 
 /* A tree, flattened into the entries that an index would have for it. */
 

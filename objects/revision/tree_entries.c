@@ -1,4 +1,4 @@
-#include "objects/repo/worktree/tree_entries.h"
+#include "objects/revision/tree_entries.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_REPO_NAMES_SHORTHAND_H
-#define OBJECTS_REPO_NAMES_SHORTHAND_H
+#ifndef OBJECTS_REVISION_SHORTHAND_H
+#define OBJECTS_REVISION_SHORTHAND_H
 
 #include "lib/file.h"
 #include "objects/repo/repo.h"

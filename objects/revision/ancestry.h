@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_UPDATE_ANCESTRY_H
-#define OBJECTS_CONVERT_UPDATE_ANCESTRY_H
+#ifndef OBJECTS_REVISION_ANCESTRY_H
+#define OBJECTS_REVISION_ANCESTRY_H
 
 /* Tells for many pairs of commits whether one contains the other, reading each commit once. */
 

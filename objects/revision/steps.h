@@ -1,9 +1,9 @@
-#ifndef OBJECTS_REPO_NAMES_STEPS_H
-#define OBJECTS_REPO_NAMES_STEPS_H
+#ifndef OBJECTS_REVISION_STEPS_H
+#define OBJECTS_REVISION_STEPS_H
 
 /* The steps that a revision is made of. For objects/repo/names/ alone. */
 
-#include "objects/repo/names/revision.h"
+#include "objects/revision/revision.h"
 
 /* An id as typed. */
 struct abbreviation {

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_REACHABLE_H
-#define OBJECTS_CONVERT_REACHABLE_H
+#ifndef OBJECTS_REVISION_REACHABLE_H
+#define OBJECTS_REVISION_REACHABLE_H
 
 /*
  * Tells whether a repository's refs reach an object, reading no more than the answer takes. Only
@@ -7,7 +7,7 @@
  * What lies behind damage counts as not reached.
  */
 
-#include "objects/repo/history/history.h"
+#include "objects/revision/history.h"
 
 /* Set @repo and zero the rest. */
 struct reachable {

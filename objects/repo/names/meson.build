@@ -1,1 +1,0 @@
-core_sources += files('abbreviation.c', 'other_name.c', 'peel.c', 'revision.c', 'shorthand.c')
