@@ -1,4 +1,4 @@
-#include "objects/repo/fsck/fsck.h"
+#include "objects/fsck/fsck.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "objects/repo/gc/gc.h"
+#include "objects/gc/gc.h"
 
 #include <stdio.h>
 

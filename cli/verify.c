@@ -6,7 +6,7 @@
 #include "cli/support/output.h"
 #include "cli/support/view.h"
 #include "lib/quote.h"
-#include "objects/repo/signature/verify.h"
+#include "objects/signature/verify.h"
 
 static struct {
 	bool verbose;

@@ -20,13 +20,10 @@ core_sources += files(
 
 subdir('checkout')
 subdir('config')
-subdir('fsck')
-subdir('gc')
 subdir('incoming')
 subdir('index')
 subdir('intake')
 subdir('record')
 subdir('refs')
-subdir('signature')
 subdir('status')
 subdir('worktree')

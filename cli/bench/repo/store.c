@@ -5,7 +5,7 @@
 
 #include "lib/file.h"
 #include "objects/convert/copy.h"
-#include "objects/repo/fsck/fsck.h"
+#include "objects/fsck/fsck.h"
 
 static int size_below(uint64_t *out, const char *dir, const char *name, struct vcs_error *err)
 {

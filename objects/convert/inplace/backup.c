@@ -4,7 +4,7 @@
 
 #include "objects/convert/inplace/summary.h"
 #include "objects/convert/refs/rekey.h"
-#include "objects/repo/fsck/fsck.h"
+#include "objects/fsck/fsck.h"
 
 #define REPLACE_PREFIX "refs/replace/"
 /* Far more than a run of conversions leaves; the live repository's ids are not checked. */

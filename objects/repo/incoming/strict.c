@@ -2,9 +2,9 @@
 
 #include "objects/format/links.h"
 #include "objects/format/syntax/reserved.h"
+#include "objects/format/syntax/submodule_rules.h"
 #include "objects/format/syntax/syntax.h"
 #include "objects/repo/config/parse.h"
-#include "objects/repo/fsck/submodule_rules.h"
 
 struct linker {
 	struct expectations *expected;

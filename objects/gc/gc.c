@@ -1,0 +1,42 @@
+#include "objects/gc/gc.h"
+
+#include "objects/gc/repack.h"
+#include "objects/map/writer.h"
+
+#define ATTEMPTS 3
+
+static int collect(struct gc_report *report, struct vcs_repo *repo, struct gc_site *site,
+		   const struct gc_options *options, struct vcs_error *err)
+{
+	int rc = VCS_ENOTFOUND;
+
+	/* git may prune an object that we have listed, or the scratch directory. */
+	for (unsigned attempt = 0; rc == VCS_ENOTFOUND && attempt < ATTEMPTS; attempt++) {
+		*report = (struct gc_report){ 0 };
+		rc = gc_site_reset(site, err);
+		if (!rc)
+			rc = repack_run(report, repo, site, options, err);
+	}
+	return rc ? rc : prune_leftovers(site, err);
+}
+
+int gc_run(struct gc_report *report, struct vcs_repo *repo, const struct gc_options *options,
+	   struct vcs_error *err)
+{
+	struct gc_site site = { 0 };
+	int rc = repo_check_unquarantined(repo, "run gc", err);
+
+	/* gc.pid and the tables belong to the repository's own objects. */
+	if (!rc && repo->objects_from_environment)
+		rc = error_set(
+			err, VCS_EUNSUPPORTED,
+			"GIT_OBJECT_DIRECTORY or GIT_ALTERNATE_OBJECT_DIRECTORIES is set; unset them, or use git gc");
+	if (!rc)
+		rc = gc_site_enter(&site, repo, err);
+	if (!rc && !repo->precious_objects)
+		rc = collect(report, repo, &site, options, err);
+	if (!rc)
+		rc = map_merge_all(repo->common_dir, &repo->sharing, repo->hash, err);
+	gc_site_leave(&site);
+	return rc;
+}

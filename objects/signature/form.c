@@ -1,0 +1,193 @@
+#include "objects/signature/form.h"
+
+#include <stdlib.h>
+
+#include "objects/format/translate.h"
+
+/* The links of a stored object, to be matched in order with those of its other form. */
+struct stored_links {
+	struct forms *forms;
+	struct oid_list list;
+	size_t matched;
+};
+
+static int check_own_name(const struct vcs_oid *id, struct vcs_oid actual,
+			  const struct vcs_hash *hash, struct vcs_error *err)
+{
+	if (!oid_equal(&actual, id))
+		return error_set(err, VCS_ECORRUPT, "object %s is damaged; run `vcs fsck`",
+				 oid_hex(id, hash).text);
+	return 0;
+}
+
+int read_checked(struct buffer *out, enum vcs_object_type *type, struct odb_reader *reader,
+		 const struct vcs_oid *id, struct vcs_error *err)
+{
+	const struct vcs_hash *hash = odb_hash(reader->odb);
+	int rc = odb_read(out, type, reader, id, err);
+
+	return rc ? rc : check_own_name(id, object_id(hash, *type, buffer_span(out)), hash, err);
+}
+
+static int open_names(struct forms *forms, struct vcs_error *err)
+{
+	return forms->names ? 0 : other_names_open(&forms->names, forms->repo, forms->hash, err);
+}
+
+static int blame_table(const struct forms *forms, const struct vcs_oid *id, struct vcs_error *err)
+{
+	return error_set(err, VCS_ECORRUPT,
+			 "the %s table does not match object %s; run `vcs map verify`",
+			 forms->hash->name, oid_hex(id, forms->repo->hash).text);
+}
+
+static int note_link(void *list, const struct object_link *link, struct vcs_error *err)
+{
+	return oid_list_add(list, &link->id, err);
+}
+
+static int match_link(struct vcs_oid *out, void *context, const struct object_link *link,
+		      struct vcs_error *err)
+{
+	struct stored_links *links = context;
+	struct vcs_oid name;
+	int rc;
+
+	if (links->matched == links->list.count)
+		return VCS_ECORRUPT;
+	*out = links->list.ids[links->matched++];
+	rc = other_names_id(&name, links->forms->names, out, err);
+	return rc || oid_equal(&name, &link->id) ? rc : VCS_ECORRUPT;
+}
+
+/* A table may keep an object's original bytes, and those could be anything. */
+static int check_translation(struct forms *forms, const struct vcs_oid *id,
+			     enum vcs_object_type type, struct span form, struct span stored,
+			     struct vcs_error *err)
+{
+	struct stored_links links = { .forms = forms };
+	struct translator translator = { forms->hash, forms->repo->hash, match_link, &links, NULL };
+	struct buffer translated = { 0 };
+	int rc = object_each_link(type, stored, forms->repo->hash, note_link, &links.list, err);
+
+	if (!rc) {
+		rc = object_translate(&translated, NULL, &translator, type, form, err);
+		if (rc == VCS_ECORRUPT || (!rc && !span_equal(buffer_span(&translated), stored)))
+			rc = blame_table(forms, id, err);
+	}
+	translator_release(&translator);
+	buffer_release(&translated);
+	free(links.list.ids);
+	return rc;
+}
+
+static int read_both(struct buffer *form, struct buffer *stored, enum vcs_object_type *type,
+		     struct forms *forms, const struct vcs_oid *id, struct vcs_error *err)
+{
+	int rc = other_names_read(form, type, forms->names, id, err);
+
+	if (!rc)
+		rc = read_checked(stored, type, forms->reader, id, err);
+	if (rc)
+		return rc;
+	return check_translation(forms, id, *type, buffer_span(form), buffer_span(stored), err);
+}
+
+int forms_read(struct buffer *out, struct forms *forms, const struct vcs_oid *id,
+	       struct vcs_error *err)
+{
+	struct buffer stored = { 0 };
+	enum vcs_object_type type;
+	int rc = open_names(forms, err);
+
+	if (!rc)
+		rc = read_both(out, &stored, &type, forms, id, err);
+	buffer_release(&stored);
+	return rc;
+}
+
+static int hash_under_both(void *context, struct span chunk, struct vcs_error *err UNUSED)
+{
+	struct hash_state *states = context;
+
+	for (enum map_side side = MAP_OWN; side <= MAP_OTHER; side++)
+		hash_update(&states[side], chunk.data, chunk.size);
+	return 0;
+}
+
+static int name_blob(struct vcs_oid *out, struct forms *forms, const struct vcs_oid *id,
+		     uint64_t size, struct vcs_error *err)
+{
+	struct hash_state states[2];
+	int rc;
+
+	object_id_begin(&states[MAP_OWN], forms->repo->hash, VCS_OBJECT_BLOB, size);
+	object_id_begin(&states[MAP_OTHER], forms->hash, VCS_OBJECT_BLOB, size);
+	rc = odb_stream(forms->reader, id, hash_under_both, states, err);
+	if (rc)
+		return rc;
+	*out = object_id_end(&states[MAP_OTHER]);
+	return check_own_name(id, object_id_end(&states[MAP_OWN]), forms->repo->hash, err);
+}
+
+static int queue_contents(void *proven, const struct object_link *link, struct vcs_error *err)
+{
+	if (link->kind == LINK_PARENT || !link_is_followed(link->kind))
+		return 0;
+	return oid_set_add(NULL, NULL, proven, &link->id, err);
+}
+
+/* Takes the names of its links on credit, and queues them to be proven in turn. */
+static int name_linking_object(struct vcs_oid *out, struct forms *forms, const struct vcs_oid *id,
+			       struct vcs_error *err)
+{
+	struct buffer form = { 0 }, stored = { 0 };
+	enum vcs_object_type type;
+	int rc = read_both(&form, &stored, &type, forms, id, err);
+
+	if (!rc) {
+		*out = object_id(forms->hash, type, buffer_span(&form));
+		rc = object_each_link(type, buffer_span(&stored), forms->repo->hash, queue_contents,
+				      &forms->proven, err);
+	}
+	buffer_release(&form);
+	buffer_release(&stored);
+	return rc;
+}
+
+static int prove_name(struct forms *forms, struct vcs_oid id, struct vcs_error *err)
+{
+	struct vcs_oid claimed, actual;
+	struct object_info info;
+	int rc = odb_read_info(&info, forms->reader, &id, err);
+
+	if (!rc)
+		rc = other_names_id(&claimed, forms->names, &id, err);
+	if (!rc && info.type == VCS_OBJECT_BLOB)
+		rc = name_blob(&actual, forms, &id, info.size, err);
+	else if (!rc)
+		rc = name_linking_object(&actual, forms, &id, err);
+	return rc || oid_equal(&claimed, &actual) ? rc : blame_table(forms, &id, err);
+}
+
+int forms_prove(struct forms *forms, const struct vcs_oid *id, struct vcs_error *err)
+{
+	/* The set keeps its order, so its tail serves as the queue. */
+	size_t next = forms->proven.list.count;
+	int rc = open_names(forms, err);
+
+	if (!rc)
+		rc = oid_set_add(NULL, NULL, &forms->proven, id, err);
+	for (; !rc && next < forms->proven.list.count; next++)
+		rc = prove_name(forms, forms->proven.list.ids[next], err);
+	if (rc)
+		oid_set_release(&forms->proven);
+	return rc;
+}
+
+void forms_release(struct forms *forms)
+{
+	other_names_free(forms->names);
+	forms->names = NULL;
+	oid_set_release(&forms->proven);
+}
