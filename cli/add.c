@@ -1,7 +1,7 @@
 #include "cli/support/command.h"
 #include "cli/support/output.h"
 #include "cli/support/progress.h"
-#include "objects/repo/record/stage.h"
+#include "objects/worktree/add/stage.h"
 
 static struct {
 	bool all;

@@ -7,10 +7,10 @@
 #include "cli/support/view.h"
 #include "lib/quote.h"
 #include "objects/format/fields.h"
-#include "objects/repo/checkout/checkout.h"
 #include "objects/repo/hooks.h"
-#include "objects/repo/record/message.h"
 #include "objects/repo/refs/update.h"
+#include "objects/worktree/checkout/checkout.h"
+#include "objects/worktree/commit/message.h"
 
 #define HOOK_NAME "post-checkout"
 

@@ -3,8 +3,8 @@
 #include "cli/support/command.h"
 #include "cli/support/output.h"
 #include "cli/support/progress.h"
-#include "objects/repo/record/commit.h"
 #include "objects/revision/revision.h"
+#include "objects/worktree/commit/commit.h"
 
 static struct {
 	struct string_list paragraphs;

@@ -12,8 +12,8 @@
 #include "lib/quote.h"
 #include "objects/format/syntax/syntax.h"
 #include "objects/repo/intake/intake.h"
-#include "objects/repo/worktree/attributes.h"
 #include "objects/store/spool.h"
+#include "objects/worktree/attributes.h"
 
 static struct {
 	const struct vcs_hash *hash;

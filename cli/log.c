@@ -3,9 +3,9 @@
 #include "cli/support/output.h"
 #include "cli/support/view.h"
 #include "objects/format/fields.h"
-#include "objects/repo/record/message.h"
 #include "objects/repo/refs/refs.h"
 #include "objects/revision/history.h"
+#include "objects/worktree/commit/message.h"
 
 static struct {
 	const struct vcs_hash *as;

@@ -3,8 +3,8 @@
 
 /* A status in git's formats. */
 
-#include "objects/repo/status/branch.h"
-#include "objects/repo/status/status.h"
+#include "objects/worktree/status/branch.h"
+#include "objects/worktree/status/status.h"
 
 /* Set what is needed and zero the rest; release @out. */
 struct status_text {

@@ -4,7 +4,7 @@
 /* Trees as `git ls-tree` prints them. */
 
 #include "cli/support/view.h"
-#include "objects/repo/worktree/pathspec.h"
+#include "objects/worktree/pathspec.h"
 
 /* Zeroed, it lists one tree's own entries. */
 struct tree_listing {

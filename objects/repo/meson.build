@@ -18,12 +18,8 @@ core_sources += files(
   'trust.c',
 )
 
-subdir('checkout')
 subdir('config')
 subdir('incoming')
 subdir('index')
 subdir('intake')
-subdir('record')
 subdir('refs')
-subdir('status')
-subdir('worktree')

@@ -3,7 +3,7 @@
 #include "cli/checksum/list.h"
 #include "objects/repo/config/edit.h"
 #include "objects/repo/config/parse.h"
-#include "objects/repo/worktree/ignore.h"
+#include "objects/worktree/ignore.h"
 #include "t/fuzz/fuzz.h"
 
 #define EDITED_KEY "core.bare"

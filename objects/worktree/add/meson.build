@@ -1,0 +1,1 @@
+core_sources += files('blobs.c', 'named.c', 'stage.c')

@@ -1,0 +1,155 @@
+/* The two-way merge of git-read-tree(1): from HEAD to the target, keeping local changes. */
+
+#include "objects/worktree/checkout/plan.h"
+
+/* One path in the index, in HEAD and in the target; NULL where it is absent. */
+struct versions {
+	const char *path;
+	const struct index_entry *staged;
+	const struct index_entry *head;
+	const struct index_entry *target;
+};
+
+static const struct index_entry *entry_at(const struct index *index, size_t at)
+{
+	return at < index->count ? &index->entries[at] : NULL;
+}
+
+static const struct index_entry *earlier(const struct index_entry *a, const struct index_entry *b)
+{
+	return !a || (b && index_entry_compare(b, a) < 0) ? b : a;
+}
+
+/* Steps over every stage of @path, and returns the first. */
+static const struct index_entry *take_path(const struct index *index, size_t *at, struct span path)
+{
+	size_t first = *at;
+
+	while (*at < index->count && span_equal(index->entries[*at].path, path))
+		++*at;
+	return *at > first ? &index->entries[first] : NULL;
+}
+
+/* How a path that is left alone differs from the target, as `git diff --name-status` says it. */
+static char status_letter(const struct plan *plan, const struct versions *at)
+{
+	enum file_state state = FILE_DELETED;
+
+	if (at->staged)
+		state = at->staged->flags & (INDEX_ASSUME_VALID | INDEX_SKIP_WORKTREE) ?
+				FILE_CLEAN :
+				plan_state(plan, at->staged);
+	if (!at->staged || state == FILE_DELETED)
+		return at->target ? 'D' : 0;
+	if (!at->target)
+		return 'A';
+	if (state == FILE_TYPE_CHANGED || (at->staged->mode ^ at->target->mode) & MODE_TYPE_MASK)
+		return 'T';
+	return state == FILE_MODIFIED || !entries_agree(at->staged, at->target) ? 'M' : 0;
+}
+
+static int carry(struct plan *plan, const struct versions *at, struct vcs_error *err)
+{
+	char letter = status_letter(plan, at);
+
+	if (!letter)
+		return 0;
+	return string_list_adopt(&plan->report->carried, string_format("%c%s", letter, at->path),
+				 err);
+}
+
+static int merge_path(struct plan *plan, const struct versions *at, struct vcs_error *err)
+{
+	const struct index *index = &plan->tree.index;
+	int rc = 0;
+
+	/* With no index file, as after `git clone --no-checkout`, nothing was deleted on purpose.
+	 */
+	if (!index->count && !index->mtime.tv_sec)
+		return at->target ? plan_add(plan, NULL, at->target, err) : 0;
+	if (at->staged && at->staged->stage)
+		return error_set(err, VCS_ECONFLICT,
+				 "%s needs merge; resolve your current index first", at->path);
+	if (entries_agree(at->head, at->target) || entries_agree(at->staged, at->target))
+		return carry(plan, at, err);
+	if (!entries_agree(at->staged, at->head) ||
+	    (at->staged && plan_is_edited(plan, at->staged)))
+		rc = string_list_add(&plan->report->changed, at->path, err);
+	/* Planned even if refused, so that all else in its way is listed too. */
+	return rc ? rc : plan_add(plan, at->staged, at->target, err);
+}
+
+static int reset_path(struct plan *plan, const struct versions *at, struct vcs_error *err)
+{
+	if (entries_agree(at->staged, at->target) &&
+	    (!at->staged || at->staged->flags & INDEX_SKIP_WORKTREE ||
+	     !plan_is_stale(plan, at->staged)))
+		return 0;
+	return plan_add(plan, at->staged, at->target, err);
+}
+
+static int refuse_displaced(struct plan *plan, UNUSED void *context,
+			    const struct index_entry *entry, struct vcs_error *err)
+{
+	return string_list_add(&plan->report->changed, entry_path(entry), err);
+}
+
+/* Whether a new path belongs in a sparse work tree is up to patterns that vcs does not read. */
+static int check_not_sparse(const struct plan *plan, struct vcs_error *err)
+{
+	bool sparse = false;
+	int rc = config_get_bool(&sparse, plan->tree.repo->config, "core.sparseCheckout", err);
+
+	for (size_t i = 0; !rc && sparse && i < plan->count; i++)
+		if (!plan->changes[i].old_mode)
+			rc = error_set(
+				err, VCS_EUNSUPPORTED,
+				"%s is new, and vcs does not apply core.sparseCheckout; use git for this switch",
+				entry_path(&plan->changes[i].entry));
+	return rc;
+}
+
+static int check_not_recursive(const struct plan *plan, struct vcs_error *err)
+{
+	bool recurse = false;
+	int rc = config_get_bool(&recurse, plan->tree.repo->config, "submodule.recurse", err);
+
+	for (size_t i = 0; !rc && recurse && i < plan->count; i++) {
+		const char *path = entry_path(&plan->changes[i].entry);
+
+		if (tree_mode_type(plan->changes[i].old_mode) == VCS_OBJECT_COMMIT &&
+		    plan->changes[i].old_mode && worktree_is_repository(&plan->tree, path))
+			rc = error_set(
+				err, VCS_EUNSUPPORTED,
+				"the submodule %s changes, and vcs does not apply submodule.recurse; use git for this switch",
+				path);
+	}
+	return rc;
+}
+
+int plan_switch(struct plan *plan, struct vcs_error *err)
+{
+	const struct index *index = &plan->tree.index;
+	size_t staged = 0, head = 0, target = 0;
+	int rc = 0;
+
+	while (!rc) {
+		const struct index_entry *first =
+			earlier(earlier(entry_at(index, staged), entry_at(&plan->head, head)),
+				entry_at(&plan->target, target));
+		struct versions at;
+
+		if (!first)
+			break;
+		at.path = entry_path(first);
+		at.staged = take_path(index, &staged, first->path);
+		at.head = take_path(&plan->head, &head, first->path);
+		at.target = take_path(&plan->target, &target, first->path);
+		rc = plan->force ? reset_path(plan, &at, err) : merge_path(plan, &at, err);
+	}
+	if (!rc)
+		rc = plan_each_displaced(plan, refuse_displaced, NULL, err);
+	if (!rc)
+		rc = check_not_recursive(plan, err);
+	return rc ? rc : check_not_sparse(plan, err);
+}

@@ -1,0 +1,324 @@
+#include "objects/worktree/commit/commit.h"
+
+#include <stdlib.h>
+
+#include "lib/lock.h"
+#include "objects/format/headers.h"
+#include "objects/repo/identity.h"
+#include "objects/repo/refs/location.h"
+#include "objects/repo/refs/update.h"
+#include "objects/worktree/add/blobs.h"
+#include "objects/worktree/add/stage.h"
+#include "objects/worktree/commit/draft.h"
+#include "objects/worktree/commit/trees.h"
+
+static int refuse_signing(const struct draft *draft, struct vcs_error *err)
+{
+	bool sign = false;
+	int rc = config_get_bool(&sign, draft->repo->config, "commit.gpgSign", err);
+
+	if (!rc && sign && !draft->options->skip_signing)
+		rc = error_set(
+			err, VCS_EUNSUPPORTED,
+			"commit.gpgSign is set, but vcs does not sign; commit with git, or pass --no-gpg-sign");
+	return rc;
+}
+
+static int check_amendable(const struct draft *draft, struct vcs_error *err)
+{
+	struct span old = draft->lineage.head_fields.encoding;
+	const char *named = getenv("GIT_NOTES_REWRITE_REF");
+	bool configured = config_find(draft->repo->config, "notes.rewriteRef");
+	bool copy_notes = true;
+	int rc = config_get_bool(&copy_notes, draft->repo->config, "notes.rewrite.amend", err);
+
+	if (!rc && copy_notes && (named ? *named != '\0' : configured))
+		rc = error_set(err, VCS_EUNSUPPORTED,
+			       "%s is set, but vcs does not carry notes over; amend with git",
+			       named ? "GIT_NOTES_REWRITE_REF" : "notes.rewriteRef");
+	if (!rc && (*draft->encoding ? !span_is(old, draft->encoding) : !encoding_is_utf8(old)))
+		rc = error_set(
+			err, VCS_EUNSUPPORTED,
+			"HEAD's encoding differs from i18n.commitEncoding, and vcs does not recode; amend with git");
+	return rc;
+}
+
+static int read_settings(struct draft *draft, struct vcs_error *err)
+{
+	const struct config *config = draft->repo->config;
+	int rc = refuse_signing(draft, err);
+
+	if (!rc)
+		rc = cleanup_from_config(&draft->cleanup, config, err);
+	if (!rc)
+		rc = config_get_string(&draft->encoding, config, "i18n.commitEncoding", err);
+	if (!rc && encoding_is_utf8(span_of_string(draft->encoding)))
+		draft->encoding = "";
+	if (!rc && strchr(draft->encoding, '\n'))
+		rc = error_set(err, VCS_EINVALID, "i18n.commitEncoding must be one line");
+	return rc ? rc : draft_find_hooks(draft, err);
+}
+
+/* Keeps the date, which is what follows the address. */
+static int replace_author(struct draft *draft, const char *text, struct vcs_error *err)
+{
+	const char *date = strrchr(draft->author, '>');
+	struct identity who;
+	char *line;
+
+	text += strspn(text, " \t");
+	if (strchr(text, '\n') || !identity_parse(&who, span_of_string(text)) || !who.name.size ||
+	    memchr(who.name.data, '>', who.name.size) ||
+	    memchr(who.email.data, '<', who.email.size))
+		return error_set(err, VCS_EINVALID, "the author '%s' is not 'Name <email>'", text);
+	line = string_format("%.*s <%.*s>%s", SPAN_ARG(who.name), SPAN_ARG(who.email), date + 1);
+	free(draft->author);
+	draft->author = line;
+	return line ? 0 : error_no_memory(err);
+}
+
+static int read_people(struct draft *draft, struct vcs_error *err)
+{
+	const struct commit_options *options = draft->options;
+	const struct config *config = draft->repo->config;
+	int rc = identity_line(&draft->committer, config, IDENTITY_COMMITTER, true, err);
+
+	if (!rc && options->amend) {
+		draft->author = string_from_span(draft->lineage.head_fields.author);
+		if (!draft->author)
+			rc = error_no_memory(err);
+		else if (!strchr(draft->author, '>'))
+			rc = error_set(err, VCS_ECORRUPT, "HEAD has no author line to keep");
+	} else if (!rc) {
+		rc = identity_line(&draft->author, config, IDENTITY_AUTHOR, !options->author, err);
+	}
+	return !rc && options->author ? replace_author(draft, options->author, err) : rc;
+}
+
+static int prepare_index(struct draft *draft, struct vcs_error *err)
+{
+	struct pathspec everything = { 0 };
+	const struct stage_options staging = { &everything, .tracked_only = true,
+					       .progress = draft->options->progress };
+	int rc = draft->options->stage_tracked ? stage_changes(&draft->tree, &staging, err) :
+						 index_check_merged(&draft->tree.index, err);
+
+	return rc ? rc : draft_review_index(draft, err);
+}
+
+static int prepare_message(struct draft *draft, struct vcs_error *err)
+{
+	const struct span *given = draft->options->message;
+	int rc;
+
+	buffer_append_span(&draft->message, given ? *given : draft->lineage.head_fields.message);
+	rc = message_clean(&draft->message, (struct cleanup){ .verbatim = draft->cleanup.verbatim },
+			   err);
+	if (!rc)
+		rc = draft_review_message(draft, err);
+	if (!rc)
+		rc = message_clean(&draft->message, draft->cleanup, err);
+	return rc ? rc : message_check(buffer_span(&draft->message), draft->cleanup, err);
+}
+
+/* Merged tags and unknown headers outlive an amendment; signatures would no longer hold. */
+static void append_kept_headers(struct buffer *out, struct span old)
+{
+	struct header header;
+
+	while (cursor_take_header(&header, &old))
+		if (!span_is(header.name, "tree") && !span_is(header.name, "parent") &&
+		    !span_is(header.name, "author") && !span_is(header.name, "committer") &&
+		    !span_is(header.name, "encoding") && !span_starts_with(header.name, "gpgsig"))
+			buffer_append_span(out, header.raw);
+}
+
+static void format_commit(struct buffer *out, const struct draft *draft, const struct vcs_oid *tree)
+{
+	const struct lineage *lineage = &draft->lineage;
+	const struct vcs_hash *hash = draft->repo->hash;
+
+	buffer_printf(out, "tree %s\n", oid_hex(tree, hash).text);
+	for (size_t i = 0; i < lineage->parents.count; i++)
+		buffer_printf(out, "parent %s\n", oid_hex(&lineage->parents.ids[i], hash).text);
+	buffer_printf(out, "author %s\ncommitter %s\n", draft->author, draft->committer);
+	if (*draft->encoding)
+		buffer_printf(out, "encoding %s\n", draft->encoding);
+	if (draft->options->amend)
+		append_kept_headers(out, buffer_span(&lineage->head_body));
+	buffer_append_byte(out, '\n');
+	buffer_append_span(out, buffer_span(&draft->message));
+}
+
+static int compose(struct buffer *body, struct commit_result *result, const struct draft *draft,
+		   const struct vcs_oid *tree, struct vcs_error *err)
+{
+	struct buffer typed = { 0 };
+	struct commit_fields fields;
+	int rc;
+
+	format_commit(&typed, draft, tree);
+	if (*draft->encoding)
+		buffer_append_span(body, buffer_span(&typed));
+	else
+		append_as_utf8(body, buffer_span(&typed));
+	result->recoded = body->size != typed.size;
+	rc = typed.failed ? error_no_memory(err) : buffer_check(body, err);
+	buffer_release(&typed);
+	if (!rc)
+		rc = commit_parse(&fields, buffer_span(body), draft->repo->hash, err);
+	if (!rc)
+		message_subject(&result->subject, fields.message);
+	return rc ? rc : buffer_check(&result->subject, err);
+}
+
+static int store(struct commit_result *result, struct draft *draft, const struct tree_set *trees,
+		 struct vcs_error *err)
+{
+	const struct intake_options options = {
+		.pack = trees->absent_count >= RECORD_PACK_THRESHOLD,
+		.own_data = true,
+		.shelter = &draft->tree.shelter,
+	};
+	struct intake *intake = NULL;
+	struct buffer body = { 0 };
+	int rc = compose(&body, result, draft, &trees->root, err);
+	const struct object_job job = { VCS_OBJECT_COMMIT, buffer_span(&body), &result->id };
+
+	if (!rc)
+		rc = intake_open(&intake, draft->repo, draft->repo->hash, &options, err);
+	if (!rc)
+		rc = tree_set_store(trees, intake, err);
+	if (!rc)
+		rc = intake_objects(intake, 0, &job, 1, err);
+	if (!rc)
+		rc = intake_flush(&result->unpaired, intake, err);
+	intake_free(intake);
+	buffer_release(&body);
+	return rc;
+}
+
+static const char *reflog_action(const struct draft *draft)
+{
+	const char *action = getenv("GIT_REFLOG_ACTION");
+
+	if (action)
+		return action;
+	if (oid_is_zero(&draft->lineage.head))
+		return "commit (initial)";
+	if (draft->options->amend)
+		return "commit (amend)";
+	return draft->lineage.merging ? "commit (merge)" : "commit";
+}
+
+static int move_head(const struct draft *draft, const struct vcs_oid *id, struct vcs_error *err)
+{
+	const struct ref_update update = { draft->lineage.ref, .new_id = *id, .check_old = true,
+					   .old_id = draft->lineage.head };
+	struct ref_transaction transaction = { &update, 1, .who = draft->committer,
+					       .skip_hook = draft->skips_ref_hook };
+	struct span message = buffer_span(&draft->message), first_line = message;
+	char *note;
+	int rc;
+
+	cursor_take_line(&first_line, &message);
+	note = string_format("%s: %.*s", reflog_action(draft), SPAN_ARG(first_line));
+	transaction.message = note;
+	rc = note ? refs_update(draft->repo, &transaction, err) : error_no_memory(err);
+	free(note);
+	return rc;
+}
+
+/* The index goes first: stopped in between, the changes are merely staged. */
+static int publish(struct commit_result *result, struct draft *draft, const struct tree_set *trees,
+		   struct vcs_error *err)
+{
+	struct meter last_chance = { draft->options->progress, "Committing", .total = 1 };
+	int rc = prepare_message(draft, err);
+
+	newfile_release(&draft->hook_index);
+	if (!rc)
+		rc = store(result, draft, trees, err);
+	if (!rc)
+		rc = meter_advance(&last_chance, 0, 1, err);
+	if (!rc && draft->options->stage_tracked)
+		rc = worktree_save_index(&draft->tree, err);
+	if (!rc)
+		rc = move_head(draft, &result->id, err);
+	if (!rc)
+		rc = shelter_restore(&draft->tree.shelter, draft->repo, err);
+	if (rc)
+		return rc;
+	rc = lineage_conclude(draft->repo, &result->aftermath);
+	if (!draft_announce(draft, &result->id, rc ? NULL : &result->aftermath) && !rc)
+		result->aftermath.code = 0;
+	result->is_first = oid_is_zero(&draft->lineage.head);
+	result->ref = draft->lineage.ref;
+	draft->lineage.ref = NULL;
+	return 0;
+}
+
+/* A run that was killed just after it moved the branch leaves the next nothing to commit. */
+static void clear_abandoned_locks(const struct draft *draft)
+{
+	const struct vcs_repo *repo = draft->repo;
+	struct path own;
+
+	lock_clear_abandoned_in(repo->git_dir, LOCK_SUFFIX);
+	if (repo->refs_dir && !refs_work_tree_dir(&own, repo, repo->git_dir, NULL))
+		lock_clear_abandoned(own.text, "HEAD");
+	lock_clear_abandoned(refs_common_dir(repo), draft->lineage.ref);
+}
+
+static int commit_index(struct commit_result *result, struct draft *draft, struct vcs_error *err)
+{
+	const struct lineage *lineage = &draft->lineage;
+	struct tree_set trees = { 0 };
+	int rc = tree_set_build(&trees, draft->repo, &draft->tree.index, err);
+
+	clear_abandoned_locks(draft);
+	if (!rc && (draft->options->allow_empty || lineage->parents.count > 1 ||
+		    !oid_equal(&trees.root, &lineage->base_tree)))
+		rc = publish(result, draft, &trees, err);
+	tree_set_release(&trees);
+	return rc;
+}
+
+/* HEAD is read before the index, so that a commit made in between fails the ref's update. */
+int commit_create(struct commit_result *out, struct vcs_repo *repo,
+		  const struct commit_options *options, struct vcs_error *err)
+{
+	struct draft draft = { .repo = repo, .options = options, .encoding = "" };
+	int rc = repo_check_unquarantined(repo, "commit", err);
+
+	if (!rc)
+		rc = repo_check_accepts_objects(repo, err);
+	if (!rc)
+		rc = lineage_read(&draft.lineage, repo, options->amend, err);
+	if (!rc)
+		rc = worktree_open(&draft.tree, repo, options->stage_tracked, 0, err);
+	if (!rc)
+		rc = read_settings(&draft, err);
+	if (!rc && options->amend)
+		rc = check_amendable(&draft, err);
+	if (!rc)
+		rc = read_people(&draft, err);
+	if (!rc)
+		rc = prepare_index(&draft, err);
+	if (!rc)
+		rc = commit_index(out, &draft, err);
+	newfile_release(&draft.hook_index);
+	worktree_release(&draft.tree);
+	lineage_release(&draft.lineage);
+	buffer_release(&draft.message);
+	free(draft.author);
+	free(draft.committer);
+	return rc;
+}
+
+void commit_result_release(struct commit_result *result)
+{
+	free(result->ref);
+	buffer_release(&result->subject);
+	*result = (struct commit_result){ 0 };
+}

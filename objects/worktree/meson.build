@@ -1,0 +1,15 @@
+core_sources += files(
+  'attribute_tree.c',
+  'attributes.c',
+  'compare.c',
+  'ignore.c',
+  'pathspec.c',
+  'pattern.c',
+  'untracked.c',
+  'worktree.c',
+)
+
+subdir('add')
+subdir('checkout')
+subdir('commit')
+subdir('status')
