@@ -5,7 +5,7 @@
 #include "cli/support/human.h"
 #include "cli/support/output.h"
 #include "lib/quote.h"
-#include "objects/gc/census.h"
+#include "objects/gc/count_objects.h"
 #include "objects/repo/repo.h"
 
 static struct {

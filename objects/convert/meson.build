@@ -1,8 +1,8 @@
 core_sources += files(
   'copy.c',
   'fresh.c',
-  'given.c',
   'job.c',
+  'known_ids.c',
   'left_behind.c',
   'ref_choice.c',
   'report.c',

@@ -1,11 +1,11 @@
 core_sources += files(
-  'census.c',
+  'count_objects.c',
   'deltas.c',
   'gc.c',
   'order.c',
   'prune.c',
   'repack.c',
-  'site.c',
   'survey.c',
+  'workspace.c',
   'write.c',
 )

@@ -5,7 +5,7 @@
 
 #include "lib/arena.h"
 #include "objects/gc/gc.h"
-#include "objects/gc/site.h"
+#include "objects/gc/workspace.h"
 #include "objects/store/bulk/walk.h"
 
 enum item_flag {

@@ -3,7 +3,7 @@
 
 /* How a repository that was set aside finds the objects that it borrows. */
 
-#include "objects/convert/inplace/site.h"
+#include "objects/convert/inplace/repo_set.h"
 
 #define ALTERNATES "objects/info/alternates"
 /* Its paths would lead astray from a backup, which therefore gets another. */

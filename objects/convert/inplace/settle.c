@@ -1,6 +1,6 @@
 /* The end of a swap, whether it went well, failed or was interrupted. */
 
-#include "objects/convert/inplace/site.h"
+#include "objects/convert/inplace/repo_set.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -12,7 +12,7 @@
  *  4. Each gets its new config.
  */
 
-#include "objects/convert/inplace/site.h"
+#include "objects/convert/inplace/repo_set.h"
 
 /* Directories are relative to the top repository, and mirror the site. */
 struct swap {

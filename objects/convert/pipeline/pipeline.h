@@ -8,7 +8,7 @@
 
 #include "lib/lock.h"
 #include "lib/ordered.h"
-#include "objects/convert/given.h"
+#include "objects/convert/known_ids.h"
 #include "objects/convert/report.h"
 
 struct pipeline_root {

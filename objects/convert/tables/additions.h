@@ -3,7 +3,7 @@
 
 /* Collects the pairs that a table lacks, to store them all or none. */
 
-#include "objects/convert/given.h"
+#include "objects/convert/known_ids.h"
 #include "objects/map/writer.h"
 
 struct additions {

@@ -1,4 +1,4 @@
-#include "objects/gc/census.h"
+#include "objects/gc/count_objects.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_INPLACE_SITE_H
-#define OBJECTS_CONVERT_INPLACE_SITE_H
+#ifndef OBJECTS_CONVERT_INPLACE_REPO_SET_H
+#define OBJECTS_CONVERT_INPLACE_REPO_SET_H
 
 /*
  * A repository and those of its submodules, which are replaced together. All that is not live is

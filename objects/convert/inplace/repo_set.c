@@ -1,4 +1,4 @@
-#include "objects/convert/inplace/site.h"
+#include "objects/convert/inplace/repo_set.h"
 
 #include <stdlib.h>
 

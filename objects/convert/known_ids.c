@@ -1,4 +1,4 @@
-#include "objects/convert/given.h"
+#include "objects/convert/known_ids.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "objects/gc/site.h"
+#include "objects/gc/workspace.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_GC_SITE_H
-#define OBJECTS_GC_SITE_H
+#ifndef OBJECTS_GC_WORKSPACE_H
+#define OBJECTS_GC_WORKSPACE_H
 
 /*
  * The exclusive right to repack, and a scratch directory that comes with it. Whatever is found in

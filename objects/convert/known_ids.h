@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_GIVEN_H
-#define OBJECTS_CONVERT_GIVEN_H
+#ifndef OBJECTS_CONVERT_KNOWN_IDS_H
+#define OBJECTS_CONVERT_KNOWN_IDS_H
 
 /* New names that are settled before a conversion: by map files, and by the source's own table. */
 

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_GC_CENSUS_H
-#define OBJECTS_GC_CENSUS_H
+#ifndef OBJECTS_GC_COUNT_OBJECTS_H
+#define OBJECTS_GC_COUNT_OBJECTS_H
 
 /* What lies in a repository's own objects directory, counted as git counts it. */
 
