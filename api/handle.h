@@ -10,7 +10,7 @@ struct vcs_repository {
 	struct vcs_repo *inner;
 	struct odb_reader reader;
 	struct revision_parser parser;
-	struct other_names *names; /* derived so far under @names_hash; may be NULL */
+	struct other_ids *names; /* derived so far under @names_hash; may be NULL */
 	const struct vcs_hash *names_hash;
 };
 

@@ -73,7 +73,7 @@ int vcs_map_derive(struct vcs_oid *out, struct vcs_repository *repo, const struc
 	if (!rc && (!repo->names || repo->names_hash != hash)) {
 		repository_forget_names(repo);
 		repo->names_hash = hash;
-		rc = other_names_open(&repo->names, repo->inner, hash, err);
+		rc = other_ids_open(&repo->names, repo->inner, hash, err);
 	}
-	return rc ? rc : other_names_id(out, repo->names, &own, err);
+	return rc ? rc : other_ids_id(out, repo->names, &own, err);
 }

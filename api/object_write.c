@@ -45,7 +45,7 @@ static int check_syntax(const struct object_job *job, size_t index, const struct
 int vcs_object_hash(struct vcs_oid *ids, const struct vcs_hash *hash,
 		    const struct vcs_object *objects, size_t count, struct vcs_error *err)
 {
-	const struct intake_options options = { .name_only = true };
+	const struct intake_options options = { .hash_only = true };
 	struct object_job *jobs = NULL;
 	struct intake *intake = NULL;
 	int rc = check_object_format(hash, err);

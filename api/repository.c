@@ -104,7 +104,7 @@ int vcs_repository_init(struct vcs_repository **out, const char *path,
 
 void repository_forget_names(struct vcs_repository *repo)
 {
-	other_names_free(repo->names);
+	other_ids_free(repo->names);
 	repo->names = NULL;
 }
 

@@ -63,36 +63,36 @@ static int print_alternates(const struct vcs_repo *repo, struct vcs_error *err)
 	return rc;
 }
 
-static int print_verbose(const struct census *census, const struct vcs_repo *repo,
+static int print_verbose(const struct object_counts *counts, const struct vcs_repo *repo,
 			 struct vcs_error *err)
 {
-	for (size_t i = 0; i < census->garbage.count; i++)
-		message_warning("%s", census->garbage.items[i]);
-	printf("count: %" PRIu64 "\n", census->loose);
-	printf("size: %s\n", size_text(census->loose_size).text);
-	printf("in-pack: %" PRIu64 "\n", census->packed);
-	printf("packs: %" PRIu64 "\n", census->packs);
-	printf("size-pack: %s\n", size_text(census->pack_size).text);
-	printf("prune-packable: %" PRIu64 "\n", census->loose_packed);
-	printf("garbage: %zu\n", census->garbage.count);
-	printf("size-garbage: %s\n", size_text(census->garbage_size).text);
+	for (size_t i = 0; i < counts->garbage.count; i++)
+		message_warning("%s", counts->garbage.items[i]);
+	printf("count: %" PRIu64 "\n", counts->loose);
+	printf("size: %s\n", size_text(counts->loose_size).text);
+	printf("in-pack: %" PRIu64 "\n", counts->packed);
+	printf("packs: %" PRIu64 "\n", counts->packs);
+	printf("size-pack: %s\n", size_text(counts->pack_size).text);
+	printf("prune-packable: %" PRIu64 "\n", counts->loose_packed);
+	printf("garbage: %zu\n", counts->garbage.count);
+	printf("size-garbage: %s\n", size_text(counts->garbage_size).text);
 	return print_alternates(repo, err);
 }
 
 static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 {
-	struct census census = { 0 };
+	struct object_counts counts = { 0 };
 	struct vcs_repo *repo = NULL;
 	int rc = repo_discover(&repo, err);
 
 	if (!rc)
-		rc = census_take(&census, repo->odb, err);
+		rc = object_counts_read(&counts, repo->odb, err);
 	if (!rc && opts.verbose)
-		rc = print_verbose(&census, repo, err);
+		rc = print_verbose(&counts, repo, err);
 	else if (!rc)
-		printf("%" PRIu64 " objects, %s%s\n", census.loose,
-		       size_text(census.loose_size).text, opts.human ? "" : " kilobytes");
-	census_release(&census);
+		printf("%" PRIu64 " objects, %s%s\n", counts.loose,
+		       size_text(counts.loose_size).text, opts.human ? "" : " kilobytes");
+	object_counts_release(&counts);
 	repo_free(repo);
 	return rc;
 }

@@ -254,7 +254,7 @@ static int read_no_attributes(struct buffer *out, UNUSED void *context, UNUSED c
 
 static int open_hasher(struct hasher *hasher, bool has_files, struct vcs_error *err)
 {
-	const struct intake_options how = { .name_only = !opts.write, .skip_sync = true };
+	const struct intake_options how = { .hash_only = !opts.write, .skip_sync = true };
 	int rc = choose_hash(hasher, err);
 
 	if (!rc && has_files && hasher->repo && hasher->type == VCS_OBJECT_BLOB && !opts.no_filters)

@@ -12,14 +12,14 @@ int view_open(struct view *view, const struct vcs_hash *as, struct vcs_error *er
 	view->parser.repo = view->repo;
 	view->parser.reader.odb = view->repo->odb;
 	if (view->hash != view->repo->hash)
-		rc = other_names_open(&view->names, view->repo, as, err);
+		rc = other_ids_open(&view->names, view->repo, as, err);
 	return rc;
 }
 
 void view_release(struct view *view)
 {
 	buffer_release(&view->body);
-	other_names_free(view->names);
+	other_ids_free(view->names);
 	revision_parser_release(&view->parser);
 	repo_free(view->repo);
 	*view = (struct view){ 0 };
@@ -28,7 +28,7 @@ void view_release(struct view *view)
 int view_id(struct vcs_oid *out, struct view *view, const struct vcs_oid *id, struct vcs_error *err)
 {
 	if (view->names)
-		return other_names_id(out, view->names, id, err);
+		return other_ids_id(out, view->names, id, err);
 	*out = *id;
 	return 0;
 }
@@ -49,7 +49,7 @@ int view_read(enum vcs_object_type *type, struct view *view, const struct vcs_oi
 	      struct vcs_error *err)
 {
 	if (view->names)
-		return other_names_read(&view->body, type, view->names, id, err);
+		return other_ids_read(&view->body, type, view->names, id, err);
 	return odb_read(&view->body, type, &view->parser.reader, id, err);
 }
 

@@ -21,7 +21,7 @@ static int can_rely_on(bool *out, struct search *search, const struct object_lin
 	struct map_pair pair;
 	int rc;
 
-	if (!given_names_find(&pair, &search->job->given, &link->id))
+	if (!known_ids_find(&pair, &search->job->given, &link->id))
 		return 0;
 	rc = odb_exists(search->job->input.converted, &pair.other, err);
 	/* What the target lacks, or has damaged, is converted again. */

@@ -12,7 +12,7 @@
  */
 struct job {
 	struct pipeline_input input;
-	struct given_names given;
+	struct known_ids given;
 	struct oid_set omit;
 	struct oid_set shallow;
 	struct pipeline *pipeline;     /* once it has run */

@@ -4,12 +4,12 @@
 
 #include "objects/map/text.h"
 
-struct given_name {
+struct known_id {
 	struct vcs_oid id;
 	uint8_t flags;
 };
 
-static bool find_in_tables(struct map_pair *out, const struct given_names *given,
+static bool find_in_tables(struct map_pair *out, const struct known_ids *given,
 			   const struct vcs_oid *old_id)
 {
 	struct map_pair back;
@@ -22,8 +22,8 @@ static bool find_in_tables(struct map_pair *out, const struct given_names *given
 	return true;
 }
 
-bool given_names_find(struct map_pair *out, const struct given_names *given,
-		      const struct vcs_oid *old_id)
+bool known_ids_find(struct map_pair *out, const struct known_ids *given,
+		    const struct vcs_oid *old_id)
 {
 	uint32_t number = oid_set_find(&given->old_ids, old_id);
 
@@ -33,13 +33,13 @@ bool given_names_find(struct map_pair *out, const struct given_names *given,
 	return true;
 }
 
-int given_names_add(struct given_names *given, const struct map_pair *pair, struct vcs_error *err)
+int known_ids_add(struct known_ids *given, const struct map_pair *pair, struct vcs_error *err)
 {
 	struct map_pair known;
 	uint32_t number;
 	int rc;
 
-	if (given_names_find(&known, given, &pair->own)) {
+	if (known_ids_find(&known, given, &pair->own)) {
 		if (oid_equal(&known.other, &pair->other))
 			return 0;
 		return error_set(
@@ -53,17 +53,17 @@ int given_names_add(struct given_names *given, const struct map_pair *pair, stru
 	if (!rc)
 		rc = oid_set_add(&number, NULL, &given->old_ids, &pair->own, err);
 	if (!rc)
-		given->names[number] = (struct given_name){ pair->other, pair->flags };
+		given->names[number] = (struct known_id){ pair->other, pair->flags };
 	return rc;
 }
 
 static int add_from_file(void *context, const struct map_pair *pair, struct vcs_error *err)
 {
-	return given_names_add(context, pair, err);
+	return known_ids_add(context, pair, err);
 }
 
-int given_names_load(struct given_names *given, struct vcs_repo *source,
-		     const struct convert_options *options, struct vcs_error *err)
+int known_ids_load(struct known_ids *given, struct vcs_repo *source,
+		   const struct convert_options *options, struct vcs_error *err)
 {
 	const struct map_set *maps;
 	int rc = repo_maps(&maps, source, err);
@@ -81,9 +81,9 @@ int given_names_load(struct given_names *given, struct vcs_repo *source,
 	return rc;
 }
 
-void given_names_release(struct given_names *given)
+void known_ids_release(struct known_ids *given)
 {
 	oid_set_release(&given->old_ids);
 	free(given->names);
-	*given = (struct given_names){ 0 };
+	*given = (struct known_ids){ 0 };
 }

@@ -7,24 +7,24 @@
 #include "objects/repo/repo.h"
 
 /* Zero-initialise. Once loaded, threads may look names up at once. */
-struct given_names {
+struct known_ids {
 	const struct vcs_hash *from;
 	const struct vcs_hash *to;
 	const struct map_table *table;	      /* the source's; may be NULL */
 	const struct map_table *target_table; /* that of a repository being updated; may be NULL */
 	bool absent_only; /* pass over the table's computed pairs, to compute them anew */
 	struct oid_set old_ids;
-	struct given_name *names; /* by number in @old_ids */
+	struct known_id *names; /* by number in @old_ids */
 	size_t capacity;
 };
 
-MUST_CHECK int given_names_load(struct given_names *given, struct vcs_repo *source,
-				const struct convert_options *options, struct vcs_error *err);
+MUST_CHECK int known_ids_load(struct known_ids *given, struct vcs_repo *source,
+			      const struct convert_options *options, struct vcs_error *err);
 /* @pair->own is the old id. Contradicting what is known already is VCS_ECONFLICT. */
-MUST_CHECK int given_names_add(struct given_names *given, const struct map_pair *pair,
-			       struct vcs_error *err);
-bool given_names_find(struct map_pair *out, const struct given_names *given,
-		      const struct vcs_oid *old_id);
-void given_names_release(struct given_names *given);
+MUST_CHECK int known_ids_add(struct known_ids *given, const struct map_pair *pair,
+			     struct vcs_error *err);
+bool known_ids_find(struct map_pair *out, const struct known_ids *given,
+		    const struct vcs_oid *old_id);
+void known_ids_release(struct known_ids *given);
 
 #endif

@@ -79,8 +79,8 @@ MUST_CHECK int fsck_check_special_blobs(struct checker *checker, struct vcs_erro
 void fsck_finish_report(struct fsck_report *report);
 
 /* Compares a sample of the blobs that it is given with the tables. Any thread may call it. */
-MUST_CHECK int fsck_check_other_names(struct checker *checker, const struct walk_object *blob,
-				      struct vcs_error *err);
+MUST_CHECK int fsck_check_other_ids(struct checker *checker, const struct walk_object *blob,
+				    struct vcs_error *err);
 
 /* Any thread may add findings. */
 MUST_CHECK int fsck_add(struct checker *checker, struct fsck_finding finding,

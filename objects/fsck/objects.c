@@ -197,7 +197,7 @@ static int on_batch(void *context, unsigned worker_number, struct walk_object *c
 		if (!rc && objects[i]->type != VCS_OBJECT_BLOB)
 			rc = check_contents(worker, objects[i], err);
 		else if (!rc)
-			rc = fsck_check_other_names(checker, objects[i], err);
+			rc = fsck_check_other_ids(checker, objects[i], err);
 	}
 	return rc;
 }

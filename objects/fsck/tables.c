@@ -29,8 +29,8 @@ static int check_pair(struct checker *checker, const struct map_table *table,
 		oid_hex(&pair.other, other).text, oid_hex(&name, other).text);
 }
 
-int fsck_check_other_names(struct checker *checker, const struct walk_object *blob,
-			   struct vcs_error *err)
+int fsck_check_other_ids(struct checker *checker, const struct walk_object *blob,
+			 struct vcs_error *err)
 {
 	int rc = 0;
 

@@ -9,20 +9,20 @@
 #define STRAY "garbage found"
 
 struct counter {
-	struct census *census;
+	struct object_counts *counts;
 	const struct vcs_hash *hash;
 	struct odb_pack *packs;
 	size_t pack_count;
 };
 
-static int add_garbage(struct census *census, const char *reason, const char *path,
+static int add_garbage(struct object_counts *counts, const char *reason, const char *path,
 		       struct vcs_error *err)
 {
 	struct stat info;
 
 	if (!stat(path, &info))
-		census->garbage_size += (uint64_t)info.st_size;
-	return string_list_adopt(&census->garbage, string_format("%s: %s", reason, path), err);
+		counts->garbage_size += (uint64_t)info.st_size;
+	return string_list_adopt(&counts->garbage, string_format("%s: %s", reason, path), err);
 }
 
 static bool is_packed(const struct counter *counter, const struct vcs_oid *id)
@@ -38,7 +38,7 @@ static bool is_packed(const struct counter *counter, const struct vcs_oid *id)
 static int count_loose_file(struct counter *counter, uint8_t first_byte, const char *path,
 			    const char *name, struct vcs_error *err)
 {
-	struct census *census = counter->census;
+	struct object_counts *counts = counter->counts;
 	size_t rest = counter->hash->digest_size - 1;
 	struct vcs_oid id = { { first_byte } };
 	struct stat info;
@@ -47,10 +47,10 @@ static int count_loose_file(struct counter *counter, uint8_t first_byte, const c
 		return 0;
 	if (strlen(name) != 2 * rest || !hex_decode(id.bytes + 1, name, rest) ||
 	    !S_ISREG(info.st_mode))
-		return add_garbage(census, STRAY, path, err);
-	census->loose++;
-	census->loose_size += (uint64_t)info.st_blocks * STAT_BLOCK_SIZE;
-	census->loose_packed += is_packed(counter, &id);
+		return add_garbage(counts, STRAY, path, err);
+	counts->loose++;
+	counts->loose_size += (uint64_t)info.st_blocks * STAT_BLOCK_SIZE;
+	counts->loose_packed += is_packed(counter, &id);
 	return 0;
 }
 
@@ -99,7 +99,8 @@ static const char *pack_file_fault(const char *path, const char *name)
 	return STRAY;
 }
 
-static int find_pack_garbage(struct census *census, const char *objects_dir, struct vcs_error *err)
+static int find_pack_garbage(struct object_counts *counts, const char *objects_dir,
+			     struct vcs_error *err)
 {
 	struct string_list names = { 0 };
 	struct path dir, path;
@@ -113,15 +114,15 @@ static int find_pack_garbage(struct census *census, const char *objects_dir, str
 		rc = path_join(&path, dir.text, names.items[i], err);
 		fault = rc ? NULL : pack_file_fault(path.text, names.items[i]);
 		if (fault)
-			rc = add_garbage(census, fault, path.text, err);
+			rc = add_garbage(counts, fault, path.text, err);
 	}
 	string_list_release(&names);
 	return rc;
 }
 
-int census_take(struct census *out, struct odb *odb, struct vcs_error *err)
+int object_counts_read(struct object_counts *out, struct odb *odb, struct vcs_error *err)
 {
-	struct counter counter = { .census = out, .hash = odb_hash(odb) };
+	struct counter counter = { .counts = out, .hash = odb_hash(odb) };
 	int rc = odb_list_packs(&counter.packs, &counter.pack_count, odb, NULL, NULL, err);
 
 	for (size_t i = 0; !rc && i < counter.pack_count && !counter.packs[i].store; i++) {
@@ -139,7 +140,7 @@ int census_take(struct census *out, struct odb *odb, struct vcs_error *err)
 	return rc;
 }
 
-void census_release(struct census *census)
+void object_counts_release(struct object_counts *counts)
 {
-	string_list_release(&census->garbage);
+	string_list_release(&counts->garbage);
 }

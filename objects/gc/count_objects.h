@@ -6,7 +6,7 @@
 #include "objects/store/odb.h"
 
 /* Zero-initialise. Sizes are in bytes. */
-struct census {
+struct object_counts {
 	uint64_t loose;
 	uint64_t loose_size;   /* the disk blocks that they take */
 	uint64_t loose_packed; /* loose objects that are in a pack too */
@@ -17,7 +17,8 @@ struct census {
 	uint64_t garbage_size;
 };
 
-MUST_CHECK int census_take(struct census *out, struct odb *odb, struct vcs_error *err);
-void census_release(struct census *census);
+MUST_CHECK int object_counts_read(struct object_counts *out, struct odb *odb,
+				  struct vcs_error *err);
+void object_counts_release(struct object_counts *counts);
 
 #endif

@@ -63,7 +63,7 @@ static int remove_file(const char *path, struct vcs_error *err)
 }
 
 /* The index goes last: readers ignore one that is alone, and it tells the next run to go on. */
-static int remove_all_but_the_pack(const struct gc_site *site, const char *index_path,
+static int remove_all_but_the_pack(const struct gc_workspace *workspace, const char *index_path,
 				   struct vcs_error *err)
 {
 	static const char *const suffixes[] = { ".bitmap", ".rev", ".mtimes" };
@@ -76,13 +76,13 @@ static int remove_all_but_the_pack(const struct gc_site *site, const char *index
 		if (!rc && path_exists(path.text))
 			rc = remove_file(path.text, err);
 	}
-	return rc ? rc : gc_site_drop_index(site, index_path, err);
+	return rc ? rc : gc_workspace_drop_index(workspace, index_path, err);
 }
 
-typedef int entry_action(const struct gc_site *site, const char *path, const char *name,
+typedef int entry_action(const struct gc_workspace *workspace, const char *path, const char *name,
 			 struct vcs_error *err);
 
-static int each_entry(const struct gc_site *site, const char *dir, entry_action *act,
+static int each_entry(const struct gc_workspace *workspace, const char *dir, entry_action *act,
 		      struct vcs_error *err)
 {
 	struct string_list names = { 0 };
@@ -93,7 +93,7 @@ static int each_entry(const struct gc_site *site, const char *dir, entry_action 
 
 		rc = path_join(&path, dir, names.items[i], err);
 		if (!rc)
-			rc = act(site, path.text, names.items[i], err);
+			rc = act(workspace, path.text, names.items[i], err);
 	}
 	string_list_release(&names);
 	return rc;
@@ -101,7 +101,7 @@ static int each_entry(const struct gc_site *site, const char *dir, entry_action 
 
 static int remove_old_packs(struct repack *repack, struct vcs_error *err)
 {
-	const struct gc_site *site = repack->site;
+	const struct gc_workspace *workspace = repack->workspace;
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < repack->inventory.pack_count; i++) {
@@ -111,11 +111,11 @@ static int remove_old_packs(struct repack *repack, struct vcs_error *err)
 		if (repack->packs[i].kept || pack_is_kept(pack))
 			continue;
 		if (!repack->report->removed_packs++)
-			rc = midx_remove(site->pack_dir.text, err);
+			rc = midx_remove(workspace->pack_dir.text, err);
 		if (!rc)
 			rc = remove_file(pack->path, err);
 		if (!rc)
-			rc = remove_all_but_the_pack(site, pack->index_path, err);
+			rc = remove_all_but_the_pack(workspace, pack->index_path, err);
 	}
 	return rc;
 }
@@ -131,7 +131,7 @@ static int remove_loose(struct repack *repack, struct vcs_error *err)
 
 		if (!(inventory->objects[number].flags & STORED_LOOSE))
 			continue;
-		rc = loose_path(&path, repack->site->objects_dir, &inventory->ids[number],
+		rc = loose_path(&path, repack->workspace->objects_dir, &inventory->ids[number],
 				inventory->hash, err);
 		if (!rc)
 			rc = remove_file(path.text, err);
@@ -147,7 +147,7 @@ static int update_pack_list(const struct repack *repack, struct vcs_error *err)
 	struct buffer text = { 0 };
 	struct path path;
 	size_t count = 0;
-	int rc = path_join(&path, repack->site->objects_dir, "info/packs", err);
+	int rc = path_join(&path, repack->workspace->objects_dir, "info/packs", err);
 
 	if (rc || !path_exists(path.text))
 		return rc;
@@ -206,7 +206,7 @@ static void make_newest(const struct repack *repack)
 	for (size_t i = 0; i < repack->inventory.pack_count; i++)
 		if (!stat(repack->inventory.packs[i].pack->path, &info))
 			times[1].tv_sec = MAX_OF(times[1].tv_sec, info.st_mtime + 1);
-	if (!path_format(&path, NULL, "%s/pack-%s.pack", repack->site->scratch_pack_dir.text,
+	if (!path_format(&path, NULL, "%s/pack-%s.pack", repack->workspace->scratch_pack_dir.text,
 			 oid_hex(&repack->checksum, repack->repo->hash).text))
 		utimensat(AT_FDCWD, path.text, times, 0);
 }
@@ -231,7 +231,8 @@ static int replace_packs(struct repack *repack, struct vcs_error *err)
 
 	if (repack->count) {
 		make_newest(repack);
-		rc = gc_site_publish(&repack->report->pack, repack->site, &repack->checksum, err);
+		rc = gc_workspace_publish(&repack->report->pack, repack->workspace,
+					  &repack->checksum, err);
 	}
 	if (!rc)
 		rc = check_still_settled(repack, err);
@@ -242,7 +243,7 @@ static int replace_packs(struct repack *repack, struct vcs_error *err)
 int repack_replace(struct repack *repack, struct vcs_error *err)
 {
 	struct locks lock = { &repack->repo->sharing, .wait_ms = LOCK_PATIENCE_MS };
-	const char *pack_dir = repack->site->pack_dir.text;
+	const char *pack_dir = repack->workspace->pack_dir.text;
 	struct path path;
 	bool stale = false;
 	int rc = path_join(&path, pack_dir, MIDX_NAME, err);
@@ -261,7 +262,7 @@ int repack_replace(struct repack *repack, struct vcs_error *err)
 	return rc ? rc : remove_loose(repack, err);
 }
 
-static int remove_if_abandoned(UNUSED const struct gc_site *site, const char *path,
+static int remove_if_abandoned(UNUSED const struct gc_workspace *workspace, const char *path,
 			       const char *name, struct vcs_error *err)
 {
 	struct stat info;
@@ -272,31 +273,31 @@ static int remove_if_abandoned(UNUSED const struct gc_site *site, const char *pa
 	return remove_file(path, err);
 }
 
-static int tidy_pack_entry(const struct gc_site *site, const char *path, const char *name,
+static int tidy_pack_entry(const struct gc_workspace *workspace, const char *path, const char *name,
 			   struct vcs_error *err)
 {
 	if (string_starts_with(name, "pack-") && string_ends_with(name, ".idx") &&
 	    !has_sibling(path, ".pack") && !has_sibling(path, ".keep"))
-		return remove_all_but_the_pack(site, path, err);
-	return remove_if_abandoned(site, path, name, err);
+		return remove_all_but_the_pack(workspace, path, err);
+	return remove_if_abandoned(workspace, path, name, err);
 }
 
-static int tidy_objects_entry(const struct gc_site *site, const char *path, const char *name,
-			      struct vcs_error *err)
+static int tidy_objects_entry(const struct gc_workspace *workspace, const char *path,
+			      const char *name, struct vcs_error *err)
 {
 	uint8_t first_byte;
 
 	if (strlen(name) != 2 || !hex_decode(&first_byte, name, 1) || !path_is_directory(path))
-		return remove_if_abandoned(site, path, name, err);
+		return remove_if_abandoned(workspace, path, name, err);
 	claim_clear_dir(path);
-	return each_entry(site, path, remove_if_abandoned, err);
+	return each_entry(workspace, path, remove_if_abandoned, err);
 }
 
-int prune_leftovers(const struct gc_site *site, struct vcs_error *err)
+int prune_leftovers(const struct gc_workspace *workspace, struct vcs_error *err)
 {
-	int rc = each_entry(site, site->pack_dir.text, tidy_pack_entry, err);
+	int rc = each_entry(workspace, workspace->pack_dir.text, tidy_pack_entry, err);
 
-	claim_clear_dir(site->pack_dir.text);
-	claim_clear_dir(site->objects_dir);
-	return rc ? rc : each_entry(site, site->objects_dir, tidy_objects_entry, err);
+	claim_clear_dir(workspace->pack_dir.text);
+	claim_clear_dir(workspace->objects_dir);
+	return rc ? rc : each_entry(workspace, workspace->objects_dir, tidy_objects_entry, err);
 }

@@ -72,19 +72,19 @@ static void repack_release(struct repack *repack)
 	inventory_release(&repack->inventory);
 }
 
-int repack_run(struct gc_report *report, struct vcs_repo *repo, struct gc_site *site,
+int repack_run(struct gc_report *report, struct vcs_repo *repo, struct gc_workspace *workspace,
 	       const struct gc_options *options, struct vcs_error *err)
 {
 	struct repack repack = {
 		.repo = repo,
 		.options = options,
-		.site = site,
+		.workspace = workspace,
 		.report = report,
 		.threads = parallel_thread_count(options->threads),
 	};
 	int rc = read_settings(&repack, err);
 
-	arena_init(&repack.new_deltas, NEW_DELTA_MEMORY, site->scratch.text);
+	arena_init(&repack.new_deltas, NEW_DELTA_MEMORY, workspace->scratch.text);
 	if (!rc)
 		rc = repack_survey(&repack, err);
 	if (!rc && repack.count)

@@ -46,7 +46,7 @@ struct repack_worker {
 struct repack {
 	struct vcs_repo *repo;
 	const struct gc_options *options;
-	struct gc_site *site;
+	struct gc_workspace *workspace;
 	struct gc_report *report;
 	unsigned threads;
 	unsigned window;
@@ -63,8 +63,9 @@ struct repack {
 };
 
 /* Runs the steps below. */
-MUST_CHECK int repack_run(struct gc_report *report, struct vcs_repo *repo, struct gc_site *site,
-			  const struct gc_options *options, struct vcs_error *err);
+MUST_CHECK int repack_run(struct gc_report *report, struct vcs_repo *repo,
+			  struct gc_workspace *workspace, const struct gc_options *options,
+			  struct vcs_error *err);
 
 /* Chooses what to pack, and checks one copy of everything that is to be deleted. */
 MUST_CHECK int repack_survey(struct repack *repack, struct vcs_error *err);
@@ -79,7 +80,7 @@ MUST_CHECK int repack_write(struct repack *repack, struct vcs_error *err);
 MUST_CHECK int repack_replace(struct repack *repack, struct vcs_error *err);
 
 /* Deletes old temporary files, and what is left of half-deleted packs. */
-MUST_CHECK int prune_leftovers(const struct gc_site *site, struct vcs_error *err);
+MUST_CHECK int prune_leftovers(const struct gc_workspace *workspace, struct vcs_error *err);
 /* Whether its .keep or .promisor file is there now. */
 bool pack_is_kept(const struct pack *pack);
 /* Whether it is kept, and no repack of git's that may be running thinks otherwise. */

@@ -10,7 +10,7 @@
 #include "objects/repo/repo.h"
 
 /* Zero-initialise. */
-struct gc_site {
+struct gc_workspace {
 	const struct vcs_repo *repo;
 	const char *objects_dir;
 	struct path pack_dir;
@@ -21,19 +21,19 @@ struct gc_site {
 	bool announced;	   /* gc.pid is ours */
 };
 
-MUST_CHECK int gc_site_enter(struct gc_site *site, const struct vcs_repo *repo,
-			     struct vcs_error *err);
+MUST_CHECK int gc_workspace_enter(struct gc_workspace *workspace, const struct vcs_repo *repo,
+				  struct vcs_error *err);
 /* Makes the scratch directory afresh. `git prune` may remove it at any time. */
-MUST_CHECK int gc_site_reset(struct gc_site *site, struct vcs_error *err);
+MUST_CHECK int gc_workspace_reset(struct gc_workspace *workspace, struct vcs_error *err);
 /*
  * Moves the scratch pack @checksum among the repository's packs as *@name, and syncs that. It
- * has a .keep file from before git can list it until the site is left.
+ * has a .keep file from before git can list it until the workspace is left.
  */
-MUST_CHECK int gc_site_publish(struct vcs_oid *name, struct gc_site *site,
-			       const struct vcs_oid *checksum, struct vcs_error *err);
+MUST_CHECK int gc_workspace_publish(struct vcs_oid *name, struct gc_workspace *workspace,
+				    const struct vcs_oid *checksum, struct vcs_error *err);
 /* Removes the index @path, whose pack is gone, unless git has made that pack again by then. */
-MUST_CHECK int gc_site_drop_index(const struct gc_site *site, const char *path,
-				  struct vcs_error *err);
-void gc_site_leave(struct gc_site *site);
+MUST_CHECK int gc_workspace_drop_index(const struct gc_workspace *workspace, const char *path,
+				       struct vcs_error *err);
+void gc_workspace_leave(struct gc_workspace *workspace);
 
 #endif

@@ -143,7 +143,7 @@ static int write_pack(struct repack *repack, struct vcs_error *err)
 	int rc = output.entries ? 0 : error_no_memory(err);
 
 	if (!rc)
-		rc = pack_writer_open(&output.writer, repack->site->scratch_pack_dir.text,
+		rc = pack_writer_open(&output.writer, repack->workspace->scratch_pack_dir.text,
 				      repack->repo->hash, repack->count, err);
 	if (!rc)
 		rc = ordered_run(&job, err);
@@ -181,13 +181,13 @@ static int read_back(const struct repack *repack, struct vcs_error *err)
 				   .threads = repack->threads,
 				   .meter = &meter };
 	struct odb *odb = NULL;
-	int rc = odb_open(&odb, repack->site->scratch.text, repack->repo->hash, err);
+	int rc = odb_open(&odb, repack->workspace->scratch.text, repack->repo->hash, err);
 
 	if (!rc)
 		rc = inventory_build(&written, odb, &options, err);
 	if (!rc && !written.pack_count)
 		rc = error_set(err, VCS_ENOTFOUND, "%s was removed meanwhile",
-			       repack->site->scratch.text);
+			       repack->workspace->scratch.text);
 	if (!rc)
 		rc = check_complete(repack, &written, err);
 	if (!rc)

@@ -5,7 +5,7 @@
 #include "objects/map/derive.h"
 #include "objects/repo/shallow.h"
 
-struct other_names {
+struct other_ids {
 	struct odb_reader reader;
 	struct oid_set shallow;
 	struct deriver deriver;
@@ -36,8 +36,8 @@ static int stream_body(void *reader, const struct vcs_oid *id, chunk_sink *sink,
 	return odb_stream(reader, id, sink, context, err);
 }
 
-int other_names_table(const struct map_table **out, struct vcs_repo *repo,
-		      const struct vcs_hash *hash, struct vcs_error *err)
+int other_ids_table(const struct map_table **out, struct vcs_repo *repo,
+		    const struct vcs_hash *hash, struct vcs_error *err)
 {
 	const struct map_set *maps;
 	int rc = repo_maps(&maps, repo, err);
@@ -51,10 +51,10 @@ int other_names_table(const struct map_table **out, struct vcs_repo *repo,
 		hash->name, hash->name);
 }
 
-int other_names_open(struct other_names **out, struct vcs_repo *repo, const struct vcs_hash *hash,
-		     struct vcs_error *err)
+int other_ids_open(struct other_ids **out, struct vcs_repo *repo, const struct vcs_hash *hash,
+		   struct vcs_error *err)
 {
-	struct other_names *names = calloc(1, sizeof(*names));
+	struct other_ids *names = calloc(1, sizeof(*names));
 	int rc;
 
 	*out = NULL;
@@ -67,17 +67,17 @@ int other_names_open(struct other_names **out, struct vcs_repo *repo, const stru
 		.shallow = &names->shallow,
 		.source = { read_info, read_body, stream_body, &names->reader },
 	};
-	rc = hash == repo->hash ? 0 : other_names_table(&names->deriver.table, repo, hash, err);
+	rc = hash == repo->hash ? 0 : other_ids_table(&names->deriver.table, repo, hash, err);
 	if (!rc && names->deriver.table)
 		rc = shallow_read(&names->shallow, repo, err);
 	if (rc)
-		other_names_free(names);
+		other_ids_free(names);
 	else
 		*out = names;
 	return rc;
 }
 
-void other_names_free(struct other_names *names)
+void other_ids_free(struct other_ids *names)
 {
 	if (!names)
 		return;
@@ -87,8 +87,8 @@ void other_names_free(struct other_names *names)
 	free(names);
 }
 
-int other_names_id(struct vcs_oid *out, struct other_names *names, const struct vcs_oid *id,
-		   struct vcs_error *err)
+int other_ids_id(struct vcs_oid *out, struct other_ids *names, const struct vcs_oid *id,
+		 struct vcs_error *err)
 {
 	if (names->deriver.table)
 		return derive_id(out, &names->deriver, id, err);
@@ -96,8 +96,8 @@ int other_names_id(struct vcs_oid *out, struct other_names *names, const struct 
 	return 0;
 }
 
-int other_names_read(struct buffer *out, enum vcs_object_type *type, struct other_names *names,
-		     const struct vcs_oid *id, struct vcs_error *err)
+int other_ids_read(struct buffer *out, enum vcs_object_type *type, struct other_ids *names,
+		   const struct vcs_oid *id, struct vcs_error *err)
 {
 	if (names->deriver.table)
 		return derive_body(out, type, &names->deriver, id, err);

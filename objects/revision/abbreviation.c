@@ -182,7 +182,7 @@ int abbreviation_resolve(struct vcs_oid *out, struct revision_parser *parser,
 	if (may_be_native)
 		rc = find_native(&found, repo, &typed->prefix, err);
 	else
-		rc = other_names_table(&table, repo, typed->hash, err);
+		rc = other_ids_table(&table, repo, typed->hash, err);
 	if (!rc && !found.count && typed->hash != repo->hash) {
 		rc = repo_maps(&maps, repo, err);
 		if (!rc)

@@ -31,7 +31,7 @@ int read_checked(struct buffer *out, enum vcs_object_type *type, struct odb_read
 
 static int open_names(struct forms *forms, struct vcs_error *err)
 {
-	return forms->names ? 0 : other_names_open(&forms->names, forms->repo, forms->hash, err);
+	return forms->names ? 0 : other_ids_open(&forms->names, forms->repo, forms->hash, err);
 }
 
 static int blame_table(const struct forms *forms, const struct vcs_oid *id, struct vcs_error *err)
@@ -56,7 +56,7 @@ static int match_link(struct vcs_oid *out, void *context, const struct object_li
 	if (links->matched == links->list.count)
 		return VCS_ECORRUPT;
 	*out = links->list.ids[links->matched++];
-	rc = other_names_id(&name, links->forms->names, out, err);
+	rc = other_ids_id(&name, links->forms->names, out, err);
 	return rc || oid_equal(&name, &link->id) ? rc : VCS_ECORRUPT;
 }
 
@@ -84,7 +84,7 @@ static int check_translation(struct forms *forms, const struct vcs_oid *id,
 static int read_both(struct buffer *form, struct buffer *stored, enum vcs_object_type *type,
 		     struct forms *forms, const struct vcs_oid *id, struct vcs_error *err)
 {
-	int rc = other_names_read(form, type, forms->names, id, err);
+	int rc = other_ids_read(form, type, forms->names, id, err);
 
 	if (!rc)
 		rc = read_checked(stored, type, forms->reader, id, err);
@@ -162,7 +162,7 @@ static int prove_name(struct forms *forms, struct vcs_oid id, struct vcs_error *
 	int rc = odb_read_info(&info, forms->reader, &id, err);
 
 	if (!rc)
-		rc = other_names_id(&claimed, forms->names, &id, err);
+		rc = other_ids_id(&claimed, forms->names, &id, err);
 	if (!rc && info.type == VCS_OBJECT_BLOB)
 		rc = name_blob(&actual, forms, &id, info.size, err);
 	else if (!rc)
@@ -187,7 +187,7 @@ int forms_prove(struct forms *forms, const struct vcs_oid *id, struct vcs_error 
 
 void forms_release(struct forms *forms)
 {
-	other_names_free(forms->names);
+	other_ids_free(forms->names);
 	forms->names = NULL;
 	oid_set_release(&forms->proven);
 }

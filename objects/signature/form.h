@@ -13,7 +13,7 @@ struct forms {
 	struct vcs_repo *repo;
 	struct odb_reader *reader;
 	const struct vcs_hash *hash; /* not the repository's own; it must have a table */
-	struct other_names *names;
+	struct other_ids *names;
 	struct oid_set proven;
 };
 

@@ -154,7 +154,7 @@ static int rebuild(struct buffer *out, struct checked_signature *signature,
 	rc = list_forms(verifier, err);
 	if (rc)
 		return rc;
-	rc = other_names_table(&table, verifier->repo, signature->hash, err);
+	rc = other_ids_table(&table, verifier->repo, signature->hash, err);
 	if (rc) {
 		signature->answer.result = SIGNATURE_NO_TABLE;
 		return rc;

@@ -213,7 +213,7 @@ static int compare(struct comparison *comparison, struct vcs_error *err)
 {
 	struct worktree *tree = comparison->tree;
 	/* These names are only compared, never stored. */
-	const struct intake_options naming = { tree->threads, .name_only = true, .own_data = true };
+	const struct intake_options naming = { tree->threads, .hash_only = true, .own_data = true };
 	int rc = intake_open(&comparison->namer, NULL, tree->repo->hash, &naming, err);
 
 	comparison->empty_blob = object_id(tree->repo->hash, VCS_OBJECT_BLOB, span_of(NULL, 0));

@@ -3,18 +3,18 @@
 #include "lib/quote.h"
 #include "objects/repo/locate.h"
 
-static const struct member *lender(const struct site *site, const char *store)
+static const struct member *lender(const struct repo_set *repos, const char *store)
 {
-	for (size_t i = 0; i < site->count; i++) {
-		const char *rest = path_within(store, site->members[i].dir);
+	for (size_t i = 0; i < repos->count; i++) {
+		const char *rest = path_within(store, repos->members[i].dir);
 
-		if (rest && !strcmp(rest, "objects") && site->members[i].enlisted)
-			return &site->members[i];
+		if (rest && !strcmp(rest, "objects") && repos->members[i].enlisted)
+			return &repos->members[i];
 	}
 	return NULL;
 }
 
-static int restate(struct buffer *out, const struct site *site, const struct member *member,
+static int restate(struct buffer *out, const struct repo_set *repos, const struct member *member,
 		   const char *entry, struct vcs_error *err)
 {
 	struct buffer text = { 0 };
@@ -30,7 +30,7 @@ static int restate(struct buffer *out, const struct site *site, const struct mem
 		store = joined;
 	if (rc)
 		return rc;
-	other = lender(site, store.text);
+	other = lender(repos, store.text);
 	if (other)
 		path_append_relative(&text, store.text + 1, own.text + 1);
 	else
@@ -42,7 +42,7 @@ static int restate(struct buffer *out, const struct site *site, const struct mem
 	return rc;
 }
 
-int borrowed_restate(struct buffer *out, const struct site *site, const struct member *member,
+int borrowed_restate(struct buffer *out, const struct repo_set *repos, const struct member *member,
 		     const char *file, struct vcs_error *err)
 {
 	struct buffer text = { 0 }, entry = { 0 };
@@ -61,7 +61,7 @@ int borrowed_restate(struct buffer *out, const struct site *site, const struct m
 		}
 		rc = buffer_check(&entry, err);
 		if (!rc)
-			rc = restate(out, site, member, buffer_string(&entry), err);
+			rc = restate(out, repos, member, buffer_string(&entry), err);
 	}
 	buffer_release(&text);
 	buffer_release(&entry);

@@ -13,7 +13,7 @@
  * Appends the alternates @file of @member, as its backup needs them: absolute, except that the
  * store of another enlisted member is the one in the same backup.
  */
-MUST_CHECK int borrowed_restate(struct buffer *out, const struct site *site,
+MUST_CHECK int borrowed_restate(struct buffer *out, const struct repo_set *repos,
 				const struct member *member, const char *file,
 				struct vcs_error *err);
 

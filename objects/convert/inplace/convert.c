@@ -22,7 +22,7 @@ struct task {
 	struct member *member;
 	struct path incoming;	  /* where its new repository is put together */
 	const struct task *first; /* those from here up to this one have run */
-	name_finder *fallback;
+	id_finder *fallback;
 	void *fallback_context;
 };
 
@@ -30,7 +30,7 @@ struct conversion {
 	struct convert_options options;
 	struct map_text *map_texts;
 	struct convert_report *report;
-	struct site site;
+	struct repo_set repos;
 	struct task *tasks;    /* one for each member */
 	struct ref_list *refs; /* likewise, as they were converted */
 	struct path work_dir;
@@ -46,8 +46,8 @@ static bool name_from_earlier_task(struct map_pair *pair, const struct task *tas
 	return false;
 }
 
-static int find_names(void *context, struct given_names *given, const struct oid_list *unknown,
-		      struct vcs_error *err)
+static int find_ids(void *context, struct known_ids *given, const struct oid_list *unknown,
+		    struct vcs_error *err)
 {
 	const struct task *task = context;
 	struct oid_list rest = { 0 };
@@ -56,7 +56,7 @@ static int find_names(void *context, struct given_names *given, const struct oid
 	for (size_t i = 0; !rc && i < unknown->count; i++) {
 		struct map_pair pair = { .own = unknown->ids[i], .flags = MAP_ABSENT };
 
-		rc = name_from_earlier_task(&pair, task) ? given_names_add(given, &pair, err) :
+		rc = name_from_earlier_task(&pair, task) ? known_ids_add(given, &pair, err) :
 							   oid_list_add(&rest, &pair.own, err);
 	}
 	if (!rc && rest.count && task->fallback)
@@ -85,9 +85,9 @@ static int translate(struct task *task, struct convert_report *report,
 	int rc = job_begin(&task->job, source, &conversion->options, err);
 
 	task->first = conversion->tasks;
-	task->fallback = input->find_names;
+	task->fallback = input->find_ids;
 	task->fallback_context = input->context;
-	input->find_names = find_names;
+	input->find_ids = find_ids;
 	input->context = task;
 	if (!conversion->options.dry_run) {
 		input->scratch_dir = conversion->work_dir.text;
@@ -111,13 +111,13 @@ static int write_tables(void *context, struct vcs_error *err)
 	return pipeline_write_tables(task->job.pipeline, task->incoming.text, err);
 }
 
-static int stage(struct task *task, struct convert_report *report, const struct site *site,
+static int stage(struct task *task, struct convert_report *report, const struct repo_set *repos,
 		 struct vcs_error *err)
 {
 	const struct side_job tables = { write_tables, task };
 	const char *dir = task->incoming.text;
 	struct path backup;
-	int rc = member_mirror(&backup, site, task->member, OUTGOING_DIR, err);
+	int rc = member_mirror(&backup, repos, task->member, OUTGOING_DIR, err);
 
 	if (!rc)
 		rc = pipeline_write_pack(&report->pack_bytes, task->job.pipeline, dir, &tables,
@@ -131,14 +131,14 @@ static int convert_member(struct conversion *conversion, struct convert_report *
 			  size_t number, struct vcs_error *err)
 {
 	struct task *task = &conversion->tasks[number];
-	struct site *site = &conversion->site;
+	struct repo_set *repos = &conversion->repos;
 	int rc;
 
-	task->member = &site->members[number];
-	rc = member_mirror(&task->incoming, site, task->member, INCOMING_DIR, err);
+	task->member = &repos->members[number];
+	rc = member_mirror(&task->incoming, repos, task->member, INCOMING_DIR, err);
 	if (!rc)
 		rc = translate(task, report, conversion, err);
-	return rc || conversion->options.dry_run ? rc : stage(task, report, site, err);
+	return rc || conversion->options.dry_run ? rc : stage(task, report, repos, err);
 }
 
 static int pass_on(struct convert_report *report, const struct convert_report *part,
@@ -159,7 +159,7 @@ static int pass_on(struct convert_report *report, const struct convert_report *p
 
 static int convert_submodule(struct conversion *conversion, size_t number, struct vcs_error *err)
 {
-	const struct member *member = &conversion->site.members[number];
+	const struct member *member = &conversion->repos.members[number];
 	struct convert_report *report = conversion->report;
 	struct convert_report part = { .from = member->repo->hash, .to = report->to };
 	int rc = convert_member(conversion, &part, number, err);
@@ -178,11 +178,11 @@ static int convert_submodule(struct conversion *conversion, size_t number, struc
 
 static int enlist_members(struct conversion *conversion, struct vcs_error *err)
 {
-	struct site *site = &conversion->site;
+	struct repo_set *repos = &conversion->repos;
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i < site->count; i++) {
-		struct member *member = &site->members[i];
+	for (size_t i = 0; !rc && i < repos->count; i++) {
+		struct member *member = &repos->members[i];
 		const struct vcs_hash *hash;
 
 		rc = settings_hash(&hash, member->dir, err);
@@ -190,7 +190,7 @@ static int enlist_members(struct conversion *conversion, struct vcs_error *err)
 			continue;
 		rc = member_enlist(member, err);
 		if (!rc && !conversion->options.dry_run)
-			rc = swap_check_movable(site, member, err);
+			rc = swap_check_movable(repos, member, err);
 	}
 	return rc;
 }
@@ -210,25 +210,25 @@ static int load_map_texts(struct conversion *conversion, struct vcs_error *err)
 
 static int convert_members(struct conversion *conversion, struct vcs_error *err)
 {
-	const struct site *site = &conversion->site;
+	const struct repo_set *repos = &conversion->repos;
 	int rc = load_map_texts(conversion, err);
 
 	if (rc)
 		return rc;
-	conversion->tasks = array_new(site->count, sizeof(*conversion->tasks));
+	conversion->tasks = array_new(repos->count, sizeof(*conversion->tasks));
 	if (!conversion->tasks)
 		return error_no_memory(err);
-	for (size_t i = 0; !rc && i + 1 < site->count; i++)
-		if (site->members[i].enlisted)
+	for (size_t i = 0; !rc && i + 1 < repos->count; i++)
+		if (repos->members[i].enlisted)
 			rc = convert_submodule(conversion, i, err);
 	if (!rc)
-		rc = convert_member(conversion, conversion->report, site->count - 1, err);
+		rc = convert_member(conversion, conversion->report, repos->count - 1, err);
 	return rc ? rc : advise_in_general(conversion->report, err);
 }
 
 static void release_tasks(struct conversion *conversion)
 {
-	for (size_t i = 0; conversion->tasks && i < conversion->site.count; i++) {
+	for (size_t i = 0; conversion->tasks && i < conversion->repos.count; i++) {
 		job_release(&conversion->tasks[i].job);
 		state_free(conversion->tasks[i].state);
 	}
@@ -238,29 +238,29 @@ static void release_tasks(struct conversion *conversion)
 
 static int note_refs(struct conversion *conversion, struct vcs_error *err)
 {
-	const struct site *site = &conversion->site;
+	const struct repo_set *repos = &conversion->repos;
 	int rc;
 
-	conversion->refs = array_new(site->count, sizeof(*conversion->refs));
+	conversion->refs = array_new(repos->count, sizeof(*conversion->refs));
 	rc = conversion->refs ? 0 : error_no_memory(err);
-	for (size_t i = 0; !rc && i < site->count; i++)
-		if (site->members[i].enlisted)
-			rc = refs_list(&conversion->refs[i], site->members[i].repo, err);
+	for (size_t i = 0; !rc && i < repos->count; i++)
+		if (repos->members[i].enlisted)
+			rc = refs_list(&conversion->refs[i], repos->members[i].repo, err);
 	return rc;
 }
 
 static int warn_of_late_refs(const struct conversion *conversion, struct vcs_error *err)
 {
-	const struct site *site = &conversion->site;
+	const struct repo_set *repos = &conversion->repos;
 	struct convert_report *report = conversion->report;
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i < site->count; i++) {
+	for (size_t i = 0; !rc && i < repos->count; i++) {
 		struct path backup;
 
-		rc = member_mirror(&backup, site, &site->members[i],
-				   path_within(report->backup, site->dir), err);
-		if (!rc && site->members[i].enlisted)
+		rc = member_mirror(&backup, repos, &repos->members[i],
+				   path_within(report->backup, repos->dir), err);
+		if (!rc && repos->members[i].enlisted)
 			rc = writers_warn_of_late_refs(report, backup.text, &conversion->refs[i],
 						       err);
 	}
@@ -270,30 +270,30 @@ static int warn_of_late_refs(const struct conversion *conversion, struct vcs_err
 static int convert_and_swap(struct conversion *conversion, struct vcs_error *err)
 {
 	static const struct swap swap = { JOURNAL_CONVERT, INCOMING_DIR, BACKUPS_DIR };
-	struct site *site = &conversion->site;
+	struct repo_set *repos = &conversion->repos;
 	struct path incoming;
-	int rc = path_join(&conversion->work_dir, site->dir, WORK_DIR, err);
+	int rc = path_join(&conversion->work_dir, repos->dir, WORK_DIR, err);
 
 	if (!rc)
-		rc = path_join(&incoming, site->dir, INCOMING_DIR, err);
+		rc = path_join(&incoming, repos->dir, INCOMING_DIR, err);
 	if (!rc)
-		rc = site_make_dir(site, WORK_DIR, err);
+		rc = repo_set_make_dir(repos, WORK_DIR, err);
 	if (!rc)
 		rc = convert_members(conversion, err);
 	if (!rc)
-		rc = owner_imitate_tree(incoming.text, site->dir, err);
+		rc = owner_imitate_tree(incoming.text, repos->dir, err);
 	if (!rc)
 		rc = note_refs(conversion, err);
 	if (!rc)
-		rc = swap_commit(site, &swap, err);
+		rc = swap_commit(repos, &swap, err);
 	/* On FUSE and NFS, the work directory cannot go while a file in it is open. */
 	release_tasks(conversion);
-	rc = swap_conclude(site, rc, err);
+	rc = swap_conclude(repos, rc, err);
 	if (!rc)
-		rc = site_report_kept(conversion->report, site, BACKUPS_DIR, err);
+		rc = repo_set_report_kept(conversion->report, repos, BACKUPS_DIR, err);
 	if (!rc)
 		rc = warn_of_late_refs(conversion, err);
-	return rc ? rc : site_drop_journal(site, err);
+	return rc ? rc : repo_set_drop_journal(repos, err);
 }
 
 /* One that does not open is refused later, if it is to be converted at all. */
@@ -319,13 +319,13 @@ static int mend_member(struct conversion *conversion, const struct member *membe
 static int report_finished(struct conversion *conversion, struct vcs_error *err)
 {
 	struct convert_report *report = conversion->report;
-	const struct site *site = &conversion->site;
-	int rc = site_report_kept(report, site, BACKUPS_DIR, err);
+	const struct repo_set *repos = &conversion->repos;
+	int rc = repo_set_report_kept(report, repos, BACKUPS_DIR, err);
 
 	report->status = CONVERT_ALREADY_DONE;
-	if (!rc && site->resumed == JOURNAL_CONVERT)
+	if (!rc && repos->resumed == JOURNAL_CONVERT)
 		rc = report_warn(report, err, "an interrupted conversion is now finished");
-	return rc ? rc : site_warn_of_other_hashes(report, site, err);
+	return rc ? rc : repo_set_warn_of_other_hashes(report, repos, err);
 }
 
 static int run(struct conversion *conversion, const char *path, struct vcs_error *err)
@@ -338,16 +338,16 @@ static int run(struct conversion *conversion, const char *path, struct vcs_error
 		return error_set(
 			err, VCS_EINVALID,
 			"a conversion in place keeps every ref; --refs and --exclude are for a copy");
-	rc = site_open(&conversion->site, path, options->dry_run, err);
+	rc = repo_set_open(&conversion->repos, path, options->dry_run, err);
 	if (rc)
 		return rc;
-	report->repository = strdup(conversion->site.dir);
+	report->repository = strdup(conversion->repos.dir);
 	if (!report->repository)
 		return error_no_memory(err);
-	for (size_t i = 0; !rc && i < conversion->site.count; i++)
-		rc = mend_member(conversion, &conversion->site.members[i], err);
+	for (size_t i = 0; !rc && i < conversion->repos.count; i++)
+		rc = mend_member(conversion, &conversion->repos.members[i], err);
 	if (!rc)
-		rc = settings_hash(&report->from, conversion->site.dir, err);
+		rc = settings_hash(&report->from, conversion->repos.dir, err);
 	if (!rc && report->from == options->hash)
 		return report_finished(conversion, err);
 	if (!rc)
@@ -368,12 +368,12 @@ int convert_in_place(struct convert_report *report, const char *path,
 	report->to = options->hash;
 	rc = run(&conversion, path, err);
 	release_tasks(&conversion);
-	for (size_t i = 0; conversion.refs && i < conversion.site.count; i++)
+	for (size_t i = 0; conversion.refs && i < conversion.repos.count; i++)
 		ref_list_release(&conversion.refs[i]);
 	free(conversion.refs);
 	for (size_t i = 0; conversion.map_texts && i < options->map_files.count; i++)
 		map_text_release(&conversion.map_texts[i]);
 	free(conversion.map_texts);
-	site_release(&conversion.site);
+	repo_set_release(&conversion.repos);
 	return rc;
 }

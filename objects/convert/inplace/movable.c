@@ -17,7 +17,7 @@ static bool on_same_mount(const char *dir, const char *other)
 	       errno != EXDEV;
 }
 
-static int check_movable(const struct site *site, const char *dir, const char *part,
+static int check_movable(const struct repo_set *repos, const char *dir, const char *part,
 			 struct vcs_error *err)
 {
 	struct path path;
@@ -33,20 +33,21 @@ static int check_movable(const struct site *site, const char *dir, const char *p
 			path.text);
 	if (!S_ISDIR(info.st_mode))
 		return 0;
-	if (!on_same_mount(path.text, site->dir))
+	if (!on_same_mount(path.text, repos->dir))
 		return error_set(
 			err, VCS_EUNSUPPORTED,
 			"%s is on another file system than %s; move it there, or convert to a copy",
-			path.text, site->dir);
+			path.text, repos->dir);
 	return access(path.text, W_OK) ? error_from_errno(err, "cannot change %s", path.text) : 0;
 }
 
-int swap_check_movable(const struct site *site, const struct member *member, struct vcs_error *err)
+int swap_check_movable(const struct repo_set *repos, const struct member *member,
+		       struct vcs_error *err)
 {
 	static const char *const holders[] = { "config",       "objects", "objects/info",
 					       "objects/pack", "refs",	  "vcs" };
 	struct string_list paths = { 0 };
-	int rc = check_movable(site, site->dir, member->name, err);
+	int rc = check_movable(repos, repos->dir, member->name, err);
 
 	if (!rc)
 		rc = layout_work_trees(&paths, member->dir, err);
@@ -55,7 +56,7 @@ int swap_check_movable(const struct site *site, const struct member *member, str
 	if (!rc)
 		rc = parts_list(&paths, member->dir, err);
 	for (size_t i = 0; !rc && i < paths.count; i++)
-		rc = check_movable(site, member->dir, paths.items[i], err);
+		rc = check_movable(repos, member->dir, paths.items[i], err);
 	string_list_release(&paths);
 	return rc;
 }

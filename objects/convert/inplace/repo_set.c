@@ -15,9 +15,10 @@ int member_lock(struct dir_lock *lock, const struct member *member, struct vcs_e
 	return strcmp(member->name, ".") != 0 ? dir_lock_take(lock, member->dir, RIVAL, err) : 0;
 }
 
-static int add_member(struct site *site, const char *dir, const char *top, struct vcs_error *err)
+static int add_member(struct repo_set *repos, const char *dir, const char *top,
+		      struct vcs_error *err)
 {
-	struct member *member = &site->members[site->count++];
+	struct member *member = &repos->members[repos->count++];
 	const char *name = path_within(dir, top);
 	struct dir_lock lock = { 0 };
 	int rc;
@@ -30,13 +31,13 @@ static int add_member(struct site *site, const char *dir, const char *top, struc
 	if (!member->name || !member->dir)
 		return error_no_memory(err);
 	if (!*name)
-		return dir_lock_take(&site->lock, dir, RIVAL, err);
+		return dir_lock_take(&repos->lock, dir, RIVAL, err);
 	rc = member_lock(&lock, member, err);
 	dir_lock_release(&lock);
 	return rc;
 }
 
-static int find_members(struct site *site, const char *path, struct vcs_error *err)
+static int find_members(struct repo_set *repos, const char *path, struct vcs_error *err)
 {
 	struct string_list dirs = { 0 };
 	struct repo_location at;
@@ -47,13 +48,13 @@ static int find_members(struct site *site, const char *path, struct vcs_error *e
 	if (!rc)
 		rc = string_list_add(&dirs, at.common_dir.text, err);
 	if (!rc) {
-		site->members = array_new(dirs.count, sizeof(*site->members));
-		rc = site->members ? 0 : error_no_memory(err);
+		repos->members = array_new(dirs.count, sizeof(*repos->members));
+		rc = repos->members ? 0 : error_no_memory(err);
 	}
 	for (size_t i = 0; !rc && i < dirs.count; i++)
-		rc = add_member(site, dirs.items[i], at.common_dir.text, err);
+		rc = add_member(repos, dirs.items[i], at.common_dir.text, err);
 	if (!rc)
-		site->dir = site_top(site)->dir;
+		repos->dir = repo_set_top(repos)->dir;
 	string_list_release(&dirs);
 	return rc;
 }
@@ -85,30 +86,30 @@ static int check_environment(bool discovering, struct vcs_error *err)
 	return 0;
 }
 
-int site_open(struct site *site, const char *path, bool read_only, struct vcs_error *err)
+int repo_set_open(struct repo_set *repos, const char *path, bool read_only, struct vcs_error *err)
 {
 	bool guarded = false;
 	int rc = check_environment(!path, err);
 
 	if (!rc)
-		rc = find_members(site, path, err);
-	for (size_t i = 0; !rc && i < site->count; i++)
-		rc = settings_find_guard(&guarded, site->members[i].dir, site->members[i].name,
+		rc = find_members(repos, path, err);
+	for (size_t i = 0; !rc && i < repos->count; i++)
+		rc = settings_find_guard(&guarded, repos->members[i].dir, repos->members[i].name,
 					 err);
 	if (!rc && read_only && guarded)
 		rc = error_set(err, VCS_ELOCKED,
 			       "a conversion of %s was interrupted; run it again without --dry-run",
-			       site->dir);
+			       repos->dir);
 	if (rc || read_only)
 		return rc;
-	rc = site_settle(site, err);
-	return rc ? rc : site_drop_journal(site, err);
+	rc = repo_set_settle(repos, err);
+	return rc ? rc : repo_set_drop_journal(repos, err);
 }
 
-void site_release(struct site *site)
+void repo_set_release(struct repo_set *repos)
 {
-	for (size_t i = 0; i < site->count; i++) {
-		struct member *member = &site->members[i];
+	for (size_t i = 0; i < repos->count; i++) {
+		struct member *member = &repos->members[i];
 
 		repo_free(member->repo);
 		buffer_release(&member->old_config);
@@ -117,38 +118,38 @@ void site_release(struct site *site)
 		free(member->name);
 		free(member->dir);
 	}
-	free(site->members);
-	dir_lock_release(&site->lock);
-	*site = (struct site){ 0 };
+	free(repos->members);
+	dir_lock_release(&repos->lock);
+	*repos = (struct repo_set){ 0 };
 }
 
-static int make_dir(const struct site *site, const char *name, struct vcs_error *err)
+static int make_dir(const struct repo_set *repos, const char *name, struct vcs_error *err)
 {
-	const struct vcs_repo *repo = site_top(site)->repo;
+	const struct vcs_repo *repo = repo_set_top(repos)->repo;
 	struct path path;
-	int rc = path_join(&path, site->dir, name, err);
+	int rc = path_join(&path, repos->dir, name, err);
 
 	if (rc || path_is_directory(path.text))
 		return rc;
 	rc = dir_create(path.text, err);
 	if (!rc)
-		rc = owner_imitate(path.text, site->dir, err);
+		rc = owner_imitate(path.text, repos->dir, err);
 	return rc || !repo ? rc : sharing_apply_path(&repo->sharing, path.text, err);
 }
 
-int site_make_dir(const struct site *site, const char *path, struct vcs_error *err)
+int repo_set_make_dir(const struct repo_set *repos, const char *path, struct vcs_error *err)
 {
-	int rc = make_dir(site, "vcs", err);
+	int rc = make_dir(repos, "vcs", err);
 
-	return rc ? rc : make_dir(site, path, err);
+	return rc ? rc : make_dir(repos, path, err);
 }
 
-int site_last_number(unsigned *out, const struct site *site, const char *folder,
-		     struct vcs_error *err)
+int repo_set_last_number(unsigned *out, const struct repo_set *repos, const char *folder,
+			 struct vcs_error *err)
 {
 	struct string_list names = { 0 };
 	struct path dir;
-	int rc = path_join(&dir, site->dir, folder, err);
+	int rc = path_join(&dir, repos->dir, folder, err);
 
 	if (!rc)
 		rc = dir_list_optional(&names, dir.text, err);
@@ -164,26 +165,26 @@ int site_last_number(unsigned *out, const struct site *site, const char *folder,
 	return rc;
 }
 
-int site_report_kept(struct convert_report *report, const struct site *site, const char *folder,
-		     struct vcs_error *err)
+int repo_set_report_kept(struct convert_report *report, const struct repo_set *repos,
+			 const char *folder, struct vcs_error *err)
 {
 	unsigned number;
-	int rc = site_last_number(&number, site, folder, err);
+	int rc = repo_set_last_number(&number, repos, folder, err);
 
 	if (rc || !number)
 		return rc;
-	report->backup = string_format("%s/%s/%u", site->dir, folder, number);
+	report->backup = string_format("%s/%s/%u", repos->dir, folder, number);
 	return report->backup ? path_tree_size(&report->backup_bytes, report->backup, err) :
 				error_no_memory(err);
 }
 
-int site_warn_of_other_hashes(struct convert_report *report, const struct site *site,
-			      struct vcs_error *err)
+int repo_set_warn_of_other_hashes(struct convert_report *report, const struct repo_set *repos,
+				  struct vcs_error *err)
 {
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i + 1 < site->count; i++) {
-		const struct member *member = &site->members[i];
+	for (size_t i = 0; !rc && i + 1 < repos->count; i++) {
+		const struct member *member = &repos->members[i];
 		const struct vcs_hash *hash;
 
 		/* It has gone with a work tree that an undo set aside. */
@@ -216,10 +217,10 @@ int member_enlist(struct member *member, struct vcs_error *err)
 	return rc;
 }
 
-int member_mirror(struct path *out, const struct site *site, const struct member *member,
+int member_mirror(struct path *out, const struct repo_set *repos, const struct member *member,
 		  const char *tree, struct vcs_error *err)
 {
-	if (member == site_top(site))
-		return path_join(out, site->dir, tree, err);
-	return path_format(out, err, "%s/%s/%s", site->dir, tree, member->name);
+	if (member == repo_set_top(repos))
+		return path_join(out, repos->dir, tree, err);
+	return path_format(out, err, "%s/%s/%s", repos->dir, tree, member->name);
 }

@@ -31,7 +31,7 @@ struct member {
 };
 
 /* Zero-initialise. */
-struct site {
+struct repo_set {
 	const char *dir;	/* the common directory of the top one */
 	struct member *members; /* each before the one that holds it */
 	size_t count;
@@ -44,36 +44,37 @@ struct site {
  * Finds the repositories and locks the top one. Unless @read_only, it then finishes or takes back
  * what an interrupted run began, and clears its leftovers.
  */
-MUST_CHECK int site_open(struct site *site, const char *path, bool read_only,
-			 struct vcs_error *err);
+MUST_CHECK int repo_set_open(struct repo_set *repos, const char *path, bool read_only,
+			     struct vcs_error *err);
 /*
  * Finishes a swap that has a journal, and rolls back one that has none or cannot be finished. Then
  * removes the work directory. The journal of a finished swap stays.
  */
-MUST_CHECK int site_settle(struct site *site, struct vcs_error *err);
+MUST_CHECK int repo_set_settle(struct repo_set *repos, struct vcs_error *err);
 /*
  * The last step of a run, after all that can fail. Until then the journal tells the same command,
  * run again, that its work is done. After an undo, UNCOVERED_FILE takes that over.
  */
-MUST_CHECK int site_drop_journal(const struct site *site, struct vcs_error *err);
-void site_release(struct site *site);
+MUST_CHECK int repo_set_drop_journal(const struct repo_set *repos, struct vcs_error *err);
+void repo_set_release(struct repo_set *repos);
 
-static inline struct member *site_top(const struct site *site)
+static inline struct member *repo_set_top(const struct repo_set *repos)
 {
-	return &site->members[site->count - 1];
+	return &repos->members[repos->count - 1];
 }
 
 /* Makes the directory @path of the top one, for the same owner. */
-MUST_CHECK int site_make_dir(const struct site *site, const char *path, struct vcs_error *err);
+MUST_CHECK int repo_set_make_dir(const struct repo_set *repos, const char *path,
+				 struct vcs_error *err);
 /* The highest number that names an entry of @folder, such as BACKUPS_DIR; 0 if there is none. */
-MUST_CHECK int site_last_number(unsigned *out, const struct site *site, const char *folder,
-				struct vcs_error *err);
+MUST_CHECK int repo_set_last_number(unsigned *out, const struct repo_set *repos, const char *folder,
+				    struct vcs_error *err);
 /* Tells @report of the newest repository in @folder, if there is one. */
-MUST_CHECK int site_report_kept(struct convert_report *report, const struct site *site,
-				const char *folder, struct vcs_error *err);
+MUST_CHECK int repo_set_report_kept(struct convert_report *report, const struct repo_set *repos,
+				    const char *folder, struct vcs_error *err);
 /* Warns of each submodule that does not use @report->to. */
-MUST_CHECK int site_warn_of_other_hashes(struct convert_report *report, const struct site *site,
-					 struct vcs_error *err);
+MUST_CHECK int repo_set_warn_of_other_hashes(struct convert_report *report,
+					     const struct repo_set *repos, struct vcs_error *err);
 
 /*
  * Excludes a conversion that runs in a submodule. There may be more of those than descriptors, so
@@ -84,7 +85,7 @@ MUST_CHECK int member_lock(struct dir_lock *lock, const struct member *member,
 /* Checks that it is idle, notes its state, and only then opens it. */
 MUST_CHECK int member_enlist(struct member *member, struct vcs_error *err);
 /* Where @member has its place in @tree, such as INCOMING_DIR. */
-MUST_CHECK int member_mirror(struct path *out, const struct site *site, const struct member *member,
-			     const char *tree, struct vcs_error *err);
+MUST_CHECK int member_mirror(struct path *out, const struct repo_set *repos,
+			     const struct member *member, const char *tree, struct vcs_error *err);
 
 #endif

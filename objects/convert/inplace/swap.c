@@ -10,7 +10,7 @@
 #include "objects/repo/locate.h"
 
 struct plan {
-	const struct site *site;
+	const struct repo_set *repos;
 	const struct swap *swap;
 	struct path outgoing; /* where the old parts go, from the top repository */
 	struct buffer journal;
@@ -92,15 +92,15 @@ int swap_furnish(const char *dir, const struct member *member, struct span confi
 	return rc;
 }
 
-static int write_alternates(const char *dir, const struct site *site, const struct member *member,
-			    struct vcs_error *err)
+static int write_alternates(const char *dir, const struct repo_set *repos,
+			    const struct member *member, struct vcs_error *err)
 {
 	struct buffer text = { 0 };
 	struct path live;
 	int rc = path_join(&live, member->dir, ALTERNATES, err);
 
 	if (!rc)
-		rc = borrowed_restate(&text, site, member, live.text, err);
+		rc = borrowed_restate(&text, repos, member, live.text, err);
 	if (!rc)
 		rc = put_file(dir, ALTERNATES, buffer_span(&text), err);
 	buffer_release(&text);
@@ -132,7 +132,7 @@ static int plan_outgoing(struct plan *plan, const struct member *member, struct 
 {
 	struct string_list parts = { 0 };
 	struct path dir, path;
-	int rc = member_mirror(&dir, plan->site, member, OUTGOING_DIR, err);
+	int rc = member_mirror(&dir, plan->repos, member, OUTGOING_DIR, err);
 
 	if (!rc)
 		rc = swap_furnish(dir.text, member, buffer_span(&member->old_config), err);
@@ -152,7 +152,7 @@ static int plan_outgoing(struct plan *plan, const struct member *member, struct 
 			continue;
 		rc = make_parent(&path, dir.text, part, err);
 		if (!rc && !strcmp(part, ALTERNATES))
-			rc = write_alternates(dir.text, plan->site, member, err);
+			rc = write_alternates(dir.text, plan->repos, member, err);
 		if (!rc && part_is_head(part))
 			rc = copy_file(dir.text, member->dir, part, err);
 		else if (!rc)
@@ -183,7 +183,7 @@ static int plan_incoming(struct plan *plan, const struct member *member, struct 
 {
 	struct string_list parts = { 0 };
 	struct path dir;
-	int rc = member_mirror(&dir, plan->site, member, plan->swap->incoming, err);
+	int rc = member_mirror(&dir, plan->repos, member, plan->swap->incoming, err);
 
 	if (!rc)
 		rc = parts_list(&parts, dir.text, err);
@@ -200,7 +200,7 @@ static int put_config(struct path *path, const struct plan *plan, const struct m
 		      const char *name, struct span text, struct vcs_error *err)
 {
 	struct path dir, model;
-	int rc = member_mirror(&dir, plan->site, member, CONFIGS_DIR, err);
+	int rc = member_mirror(&dir, plan->repos, member, CONFIGS_DIR, err);
 
 	if (!rc)
 		rc = put_file(dir.text, name, text, err);
@@ -228,9 +228,9 @@ static int plan_trees(struct plan *plan, struct vcs_error *err)
 
 	if (strcmp(swap->incoming, INCOMING_DIR) != 0)
 		journal_add(&plan->journal, STEP_IN, swap->incoming, INCOMING_DIR);
-	rc = site_make_dir(plan->site, swap->shelf, err);
+	rc = repo_set_make_dir(plan->repos, swap->shelf, err);
 	if (!rc)
-		rc = site_last_number(&number, plan->site, swap->shelf, err);
+		rc = repo_set_last_number(&number, plan->repos, swap->shelf, err);
 	if (!rc)
 		rc = path_format(&plan->outgoing, err, "%s/%u", swap->shelf, number + 1);
 	if (!rc)
@@ -244,9 +244,9 @@ static int for_each_enlisted(struct plan *plan, member_step *step, struct vcs_er
 {
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i < plan->site->count; i++)
-		if (plan->site->members[i].enlisted)
-			rc = step(plan, &plan->site->members[i], err);
+	for (size_t i = 0; !rc && i < plan->repos->count; i++)
+		if (plan->repos->members[i].enlisted)
+			rc = step(plan, &plan->repos->members[i], err);
 	return rc;
 }
 
@@ -258,19 +258,19 @@ static int plan_sharing(struct plan *plan, const struct member *member, struct v
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < ARRAY_SIZE(trees); i++) {
-		rc = member_mirror(&dir, plan->site, member, trees[i], err);
+		rc = member_mirror(&dir, plan->repos, member, trees[i], err);
 		if (!rc && path_exists(dir.text))
 			rc = owner_share_tree(dir.text, &member->repo->sharing, err);
 	}
 	return rc;
 }
 
-static int imitate_owner(const struct site *site, const char *tree, struct vcs_error *err)
+static int imitate_owner(const struct repo_set *repos, const char *tree, struct vcs_error *err)
 {
 	struct path dir;
-	int rc = path_join(&dir, site->dir, tree, err);
+	int rc = path_join(&dir, repos->dir, tree, err);
 
-	return rc ? rc : owner_imitate_tree(dir.text, site->dir, err);
+	return rc ? rc : owner_imitate_tree(dir.text, repos->dir, err);
 }
 
 static int prepare(struct plan *plan, struct vcs_error *err)
@@ -288,9 +288,9 @@ static int prepare(struct plan *plan, struct vcs_error *err)
 	if (!rc)
 		rc = buffer_check(&plan->journal, err);
 	if (!rc)
-		rc = imitate_owner(plan->site, OUTGOING_DIR, err);
+		rc = imitate_owner(plan->repos, OUTGOING_DIR, err);
 	if (!rc)
-		rc = imitate_owner(plan->site, CONFIGS_DIR, err);
+		rc = imitate_owner(plan->repos, CONFIGS_DIR, err);
 	return rc ? rc : for_each_enlisted(plan, plan_sharing, err);
 }
 
@@ -337,23 +337,23 @@ static int check_unchanged(struct plan *plan, const struct member *member, struc
 	return rc;
 }
 
-int swap_commit(const struct site *site, const struct swap *swap, struct vcs_error *err)
+int swap_commit(const struct repo_set *repos, const struct swap *swap, struct vcs_error *err)
 {
-	struct plan plan = { .site = site, .swap = swap };
+	struct plan plan = { .repos = repos, .swap = swap };
 	struct path draft, journal;
 	int rc = prepare(&plan, err);
 
 	if (!rc)
-		rc = path_join(&draft, site->dir, WORK_DIR "/journal", err);
+		rc = path_join(&draft, repos->dir, WORK_DIR "/journal", err);
 	if (!rc)
-		rc = path_join(&journal, site->dir, JOURNAL_FILE, err);
+		rc = path_join(&journal, repos->dir, JOURNAL_FILE, err);
 	if (!rc)
 		rc = file_replace(draft.text, buffer_span(&plan.journal), err);
 	if (!rc)
 		rc = owner_imitate(draft.text, journal.text, err);
-	for (size_t i = site->count; !rc && i--;)
-		if (site->members[i].enlisted)
-			rc = install_guard(&plan, &site->members[i], err);
+	for (size_t i = repos->count; !rc && i--;)
+		if (repos->members[i].enlisted)
+			rc = install_guard(&plan, &repos->members[i], err);
 	if (!rc)
 		rc = for_each_enlisted(&plan, check_unchanged, err);
 	if (!rc)
@@ -362,14 +362,14 @@ int swap_commit(const struct site *site, const struct swap *swap, struct vcs_err
 	return rc ? rc : dir_sync_parent(journal.text, err);
 }
 
-int swap_conclude(struct site *site, int rc, struct vcs_error *err)
+int swap_conclude(struct repo_set *repos, int rc, struct vcs_error *err)
 {
 	struct vcs_error cause;
-	int settled = site_settle(site, &cause);
+	int settled = repo_set_settle(repos, &cause);
 
 	if (rc || !settled)
 		return rc;
-	if (site->rolled_back)
+	if (repos->rolled_back)
 		return error_set(err, settled, "%s", cause.message);
 	return error_set(err, settled, "%s; nothing is lost: run the same command again to finish",
 			 cause.message);

@@ -22,14 +22,16 @@ struct swap {
 };
 
 /* Refuses what a rename could not move, or what other repositories may share. */
-MUST_CHECK int swap_check_movable(const struct site *site, const struct member *member,
+MUST_CHECK int swap_check_movable(const struct repo_set *repos, const struct member *member,
 				  struct vcs_error *err);
 /* Makes @dir look like a repository with @config and the work trees of @member. */
 MUST_CHECK int swap_furnish(const char *dir, const struct member *member, struct span config,
 			    struct vcs_error *err);
-/* Takes steps 1 and 2. site_settle() then takes the others, or takes these back. */
-MUST_CHECK int swap_commit(const struct site *site, const struct swap *swap, struct vcs_error *err);
-/* Calls site_settle() after the outcome @rc of all before it, and returns the overall outcome. */
-MUST_CHECK int swap_conclude(struct site *site, int rc, struct vcs_error *err);
+/* Takes steps 1 and 2. repo_set_settle() then takes the others, or takes these back. */
+MUST_CHECK int swap_commit(const struct repo_set *repos, const struct swap *swap,
+			   struct vcs_error *err);
+/* Calls repo_set_settle() after the outcome @rc of all before it, and returns the overall outcome.
+ */
+MUST_CHECK int swap_conclude(struct repo_set *repos, int rc, struct vcs_error *err);
 
 #endif

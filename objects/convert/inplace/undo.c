@@ -14,7 +14,7 @@
 struct undo {
 	const struct convert_options *options;
 	struct convert_report *report;
-	struct site site;
+	struct repo_set repos;
 	struct path backup; /* from the top repository */
 	struct path backup_dir;
 	bool unchecked;
@@ -23,16 +23,16 @@ struct undo {
 static int find_backup(struct undo *undo, struct vcs_error *err)
 {
 	unsigned number;
-	int rc = site_last_number(&number, &undo->site, BACKUPS_DIR, err);
+	int rc = repo_set_last_number(&number, &undo->repos, BACKUPS_DIR, err);
 
 	if (!rc && !number)
 		rc = error_set(err, VCS_ENOTFOUND,
 			       "there is nothing to undo: %s/" BACKUPS_DIR
 			       " holds no old repository",
-			       undo->site.dir);
+			       undo->repos.dir);
 	if (!rc)
 		rc = path_format(&undo->backup, err, BACKUPS_DIR "/%u", number);
-	return rc ? rc : path_join(&undo->backup_dir, undo->site.dir, undo->backup.text, err);
+	return rc ? rc : path_join(&undo->backup_dir, undo->repos.dir, undo->backup.text, err);
 }
 
 static bool has_entry(const char *dir, const char *prefix, const char *name)
@@ -55,7 +55,7 @@ static int check_not_a_repeat(const struct undo *undo, struct vcs_error *err)
 	return error_set(
 		err, VCS_ECONFLICT,
 		"the last conversion of %s is undone already; `vcs convert --undo --hash=%s` undoes the one before it too",
-		undo->site.dir, older->name);
+		undo->repos.dir, older->name);
 }
 
 /* What is left of the backup is removed, so all that it holds needs a place to go. */
@@ -68,8 +68,8 @@ static int check_no_orphans(const struct undo *undo, struct vcs_error *err)
 		const char *name = path_within(kept.items[i], undo->backup_dir.text);
 		bool found = false;
 
-		for (size_t j = 0; name && !found && j < undo->site.count; j++)
-			found = !strcmp(undo->site.members[j].name, name);
+		for (size_t j = 0; name && !found && j < undo->repos.count; j++)
+			found = !strcmp(undo->repos.members[j].name, name);
 		if (!found)
 			rc = error_set(
 				err, VCS_ECONFLICT,
@@ -117,7 +117,7 @@ static int find_extra_parts(struct undo *undo, struct member *member, const char
 static int enlist(struct undo *undo, struct member *member, const char *backup,
 		  struct vcs_error *err)
 {
-	bool is_top = member == site_top(&undo->site);
+	bool is_top = member == repo_set_top(&undo->repos);
 	int rc;
 
 	if (!is_top && !has_entry(backup, "", "config"))
@@ -126,7 +126,7 @@ static int enlist(struct undo *undo, struct member *member, const char *backup,
 	if (!rc && !undo->options->force)
 		rc = stragglers_check(member->repo, err);
 	if (!rc && !undo->options->dry_run)
-		rc = swap_check_movable(&undo->site, member, err);
+		rc = swap_check_movable(&undo->repos, member, err);
 	if (!rc)
 		rc = settings_revert(&member->new_config, member->dir, member->repo->hash, backup,
 				     err);
@@ -150,7 +150,7 @@ static int renew_alternates(struct undo *undo, struct member *member, const char
 		return rc;
 	rc = path_join(&path, backup, ALTERNATES, err);
 	if (!rc)
-		rc = borrowed_restate(&wanted, &undo->site, member, original.text, err);
+		rc = borrowed_restate(&wanted, &undo->repos, member, original.text, err);
 	if (!rc && (file_read(&present, path.text, NULL) ||
 		    !span_equal(buffer_span(&wanted), buffer_span(&present)))) {
 		undo->unchecked = undo->options->dry_run;
@@ -184,11 +184,11 @@ static int prepare(struct undo *undo, struct vcs_error *err)
 	int rc = 0;
 
 	for (size_t phase = 0; phase < ARRAY_SIZE(phases); phase++) {
-		for (size_t i = 0; !rc && i < undo->site.count; i++) {
-			struct member *member = &undo->site.members[i];
+		for (size_t i = 0; !rc && i < undo->repos.count; i++) {
+			struct member *member = &undo->repos.members[i];
 			struct path backup;
 
-			rc = member_mirror(&backup, &undo->site, member, undo->backup.text, err);
+			rc = member_mirror(&backup, &undo->repos, member, undo->backup.text, err);
 			if (!rc)
 				rc = phases[phase](undo, member, backup.text, err);
 		}
@@ -199,42 +199,42 @@ static int prepare(struct undo *undo, struct vcs_error *err)
 static int report_outcome(struct undo *undo, struct vcs_error *err)
 {
 	struct convert_report *report = undo->report;
-	int rc = site_report_kept(report, &undo->site, DISCARDED_DIR, err);
+	int rc = repo_set_report_kept(report, &undo->repos, DISCARDED_DIR, err);
 
 	if (!rc && report->backup)
 		rc = report_warn(
 			report, err,
 			"repositories that borrow objects from this one cannot be found from here; in objects/info/alternates, those made since the conversion must now name %s/objects, and those that named the backup, %s/objects",
-			report->backup, undo->site.dir);
-	return rc ? rc : site_warn_of_other_hashes(report, &undo->site, err);
+			report->backup, undo->repos.dir);
+	return rc ? rc : repo_set_warn_of_other_hashes(report, &undo->repos, err);
 }
 
 static int swap_back(struct undo *undo, struct vcs_error *err)
 {
 	const struct swap swap = { JOURNAL_UNDO, undo->backup.text, DISCARDED_DIR };
-	int rc = site_make_dir(&undo->site, WORK_DIR, err);
+	int rc = repo_set_make_dir(&undo->repos, WORK_DIR, err);
 
 	if (!rc)
-		rc = swap_commit(&undo->site, &swap, err);
-	rc = swap_conclude(&undo->site, rc, err);
+		rc = swap_commit(&undo->repos, &swap, err);
+	rc = swap_conclude(&undo->repos, rc, err);
 	if (!rc)
 		rc = report_outcome(undo, err);
-	return rc ? rc : site_drop_journal(&undo->site, err);
+	return rc ? rc : repo_set_drop_journal(&undo->repos, err);
 }
 
 static int run(struct undo *undo, const char *path, struct vcs_error *err)
 {
 	struct convert_report *report = undo->report;
-	struct site *site = &undo->site;
-	int rc = site_open(site, path, undo->options->dry_run, err);
+	struct repo_set *repos = &undo->repos;
+	int rc = repo_set_open(repos, path, undo->options->dry_run, err);
 
 	if (rc)
 		return rc;
-	report->repository = strdup(site->dir);
-	rc = report->repository ? settings_hash(&report->from, site->dir, err) :
+	report->repository = strdup(repos->dir);
+	rc = report->repository ? settings_hash(&report->from, repos->dir, err) :
 				  error_no_memory(err);
 	report->to = report->from;
-	if (!rc && site->resumed == JOURNAL_UNDO) {
+	if (!rc && repos->resumed == JOURNAL_UNDO) {
 		rc = report_warn(report, err, "an interrupted undo is now finished");
 		return rc ? rc : report_outcome(undo, err);
 	}
@@ -259,6 +259,6 @@ int convert_undo(struct convert_report *report, const char *path,
 
 	report->status = options->dry_run ? CONVERT_DRY_RUN : CONVERT_UNDONE;
 	rc = run(&undo, path, err);
-	site_release(&undo.site);
+	repo_set_release(&undo.repos);
 	return rc;
 }

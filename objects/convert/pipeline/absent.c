@@ -7,7 +7,7 @@ bool give_name(struct pipeline *pipeline, uint32_t n)
 {
 	struct map_pair pair;
 
-	if (!given_names_find(&pair, pipeline->input.given, node_id(pipeline, n))) {
+	if (!known_ids_find(&pair, pipeline->input.given, node_id(pipeline, n))) {
 		if (!pipeline->input.options->pad_missing)
 			return false;
 		pair.other = oid_padded(node_id(pipeline, n), pipeline->to);
@@ -58,11 +58,11 @@ static int ask_for_names(const struct pipeline *pipeline, struct vcs_error *err)
 			!node_is_stored(pipeline, n) && pipeline->outcomes[n] != NODE_CONVERTED;
 
 		if ((needs_name(pipeline, n) || (is_absent && !input->reachable_only)) &&
-		    !given_names_find(&recorded, input->given, node_id(pipeline, n)))
+		    !known_ids_find(&recorded, input->given, node_id(pipeline, n)))
 			rc = oid_list_add(&unknown, node_id(pipeline, n), err);
 	}
 	if (!rc && unknown.count)
-		rc = input->find_names(input->context, input->given, &unknown, err);
+		rc = input->find_ids(input->context, input->given, &unknown, err);
 	free(unknown.ids);
 	return rc;
 }
@@ -76,14 +76,14 @@ int name_absent(struct convert_report *report, struct pipeline *pipeline, const 
 {
 	struct locator locator = { .pipeline = pipeline, .referrers = referrers };
 	struct map_pair recorded;
-	int rc = pipeline->input.find_names ? ask_for_names(pipeline, err) : 0;
+	int rc = pipeline->input.find_ids ? ask_for_names(pipeline, err) : 0;
 
 	for (uint32_t n = 0; !rc && n < pipeline->count; n++) {
 		if (!needs_name(pipeline, n))
 			continue;
 		if (!give_name(pipeline, n))
 			rc = list_absent(&report->unnamed, &locator, n, err);
-		else if (!given_names_find(&recorded, pipeline->input.given, node_id(pipeline, n)))
+		else if (!known_ids_find(&recorded, pipeline->input.given, node_id(pipeline, n)))
 			rc = list_absent(&report->padded, &locator, n, err);
 	}
 	locator_release(&locator);

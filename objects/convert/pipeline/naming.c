@@ -16,7 +16,7 @@ static int settle(struct pipeline *pipeline, uint32_t n, const struct vcs_oid *n
 	bool given = pipeline->marks[n] & NODE_GIVEN;
 	struct vcs_error conflict;
 
-	if ((given || given_names_find(&recorded, pipeline->input.given, node_id(pipeline, n))) &&
+	if ((given || known_ids_find(&recorded, pipeline->input.given, node_id(pipeline, n))) &&
 	    !oid_equal(&recorded.other, new_id)) {
 		error_write(
 			&conflict, VCS_ECONFLICT,

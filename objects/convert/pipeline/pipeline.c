@@ -181,8 +181,8 @@ bool pipeline_new_id(struct vcs_oid *out, const struct pipeline *pipeline,
 	return true;
 }
 
-bool pipeline_new_name(struct vcs_oid *out, const struct pipeline *pipeline,
-		       const struct vcs_oid *old_id)
+bool pipeline_new_or_known_id(struct vcs_oid *out, const struct pipeline *pipeline,
+			      const struct vcs_oid *old_id)
 {
 	uint32_t n = node_find(pipeline, old_id);
 

@@ -18,8 +18,8 @@ struct pipeline_root {
 };
 
 /* Adds to @given what names it can find for the @unknown commits. */
-typedef int name_finder(void *context, struct given_names *given, const struct oid_list *unknown,
-			struct vcs_error *err);
+typedef int id_finder(void *context, struct known_ids *given, const struct oid_list *unknown,
+		      struct vcs_error *err);
 
 /* All of it must outlive the pipeline. */
 struct pipeline_input {
@@ -30,8 +30,8 @@ struct pipeline_input {
 	bool reachable_only;	    /* otherwise all of the source's own store is taken too */
 	const struct oid_set *omit; /* not taken unless a root reaches them */
 	const struct oid_set *shallow;
-	struct given_names *given;
-	name_finder *find_names; /* may be NULL; asked before anything is padded */
+	struct known_ids *given;
+	id_finder *find_ids; /* may be NULL; asked before anything is padded */
 	void *context;
 	const char *scratch_dir;       /* for what does not fit in memory */
 	const struct sharing *sharing; /* of a target that others use already */
@@ -66,8 +66,8 @@ void pipeline_free(struct pipeline *pipeline);
 bool pipeline_new_id(struct vcs_oid *out, const struct pipeline *pipeline,
 		     const struct vcs_oid *old_id);
 /* The same, but also true for an absent commit that was given a name. */
-bool pipeline_new_name(struct vcs_oid *out, const struct pipeline *pipeline,
-		       const struct vcs_oid *old_id);
+bool pipeline_new_or_known_id(struct vcs_oid *out, const struct pipeline *pipeline,
+			      const struct vcs_oid *old_id);
 /* Each pair that the table would get, with the old id as @pair->own. */
 MUST_CHECK int pipeline_each_pair(const struct pipeline *pipeline, map_pair_visitor *visit,
 				  void *context, struct vcs_error *err);

@@ -22,14 +22,14 @@ void rekey_commit_format(struct buffer *out, const struct rekey_commit *commit,
 		      commit->to->name);
 }
 
-bool known_new_name(struct vcs_oid *out, const struct job *job, const struct vcs_oid *old_id)
+bool known_new_id(struct vcs_oid *out, const struct job *job, const struct vcs_oid *old_id)
 {
 	struct vcs_oid empty_tree;
 	struct map_pair pair;
 
-	if (job->pipeline && pipeline_new_name(out, job->pipeline, old_id))
+	if (job->pipeline && pipeline_new_or_known_id(out, job->pipeline, old_id))
 		return true;
-	if (given_names_find(&pair, &job->given, old_id)) {
+	if (known_ids_find(&pair, &job->given, old_id)) {
 		*out = pair.other;
 		return true;
 	}
@@ -68,7 +68,7 @@ static int rename_contents(struct notes_tree *tree, const struct job *job, struc
 		struct notes_entry *entry = &tree->entries[i];
 		const struct vcs_oid old_id = entry->id;
 
-		if (!oid_is_zero(&old_id) && !known_new_name(&entry->id, job, &old_id))
+		if (!oid_is_zero(&old_id) && !known_new_id(&entry->id, job, &old_id))
 			return error_set(err, VCS_ECORRUPT, "%s was not converted",
 					 oid_hex(&old_id, job->given.from).text);
 	}

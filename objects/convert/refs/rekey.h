@@ -21,7 +21,7 @@ void rekey_commit_format(struct buffer *out, const struct rekey_commit *commit,
 			 const struct vcs_hash *hash);
 
 /* What is known of the new name of @old_id, stored or not. @job need not have run. */
-bool known_new_name(struct vcs_oid *out, const struct job *job, const struct vcs_oid *old_id);
+bool known_new_id(struct vcs_oid *out, const struct job *job, const struct vcs_oid *old_id);
 
 /*
  * *@tip is the new name of @old_tip. If any note has to move, this adds a commit on top of it

@@ -56,7 +56,7 @@ char *ref_new_name(const char *name, const struct job *job)
 
 	if (!cursor_skip_prefix(&digits, REPLACE_PREFIX) ||
 	    !oid_parse(&old_id, digits, job->given.from) ||
-	    !(known_new_name(&new_id, job, &old_id) || padded_name(&new_id, &old_id, job)))
+	    !(known_new_id(&new_id, job, &old_id) || padded_name(&new_id, &old_id, job)))
 		return strdup(name);
 	hex = oid_hex(&new_id, job->given.to);
 	name += strlen(REPLACE_PREFIX);
@@ -109,7 +109,7 @@ static int rewrite_id(struct ref *ref, struct rewriter *self, struct vcs_error *
 	const struct job *job = self->job;
 	const struct vcs_oid old_id = ref->id;
 
-	if (!known_new_name(&ref->id, job, &old_id))
+	if (!known_new_id(&ref->id, job, &old_id))
 		return error_set(err, VCS_ECORRUPT, "%s names %s, which was not converted",
 				 ref->name, oid_hex(&old_id, job->given.from).text);
 	ref->peeled = pipeline_new_peeled(job->pipeline, &old_id);

@@ -144,7 +144,7 @@ static void translate(struct buffer *out, const struct id_file *file, const stru
 	for (size_t i = 0; i < file->count; i++) {
 		const struct id_mention *mention = &file->mentions[i];
 		size_t before = (size_t)(mention->written.data - rest.data);
-		struct vcs_oid id = name_or_pad(job, &mention->id);
+		struct vcs_oid id = find_id_or_pad(job, &mention->id);
 
 		buffer_append(out, rest.data, before);
 		buffer_append_string(out, oid_hex(&id, job->input.options->hash).text);

@@ -99,13 +99,13 @@ static void translate(struct index *index, const struct job *job)
 	for (size_t i = 0; i < index->count; i++) {
 		struct vcs_oid *id = &index->entries[i].id;
 
-		*id = oid_equal(id, &old_empty) ? new_empty : name_or_pad(job, id);
+		*id = oid_equal(id, &old_empty) ? new_empty : find_id_or_pad(job, id);
 	}
 	for (size_t i = 0; i < index->resolved_count; i++) {
 		struct vcs_oid *ids = index->resolved[i].ids;
 
 		for (size_t stage = 0; stage < INDEX_CONFLICT_STAGES; stage++)
-			ids[stage] = name_or_pad(job, &ids[stage]);
+			ids[stage] = find_id_or_pad(job, &ids[stage]);
 	}
 	translate_trees(index, job);
 	index->hash = to;

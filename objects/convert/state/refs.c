@@ -101,8 +101,8 @@ static int translate_log(struct reflog *log, const struct job *job, struct vcs_e
 	free(log->name);
 	log->name = name;
 	for (size_t i = 0; i < log->count; i++) {
-		log->entries[i].old_id = name_or_pad(job, &log->entries[i].old_id);
-		log->entries[i].new_id = name_or_pad(job, &log->entries[i].new_id);
+		log->entries[i].old_id = find_id_or_pad(job, &log->entries[i].old_id);
+		log->entries[i].new_id = find_id_or_pad(job, &log->entries[i].new_id);
 	}
 	return 0;
 }
@@ -118,7 +118,7 @@ static int log_rekeying(struct reflog *log, const struct ref *before, const stru
 {
 	const struct reflog_entry *last = &log->entries[log->count - 1];
 	struct reflog_entry entry = {
-		.old_id = name_or_pad(job, &before->id),
+		.old_id = find_id_or_pad(job, &before->id),
 		.new_id = after->id,
 		.update_index = last->update_index ? last->update_index + 1 : 0,
 	};
@@ -172,7 +172,7 @@ int state_refs_write(struct state_refs *refs, const struct job *job, const char 
 		ref.peeled = (struct vcs_oid){ { 0 } };
 		if (pipeline_new_id(&converted, job->pipeline, &ref.id))
 			ref.peeled = pipeline_new_peeled(job->pipeline, &ref.id);
-		ref.id = name_or_pad(job, &ref.id);
+		ref.id = find_id_or_pad(job, &ref.id);
 		rc = ref_list_add(&store->refs, &ref, err);
 	}
 	if (rc)

@@ -53,7 +53,7 @@ bool roots_only_optional_are_damaged(const struct roots *roots, const struct job
 		return false;
 	input.roots = needed;
 	input.root_count = 0;
-	input.find_names = NULL;
+	input.find_ids = NULL;
 	for (size_t i = 0; i < job->input.root_count; i++)
 		if (i < roots->first_optional || i >= roots->first_optional + roots->optional_count)
 			needed[input.root_count++] = job->roots[i];
@@ -72,12 +72,12 @@ void roots_release(struct roots *roots)
 	*roots = (struct roots){ 0 };
 }
 
-struct vcs_oid name_or_pad(const struct job *job, const struct vcs_oid *id)
+struct vcs_oid find_id_or_pad(const struct job *job, const struct vcs_oid *id)
 {
 	const struct vcs_hash *to = job->input.options->hash;
 	struct vcs_oid name;
 
-	if (oid_is_zero(id) || !pipeline_new_name(&name, job->pipeline, id))
+	if (oid_is_zero(id) || !pipeline_new_or_known_id(&name, job->pipeline, id))
 		return oid_padded(id, to);
 	return name;
 }

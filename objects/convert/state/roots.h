@@ -29,6 +29,6 @@ bool roots_only_optional_are_damaged(const struct roots *roots, const struct job
 void roots_release(struct roots *roots);
 
 /* After the job has run: the new name of @id, or @id padded if its object is gone. */
-struct vcs_oid name_or_pad(const struct job *job, const struct vcs_oid *id);
+struct vcs_oid find_id_or_pad(const struct job *job, const struct vcs_oid *id);
 
 #endif

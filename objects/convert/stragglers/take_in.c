@@ -138,7 +138,7 @@ static int give_new_id(struct vcs_oid *id, void *context, struct span ref, struc
 	if (span_starts_with(ref, NOTES_PREFIX))
 		rc = rekey_notes(id, self, ref, err);
 	else
-		*id = name_or_pad(&self->job, id);
+		*id = find_id_or_pad(&self->job, id);
 	return rc || !span_is(ref, self->path) ? rc : warn_if_hiding(self, id, err);
 }
 

@@ -20,7 +20,7 @@ struct module {
 
 struct search {
 	struct job *outer;
-	struct given_names *given;
+	struct known_ids *given;
 	struct convert_options options;
 	struct module *modules;
 	size_t count;
@@ -146,7 +146,7 @@ static int look_for(struct search *search, const struct vcs_oid *id, bool *asked
 
 		if (cross(&pair.other, module, from, MAP_OTHER) &&
 		    cross(&pair.other, module, to, MAP_OWN))
-			return given_names_add(search->given, &pair, err);
+			return known_ids_add(search->given, &pair, err);
 		rc = holds_commit(&held, module, from, id, err);
 		if (rc || held)
 			return rc ? rc : ask(search, i, id, asked, err);
@@ -159,19 +159,19 @@ struct attempt {
 	bool stopped;
 };
 
-static int find_nested(void *context, struct given_names *given, const struct oid_list *unknown,
+static int find_nested(void *context, struct known_ids *given, const struct oid_list *unknown,
 		       struct vcs_error *err)
 {
 	struct attempt *attempt = context;
-	const struct given_names *known = attempt->search->given;
+	const struct known_ids *known = attempt->search->given;
 	struct map_pair pair;
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < unknown->count; i++) {
-		if (!given_names_find(&pair, known, &unknown->ids[i]))
+		if (!known_ids_find(&pair, known, &unknown->ids[i]))
 			rc = look_for(attempt->search, &unknown->ids[i], &attempt->stopped, err);
-		if (!rc && given_names_find(&pair, known, &unknown->ids[i]))
-			rc = given_names_add(given, &pair, err);
+		if (!rc && known_ids_find(&pair, known, &unknown->ids[i]))
+			rc = known_ids_add(given, &pair, err);
 	}
 	return !rc && attempt->stopped ? VCS_ECHOICE : rc;
 }
@@ -198,7 +198,7 @@ static int take_names(struct search *search, const struct module *module, const 
 					 .flags = MAP_ABSENT };
 
 		if (pipeline_new_id(&pair.other, job->pipeline, &pair.own))
-			rc = given_names_add(search->given, &pair, err);
+			rc = known_ids_add(search->given, &pair, err);
 	}
 	return rc;
 }
@@ -212,7 +212,7 @@ static int translate(struct search *search, struct module *module, struct vcs_er
 
 	job.input.reachable_only = true;
 	job.input.scratch_dir = search->outer->input.scratch_dir;
-	job.input.find_names = find_nested;
+	job.input.find_ids = find_nested;
 	job.input.context = &attempt;
 	for (size_t i = module->tried; !rc && i < module->wanted.list.count; i++)
 		rc = job_add_root(
@@ -238,8 +238,8 @@ static int translate(struct search *search, struct module *module, struct vcs_er
 	return rc ? error_wrap(err, rc, "submodule %s", module->repo->common_dir) : 0;
 }
 
-int submodule_find_names(void *job, struct given_names *given, const struct oid_list *unknown,
-			 struct vcs_error *err)
+int submodule_find_ids(void *job, struct known_ids *given, const struct oid_list *unknown,
+		       struct vcs_error *err)
 {
 	struct search search = { .outer = job, .given = given };
 	bool asked = false;

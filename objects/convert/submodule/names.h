@@ -4,10 +4,10 @@
 #include "objects/convert/job.h"
 
 /*
- * A name_finder whose context is a running job. It looks in the repositories that the options
+ * A id_finder whose context is a running job. It looks in the repositories that the options
  * name, then in the source's modules, and translates the commits' history without writing it.
  */
-int submodule_find_names(void *job, struct given_names *given, const struct oid_list *unknown,
-			 struct vcs_error *err);
+int submodule_find_ids(void *job, struct known_ids *given, const struct oid_list *unknown,
+		       struct vcs_error *err);
 
 #endif

@@ -1,6 +1,6 @@
 #include "objects/convert/tables/additions.h"
 
-struct additions additions_begin(const struct given_names *given)
+struct additions additions_begin(const struct known_ids *given)
 {
 	return (struct additions){
 		.table = given->table,

@@ -13,7 +13,7 @@ struct additions {
 };
 
 /* For the table that @given was loaded with. Release @builder afterwards. */
-struct additions additions_begin(const struct given_names *given);
+struct additions additions_begin(const struct known_ids *given);
 /* A map_pair_visitor. */
 MUST_CHECK int additions_offer(void *additions, const struct map_pair *pair, struct vcs_error *err);
 /* Creates the table even if there is nothing to add. */

@@ -84,7 +84,7 @@ static int take_pair(void *context, const struct map_pair *pair, struct vcs_erro
 }
 
 /* The pipeline sees only the names of absent commits, so that it derives all others itself. */
-static int name_from_file(void *context, struct given_names *given, const struct oid_list *unknown,
+static int name_from_file(void *context, struct known_ids *given, const struct oid_list *unknown,
 			  struct vcs_error *err)
 {
 	const struct import *import = context;
@@ -97,7 +97,7 @@ static int name_from_file(void *context, struct given_names *given, const struct
 		if (number == OID_SET_ABSENT)
 			continue;
 		pair = pair_at(import, number);
-		rc = given_names_add(given, &pair, err);
+		rc = known_ids_add(given, &pair, err);
 	}
 	return rc;
 }
@@ -151,7 +151,7 @@ static int check_pairs(struct import *import, const struct map_text *text, struc
 	struct job *job = &import->run.job;
 	int rc = map_text_each(text, own, other, take_pair, import, err);
 
-	job->input.find_names = name_from_file;
+	job->input.find_ids = name_from_file;
 	job->input.context = import;
 	if (!rc)
 		rc = recompute_run(&import->run, &import->report, err);

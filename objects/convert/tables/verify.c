@@ -10,14 +10,14 @@ struct verifier {
 	struct recomputation run;
 	struct map_pair empty_tree;
 	struct oid_set left_out;
-	struct other_names *names;
+	struct other_ids *names;
 	struct odb_reader reader;
 	struct translator forward; /* from the other hash to the repository's own */
 	struct buffer translated;
 };
 
 /* A commit may have been pruned, or cut off by a shallow fetch, since its pair was computed. */
-static int believe_table(void *context, struct given_names *given, const struct oid_list *unknown,
+static int believe_table(void *context, struct known_ids *given, const struct oid_list *unknown,
 			 struct vcs_error *err)
 {
 	const struct verifier *verifier = context;
@@ -26,7 +26,7 @@ static int believe_table(void *context, struct given_names *given, const struct 
 
 	for (size_t i = 0; !rc && i < unknown->count; i++)
 		if (map_table_find(&pair, verifier->table, MAP_OWN, &unknown->ids[i]))
-			rc = given_names_add(given, &pair, err);
+			rc = known_ids_add(given, &pair, err);
 	return rc;
 }
 
@@ -82,7 +82,7 @@ static int derive_entry(bool *found, struct vcs_oid *out, struct verifier *verif
 		 pipeline_new_id(out, verifier->run.job.pipeline, own);
 	if (*found || !oid_set_contains(&verifier->left_out, own))
 		return 0;
-	rc = other_names_read(&verifier->translated, &type, verifier->names, own, err);
+	rc = other_ids_read(&verifier->translated, &type, verifier->names, own, err);
 	*found = !rc;
 	if (!rc)
 		*out = object_id(verifier->forward.from, type, buffer_span(&verifier->translated));
@@ -147,7 +147,7 @@ static int derive_all(struct verifier *verifier, struct vcs_repo *repo,
 	int rc = recompute_begin(&verifier->run, &report, repo, options, err);
 
 	job->given.absent_only = true;
-	job->input.find_names = believe_table;
+	job->input.find_ids = believe_table;
 	job->input.context = verifier;
 	if (!rc)
 		rc = recompute_run(&verifier->run, &report, err);
@@ -169,14 +169,14 @@ int table_verify(struct table_verdict *out, struct vcs_repo *repo,
 		.reader = { .odb = repo->odb },
 		.forward = { options->hash, repo->hash, own_name, &verifier, NULL },
 	};
-	int rc = other_names_table(&verifier.table, repo, options->hash, err);
+	int rc = other_ids_table(&verifier.table, repo, options->hash, err);
 
 	out->hash = options->hash;
 	/* Only objects without an entry may depend on a commit that has none, so any name will do.
 	 */
 	padding.pad_missing = true;
 	if (!rc)
-		rc = other_names_open(&verifier.names, repo, options->hash, err);
+		rc = other_ids_open(&verifier.names, repo, options->hash, err);
 	if (!rc)
 		rc = derive_all(&verifier, repo, &padding, err);
 	if (!rc)
@@ -185,7 +185,7 @@ int table_verify(struct table_verdict *out, struct vcs_repo *repo,
 		rc = pipeline_each_pair(verifier.run.job.pipeline, count_unlisted, &verifier, err);
 	recompute_release(&verifier.run);
 	oid_set_release(&verifier.left_out);
-	other_names_free(verifier.names);
+	other_ids_free(verifier.names);
 	odb_reader_release(&verifier.reader);
 	translator_release(&verifier.forward);
 	buffer_release(&verifier.translated);

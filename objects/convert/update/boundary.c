@@ -25,7 +25,7 @@ static int add_parent(struct update *update, const struct vcs_oid *parent, struc
 	const struct pipeline_root root = { *parent, .label = "a commit that was shallow" };
 	struct map_pair pair;
 
-	if (given_names_find(&pair, &update->job.given, parent) && pair.flags & MAP_PADDED)
+	if (known_ids_find(&pair, &update->job.given, parent) && pair.flags & MAP_PADDED)
 		return report_warn(update->report, err,
 				   "the history behind %s stays out, as its id was padded; "
 				   "convert afresh to get it",
@@ -43,7 +43,7 @@ int update_deepen(struct update *update, struct vcs_error *err)
 		struct span parents;
 		struct vcs_oid id;
 
-		if (!update_source_name(&id, update, &boundary.list.ids[i]) ||
+		if (!update_source_id(&id, update, &boundary.list.ids[i]) ||
 		    oid_set_contains(&update->job.shallow, &id))
 			continue;
 		rc = read_parents(&parents, &body, &update->reader, &id, err);
@@ -63,7 +63,7 @@ static int check_lasts(struct update *update, const struct vcs_oid *commit, stru
 	int rc = odb_exists(update->target->odb, commit, err);
 
 	if (!rc)
-		rc = update_fresh_name(&fresh, update, commit, err);
+		rc = update_fresh_id(&fresh, update, commit, err);
 	if (rc || !oid_is_zero(&fresh))
 		return rc;
 	rc = reachable_in_history(&reached, &update->reachable, commit, err);
@@ -93,7 +93,7 @@ static int stays_shallow(bool *out, struct update *update, struct odb_reader *re
 	int rc;
 
 	*out = true;
-	if (!update_source_name(&id, update, commit) || oid_set_contains(&update->job.shallow, &id))
+	if (!update_source_id(&id, update, commit) || oid_set_contains(&update->job.shallow, &id))
 		return 0;
 	rc = odb_exists(update->source->odb, &id, err);
 	if (rc)

@@ -8,9 +8,9 @@
 #include "objects/convert/fresh.h"
 #include "objects/convert/update/steps.h"
 
-bool update_source_name(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id)
+bool update_source_id(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id)
 {
-	const struct given_names *given = &update->job.given;
+	const struct known_ids *given = &update->job.given;
 	struct map_pair pair;
 
 	if (given->target_table && map_table_find(&pair, given->target_table, MAP_OWN, id))
@@ -22,10 +22,10 @@ bool update_source_name(struct vcs_oid *out, const struct update *update, const 
 	return true;
 }
 
-int update_fresh_name(struct vcs_oid *out, struct update *update, const struct vcs_oid *id,
-		      struct vcs_error *err)
+int update_fresh_id(struct vcs_oid *out, struct update *update, const struct vcs_oid *id,
+		    struct vcs_error *err)
 {
-	struct oid_set *names = &update->fresh_names;
+	struct oid_set *names = &update->fresh_ids;
 	uint32_t number;
 	int rc = 0;
 
@@ -92,7 +92,7 @@ int update_find_fresh(struct update *update, struct vcs_error *err)
 		struct vcs_oid id;
 
 		if (next && !now->target &&
-		    !(update_source_name(&id, update, &now->id) && oid_equal(&id, &next->id)))
+		    !(update_source_id(&id, update, &now->id) && oid_equal(&id, &next->id)))
 			rc = reachable_add_tree_of(&update->reachable, &now->id, err);
 	}
 	return rc ? rc :

@@ -129,8 +129,8 @@ static int find_contained(struct plan *plan, struct vcs_error *err)
 		    is_as_given(update, now))
 			continue;
 		/* What reached both sides by other means is in no table, but was converted now. */
-		if (!update_source_name(&id, update, &now->id))
-			rc = update_fresh_name(&id, update, &now->id, err);
+		if (!update_source_id(&id, update, &now->id))
+			rc = update_fresh_id(&id, update, &now->id, err);
 		if (!rc)
 			rc = ARRAY_RESERVE(questions, capacity, count + 1, err);
 		if (!rc && !oid_is_zero(&id))
@@ -227,7 +227,7 @@ static bool source_is_stranger(const struct update *update)
 	for (size_t i = 0; !update->met_known && i < given->count; i++) {
 		if (given->refs[i].target)
 			continue;
-		if (update_source_name(&id, update, &given->refs[i].id) &&
+		if (update_source_id(&id, update, &given->refs[i].id) &&
 		    !odb_exists(update->source->odb, &id, NULL))
 			return false;
 		any_id = true;

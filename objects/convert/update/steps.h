@@ -23,7 +23,7 @@ struct update {
 
 	struct reachable reachable; /* in the target */
 	struct oid_list fresh;	    /* what the target lacks, or could lose */
-	struct oid_set fresh_names; /* their new names, numbered alike, once one is sought */
+	struct oid_set fresh_ids;   /* their new names, numbered alike, once one is sought */
 	bool met_known;		    /* the search met something that the target has */
 	struct locks keep;	    /* the new packs, until the refs reach them */
 
@@ -38,11 +38,11 @@ struct update {
 };
 
 /* The source's name for an object of the target, if a table has it. */
-bool update_source_name(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id);
+bool update_source_id(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id);
 
 /* The same if it is among @fresh, and zero otherwise. The job has run. */
-MUST_CHECK int update_fresh_name(struct vcs_oid *out, struct update *update,
-				 const struct vcs_oid *id, struct vcs_error *err);
+MUST_CHECK int update_fresh_id(struct vcs_oid *out, struct update *update, const struct vcs_oid *id,
+			       struct vcs_error *err);
 
 /* The target's refs as they are, with HEAD and those others that the update may change. */
 MUST_CHECK int update_list_target(struct ref_list *out, const struct update *update,

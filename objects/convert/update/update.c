@@ -292,7 +292,7 @@ static void update_release(struct update *update)
 {
 	free(update->changes);
 	free(update->fresh.ids);
-	oid_set_release(&update->fresh_names);
+	oid_set_release(&update->fresh_ids);
 	reachable_release(&update->reachable);
 	locks_release(&update->keep);
 	ref_list_release(&update->chosen);

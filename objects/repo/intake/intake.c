@@ -42,12 +42,12 @@ int intake_open(struct intake **out, struct vcs_repo *repo, const struct vcs_has
 	intake->workers = parallel_state_new(intake->options.threads, sizeof(*intake->workers));
 	if (!intake->workers)
 		rc = error_no_memory(err);
-	if (!rc && options->skip_sync && !options->name_only)
+	if (!rc && options->skip_sync && !options->hash_only)
 		rc = read_sync_wish(&must_sync, repo->config, err);
-	for (unsigned i = 0; !rc && !options->name_only && i < intake->options.threads; i++)
+	for (unsigned i = 0; !rc && !options->hash_only && i < intake->options.threads; i++)
 		intake->workers[i].writer =
 			(struct odb_writer){ repo->odb, .sync = must_sync || !options->skip_sync };
-	if (!rc && !options->name_only)
+	if (!rc && !options->hash_only)
 		rc = pairing_open(&intake->pairing, repo, intake->options.threads, err);
 	if (rc)
 		intake_free(intake);
@@ -118,7 +118,7 @@ int intake_objects(struct intake *intake, unsigned worker, const struct object_j
 	int rc = object_ids_detecting(intake->hash, intake_detects_collisions(intake), jobs, count,
 				      err);
 
-	if (intake->options.name_only)
+	if (intake->options.hash_only)
 		return rc;
 	for (const struct object_job *job = jobs; !rc && job < jobs + count; job++)
 		rc = intake->options.pack ? store_packed(intake, self, job, err) :

@@ -178,7 +178,7 @@ static int derive_all(struct vcs_error *unpaired, struct pairing *pairing,
 		.source = { read_info, read_body, stream_body, &source },
 	};
 	struct map_batch batch;
-	int rc = other_names_table(&deriver.table, pairing->repo, hash, err);
+	int rc = other_ids_table(&deriver.table, pairing->repo, hash, err);
 
 	if (!rc)
 		rc = shallow_read(&shallow, pairing->repo, err);

@@ -55,7 +55,7 @@ int intake_file(struct vcs_oid *out, struct intake *intake, unsigned worker, int
 			 hash_file_detecting(out, fd, name, err) :
 			 hash_file(out, intake->hash, fd, size, name, err);
 
-	if (rc || intake->options.name_only)
+	if (rc || intake->options.hash_only)
 		return rc;
 	rc = rewind_file(fd, name, err);
 	if (!rc)

@@ -166,7 +166,7 @@ static int record_task(void *context, unsigned worker, size_t first, size_t end,
 int record_blobs(struct index_entry *entries, size_t count, struct worktree *tree, bool dry_run,
 		 const struct progress *progress, struct vcs_error *err)
 {
-	const struct intake_options options = { tree->threads, .name_only = dry_run,
+	const struct intake_options options = { tree->threads, .hash_only = dry_run,
 						.pack = count >= RECORD_PACK_THRESHOLD,
 						.shelter = &tree->shelter };
 	size_t share = count / tree->threads / TASKS_PER_THREAD + 1;

@@ -26,7 +26,7 @@ static int refuse_signing(const struct draft *draft, struct vcs_error *err)
 
 static int check_amendable(const struct draft *draft, struct vcs_error *err)
 {
-	struct span old = draft->lineage.head_fields.encoding;
+	struct span old = draft->parentage.head_fields.encoding;
 	const char *named = getenv("GIT_NOTES_REWRITE_REF");
 	bool configured = config_find(draft->repo->config, "notes.rewriteRef");
 	bool copy_notes = true;
@@ -84,7 +84,7 @@ static int read_people(struct draft *draft, struct vcs_error *err)
 	int rc = identity_line(&draft->committer, config, IDENTITY_COMMITTER, true, err);
 
 	if (!rc && options->amend) {
-		draft->author = string_from_span(draft->lineage.head_fields.author);
+		draft->author = string_from_span(draft->parentage.head_fields.author);
 		if (!draft->author)
 			rc = error_no_memory(err);
 		else if (!strchr(draft->author, '>'))
@@ -111,7 +111,7 @@ static int prepare_message(struct draft *draft, struct vcs_error *err)
 	const struct span *given = draft->options->message;
 	int rc;
 
-	buffer_append_span(&draft->message, given ? *given : draft->lineage.head_fields.message);
+	buffer_append_span(&draft->message, given ? *given : draft->parentage.head_fields.message);
 	rc = message_clean(&draft->message, (struct cleanup){ .verbatim = draft->cleanup.verbatim },
 			   err);
 	if (!rc)
@@ -135,17 +135,17 @@ static void append_kept_headers(struct buffer *out, struct span old)
 
 static void format_commit(struct buffer *out, const struct draft *draft, const struct vcs_oid *tree)
 {
-	const struct lineage *lineage = &draft->lineage;
+	const struct parentage *parentage = &draft->parentage;
 	const struct vcs_hash *hash = draft->repo->hash;
 
 	buffer_printf(out, "tree %s\n", oid_hex(tree, hash).text);
-	for (size_t i = 0; i < lineage->parents.count; i++)
-		buffer_printf(out, "parent %s\n", oid_hex(&lineage->parents.ids[i], hash).text);
+	for (size_t i = 0; i < parentage->parents.count; i++)
+		buffer_printf(out, "parent %s\n", oid_hex(&parentage->parents.ids[i], hash).text);
 	buffer_printf(out, "author %s\ncommitter %s\n", draft->author, draft->committer);
 	if (*draft->encoding)
 		buffer_printf(out, "encoding %s\n", draft->encoding);
 	if (draft->options->amend)
-		append_kept_headers(out, buffer_span(&lineage->head_body));
+		append_kept_headers(out, buffer_span(&parentage->head_body));
 	buffer_append_byte(out, '\n');
 	buffer_append_span(out, buffer_span(&draft->message));
 }
@@ -204,17 +204,17 @@ static const char *reflog_action(const struct draft *draft)
 
 	if (action)
 		return action;
-	if (oid_is_zero(&draft->lineage.head))
+	if (oid_is_zero(&draft->parentage.head))
 		return "commit (initial)";
 	if (draft->options->amend)
 		return "commit (amend)";
-	return draft->lineage.merging ? "commit (merge)" : "commit";
+	return draft->parentage.merging ? "commit (merge)" : "commit";
 }
 
 static int move_head(const struct draft *draft, const struct vcs_oid *id, struct vcs_error *err)
 {
-	const struct ref_update update = { draft->lineage.ref, .new_id = *id, .check_old = true,
-					   .old_id = draft->lineage.head };
+	const struct ref_update update = { draft->parentage.ref, .new_id = *id, .check_old = true,
+					   .old_id = draft->parentage.head };
 	struct ref_transaction transaction = { &update, 1, .who = draft->committer,
 					       .skip_hook = draft->skips_ref_hook };
 	struct span message = buffer_span(&draft->message), first_line = message;
@@ -249,12 +249,12 @@ static int publish(struct commit_result *result, struct draft *draft, const stru
 		rc = shelter_restore(&draft->tree.shelter, draft->repo, err);
 	if (rc)
 		return rc;
-	rc = lineage_conclude(draft->repo, &result->aftermath);
+	rc = parentage_conclude(draft->repo, &result->aftermath);
 	if (!draft_announce(draft, &result->id, rc ? NULL : &result->aftermath) && !rc)
 		result->aftermath.code = 0;
-	result->is_first = oid_is_zero(&draft->lineage.head);
-	result->ref = draft->lineage.ref;
-	draft->lineage.ref = NULL;
+	result->is_first = oid_is_zero(&draft->parentage.head);
+	result->ref = draft->parentage.ref;
+	draft->parentage.ref = NULL;
 	return 0;
 }
 
@@ -267,18 +267,18 @@ static void clear_abandoned_locks(const struct draft *draft)
 	lock_clear_abandoned_in(repo->git_dir, LOCK_SUFFIX);
 	if (repo->refs_dir && !refs_work_tree_dir(&own, repo, repo->git_dir, NULL))
 		lock_clear_abandoned(own.text, "HEAD");
-	lock_clear_abandoned(refs_common_dir(repo), draft->lineage.ref);
+	lock_clear_abandoned(refs_common_dir(repo), draft->parentage.ref);
 }
 
 static int commit_index(struct commit_result *result, struct draft *draft, struct vcs_error *err)
 {
-	const struct lineage *lineage = &draft->lineage;
+	const struct parentage *parentage = &draft->parentage;
 	struct tree_set trees = { 0 };
 	int rc = tree_set_build(&trees, draft->repo, &draft->tree.index, err);
 
 	clear_abandoned_locks(draft);
-	if (!rc && (draft->options->allow_empty || lineage->parents.count > 1 ||
-		    !oid_equal(&trees.root, &lineage->base_tree)))
+	if (!rc && (draft->options->allow_empty || parentage->parents.count > 1 ||
+		    !oid_equal(&trees.root, &parentage->base_tree)))
 		rc = publish(result, draft, &trees, err);
 	tree_set_release(&trees);
 	return rc;
@@ -294,7 +294,7 @@ int commit_create(struct commit_result *out, struct vcs_repo *repo,
 	if (!rc)
 		rc = repo_check_accepts_objects(repo, err);
 	if (!rc)
-		rc = lineage_read(&draft.lineage, repo, options->amend, err);
+		rc = parentage_read(&draft.parentage, repo, options->amend, err);
 	if (!rc)
 		rc = worktree_open(&draft.tree, repo, options->stage_tracked, 0, err);
 	if (!rc)
@@ -309,7 +309,7 @@ int commit_create(struct commit_result *out, struct vcs_repo *repo,
 		rc = commit_index(out, &draft, err);
 	newfile_release(&draft.hook_index);
 	worktree_release(&draft.tree);
-	lineage_release(&draft.lineage);
+	parentage_release(&draft.parentage);
 	buffer_release(&draft.message);
 	free(draft.author);
 	free(draft.committer);

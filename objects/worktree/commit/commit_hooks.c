@@ -186,7 +186,7 @@ int draft_announce(const struct draft *draft, const struct vcs_oid *id, struct v
 	struct hook rewrite = { .args = { "amend" } };
 	int posted = run(draft, POST_COMMIT, (struct hook){ 0 }, err), rewritten;
 
-	snprintf(line, sizeof(line), "%s %s\n", oid_hex(&draft->lineage.head, hash).text,
+	snprintf(line, sizeof(line), "%s %s\n", oid_hex(&draft->parentage.head, hash).text,
 		 oid_hex(id, hash).text);
 	rewrite.input = span_of_string(line);
 	rewritten = run(draft, POST_REWRITE, rewrite, posted ? NULL : err);

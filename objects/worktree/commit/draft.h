@@ -11,7 +11,7 @@
 struct draft {
 	struct vcs_repo *repo;
 	const struct commit_options *options;
-	struct lineage lineage;
+	struct parentage parentage;
 	struct worktree tree;
 	char *author;
 	char *committer;

@@ -69,10 +69,10 @@ static int read_tree_id(struct vcs_oid *out, const struct vcs_repo *repo,
 }
 
 /* A commit that was killed just after moving HEAD leaves MERGE_HEAD behind. */
-static bool is_merged_already(const struct lineage *lineage, const struct vcs_oid *id,
+static bool is_merged_already(const struct parentage *parentage, const struct vcs_oid *id,
 			      const struct vcs_hash *hash)
 {
-	struct span parents = lineage->head_fields.parents;
+	struct span parents = parentage->head_fields.parents;
 	struct vcs_oid parent;
 
 	while (cursor_take_parent(&parent, &parents, hash))
@@ -82,7 +82,7 @@ static bool is_merged_already(const struct lineage *lineage, const struct vcs_oi
 }
 
 /* git prunes the parents of an octopus and embeds a signed tag, so those are left to it. */
-static int add_merged(struct lineage *lineage, const struct vcs_repo *repo, struct span text,
+static int add_merged(struct parentage *parentage, const struct vcs_repo *repo, struct span text,
 		      struct vcs_error *err)
 {
 	struct vcs_oid id, tree;
@@ -94,13 +94,13 @@ static int add_merged(struct lineage *lineage, const struct vcs_repo *repo, stru
 		return error_set(
 			err, rc,
 			"MERGE_HEAD does not name exactly one commit; conclude this merge with `git commit`");
-	if (rc || is_merged_already(lineage, &id, repo->hash))
+	if (rc || is_merged_already(parentage, &id, repo->hash))
 		return rc;
-	return oid_list_add(&lineage->parents, &id, err);
+	return oid_list_add(&parentage->parents, &id, err);
 }
 
 /* MERGE_HEAD is a plain file under either ref format. */
-static int read_merge(struct lineage *lineage, const struct vcs_repo *repo, bool amend,
+static int read_merge(struct parentage *parentage, const struct vcs_repo *repo, bool amend,
 		      struct vcs_error *err)
 {
 	struct buffer text = { 0 };
@@ -109,36 +109,36 @@ static int read_merge(struct lineage *lineage, const struct vcs_repo *repo, bool
 
 	if (!rc)
 		rc = file_read(&text, path.text, err);
-	lineage->merging = !rc;
+	parentage->merging = !rc;
 	if (rc == VCS_ENOTFOUND)
 		rc = 0;
 	else if (!rc && amend)
 		rc = error_set(err, VCS_ECONFLICT,
 			       "a merge is in progress; conclude it before amending");
 	else if (!rc)
-		rc = add_merged(lineage, repo, buffer_span(&text), err);
+		rc = add_merged(parentage, repo, buffer_span(&text), err);
 	buffer_release(&text);
 	return rc;
 }
 
-static int inherit_parents(struct lineage *lineage, const struct vcs_repo *repo,
+static int inherit_parents(struct parentage *parentage, const struct vcs_repo *repo,
 			   struct vcs_error *err)
 {
-	struct span parents = lineage->head_fields.parents;
+	struct span parents = parentage->head_fields.parents;
 	struct vcs_oid id;
 	int rc = 0;
 
 	while (!rc && cursor_take_parent(&id, &parents, repo->hash))
-		rc = oid_list_add(&lineage->parents, &id, err);
-	if (rc || !lineage->parents.count)
+		rc = oid_list_add(&parentage->parents, &id, err);
+	if (rc || !parentage->parents.count)
 		return rc;
-	rc = read_tree_id(&lineage->base_tree, repo, lineage->parents.ids, err);
+	rc = read_tree_id(&parentage->base_tree, repo, parentage->parents.ids, err);
 	/* A shallow clone lacks the parent, and then no tree counts as unchanged. */
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
-int lineage_read(struct lineage *out, const struct vcs_repo *repo, bool amend,
-		 struct vcs_error *err)
+int parentage_read(struct parentage *out, const struct vcs_repo *repo, bool amend,
+		   struct vcs_error *err)
 {
 	int rc = refuse_unfinished(repo, err);
 
@@ -161,7 +161,7 @@ int lineage_read(struct lineage *out, const struct vcs_repo *repo, bool amend,
 	return rc ? rc : read_merge(out, repo, amend, err);
 }
 
-int lineage_conclude(const struct vcs_repo *repo, struct vcs_error *err)
+int parentage_conclude(const struct vcs_repo *repo, struct vcs_error *err)
 {
 	static const char *const files[] = { "MERGE_HEAD", "MERGE_MSG", "MERGE_MODE",
 					     "SQUASH_MSG" };
@@ -182,10 +182,10 @@ int lineage_conclude(const struct vcs_repo *repo, struct vcs_error *err)
 	return found ? refs_update(repo, &transaction, err) : rc;
 }
 
-void lineage_release(struct lineage *lineage)
+void parentage_release(struct parentage *parentage)
 {
-	free(lineage->ref);
-	buffer_release(&lineage->head_body);
-	free(lineage->parents.ids);
-	*lineage = (struct lineage){ 0 };
+	free(parentage->ref);
+	buffer_release(&parentage->head_body);
+	free(parentage->parents.ids);
+	*parentage = (struct parentage){ 0 };
 }

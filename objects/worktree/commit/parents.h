@@ -7,7 +7,7 @@
 #include "objects/repo/repo.h"
 
 /* Zero-initialise. */
-struct lineage {
+struct parentage {
 	char *ref;	     /* the branch, or "HEAD" if it is detached */
 	struct vcs_oid head; /* zero on an unborn branch, where the next two are empty */
 	struct buffer head_body;
@@ -18,10 +18,10 @@ struct lineage {
 };
 
 /* Fails with VCS_EUNSUPPORTED if git is in the middle of something that only git can finish. */
-MUST_CHECK int lineage_read(struct lineage *out, const struct vcs_repo *repo, bool amend,
-			    struct vcs_error *err);
+MUST_CHECK int parentage_read(struct parentage *out, const struct vcs_repo *repo, bool amend,
+			      struct vcs_error *err);
 /* Removes what git kept for the merge or squash that a commit has now concluded. */
-MUST_CHECK int lineage_conclude(const struct vcs_repo *repo, struct vcs_error *err);
-void lineage_release(struct lineage *lineage);
+MUST_CHECK int parentage_conclude(const struct vcs_repo *repo, struct vcs_error *err);
+void parentage_release(struct parentage *parentage);
 
 #endif
