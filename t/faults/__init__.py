@@ -1,1 +1,1 @@
-"""What test_faults.py and test_durability.py share: the commands under test, and the means to make them fail."""
+"""Faults, kills and interleavings across all layers: the commands under test, and the means to disturb them."""
