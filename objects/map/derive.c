@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/format/translate.h"
+#include "objects/store/checked.h"
 
 #define NO_REFERRER SIZE_MAX
 
@@ -119,15 +120,6 @@ static int report_absent(const struct deriver *deriver, const struct pending *ab
 			 id.text, role, from.text, deriver->other->name, remedy);
 }
 
-static int check_name(const struct deriver *deriver, const struct vcs_oid *id,
-		      struct vcs_oid actual, struct vcs_error *err)
-{
-	if (oid_equal(id, &actual))
-		return 0;
-	return error_set(err, VCS_ECORRUPT, "object %s does not match its name; run `vcs fsck`",
-			 oid_hex(id, deriver->own).text);
-}
-
 static int read_info(enum vcs_object_type *type, uint64_t *size, const struct deriver *deriver,
 		     const struct vcs_oid *id, struct vcs_error *err)
 {
@@ -148,35 +140,21 @@ static int read_body(struct buffer *out, const struct deriver *deriver, enum vcs
 		return 0;
 	rc = deriver->source.read(out, deriver->source.context, id, err);
 	return rc ? rc :
-		    check_name(deriver, id, object_id(deriver->own, type, buffer_span(out)), err);
-}
-
-struct blob_hashes {
-	struct hash_state own;
-	struct hash_state other;
-};
-
-static int hash_chunk(void *context, struct span chunk, struct vcs_error *err UNUSED)
-{
-	struct blob_hashes *hashes = context;
-
-	hash_update(&hashes->own, chunk.data, chunk.size);
-	hash_update(&hashes->other, chunk.data, chunk.size);
-	return 0;
+		    object_check_id(id, object_id(deriver->own, type, buffer_span(out)),
+				    deriver->own, err);
 }
 
 static int name_blob(struct deriver *deriver, const struct vcs_oid *id, uint64_t size,
 		     struct vcs_error *err)
 {
-	struct blob_hashes hashes;
+	struct object_hasher hasher = { .hash = deriver->own, .other_hash = deriver->other };
 	int rc;
 
-	object_id_begin(&hashes.own, deriver->own, VCS_OBJECT_BLOB, size);
-	object_id_begin(&hashes.other, deriver->other, VCS_OBJECT_BLOB, size);
-	rc = deriver->source.stream(deriver->source.context, id, hash_chunk, &hashes, err);
+	object_hasher_begin(&hasher, (struct object_info){ VCS_OBJECT_BLOB, size });
+	rc = deriver->source.stream(deriver->source.context, id, object_hasher_write, &hasher, err);
 	if (!rc)
-		rc = check_name(deriver, id, object_id_end(&hashes.own), err);
-	return rc ? rc : remember(deriver->state, id, object_id_end(&hashes.other), err);
+		rc = object_check_id(id, object_id_end(&hasher.state), deriver->own, err);
+	return rc ? rc : remember(deriver->state, id, object_id_end(&hasher.other_state), err);
 }
 
 static int blame(const struct deriver *deriver, enum vcs_object_type type, const struct vcs_oid *id,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/format/translate.h"
+#include "objects/store/checked.h"
 
 /* The links of a stored object, to be matched in order with those of its other form. */
 struct stored_links {
@@ -11,27 +12,9 @@ struct stored_links {
 	size_t matched;
 };
 
-static int check_own_name(const struct vcs_oid *id, struct vcs_oid actual,
-			  const struct vcs_hash *hash, struct vcs_error *err)
+static int open_ids(struct forms *forms, struct vcs_error *err)
 {
-	if (!oid_equal(&actual, id))
-		return error_set(err, VCS_ECORRUPT, "object %s is damaged; run `vcs fsck`",
-				 oid_hex(id, hash).text);
-	return 0;
-}
-
-int read_checked(struct buffer *out, enum vcs_object_type *type, struct odb_reader *reader,
-		 const struct vcs_oid *id, struct vcs_error *err)
-{
-	const struct vcs_hash *hash = odb_hash(reader->odb);
-	int rc = odb_read(out, type, reader, id, err);
-
-	return rc ? rc : check_own_name(id, object_id(hash, *type, buffer_span(out)), hash, err);
-}
-
-static int open_names(struct forms *forms, struct vcs_error *err)
-{
-	return forms->names ? 0 : other_ids_open(&forms->names, forms->repo, forms->hash, err);
+	return forms->ids ? 0 : other_ids_open(&forms->ids, forms->repo, forms->hash, err);
 }
 
 static int blame_table(const struct forms *forms, const struct vcs_oid *id, struct vcs_error *err)
@@ -50,14 +33,14 @@ static int match_link(struct vcs_oid *out, void *context, const struct object_li
 		      struct vcs_error *err)
 {
 	struct stored_links *links = context;
-	struct vcs_oid name;
+	struct vcs_oid other;
 	int rc;
 
 	if (links->matched == links->list.count)
 		return VCS_ECORRUPT;
 	*out = links->list.ids[links->matched++];
-	rc = other_ids_id(&name, links->forms->names, out, err);
-	return rc || oid_equal(&name, &link->id) ? rc : VCS_ECORRUPT;
+	rc = other_ids_id(&other, links->forms->ids, out, err);
+	return rc || oid_equal(&other, &link->id) ? rc : VCS_ECORRUPT;
 }
 
 /* A table may keep an object's original bytes, and those could be anything. */
@@ -84,10 +67,10 @@ static int check_translation(struct forms *forms, const struct vcs_oid *id,
 static int read_both(struct buffer *form, struct buffer *stored, enum vcs_object_type *type,
 		     struct forms *forms, const struct vcs_oid *id, struct vcs_error *err)
 {
-	int rc = other_ids_read(form, type, forms->names, id, err);
+	int rc = other_ids_read(form, type, forms->ids, id, err);
 
 	if (!rc)
-		rc = read_checked(stored, type, forms->reader, id, err);
+		rc = odb_read_checked(stored, type, forms->reader, id, err);
 	if (rc)
 		return rc;
 	return check_translation(forms, id, *type, buffer_span(form), buffer_span(stored), err);
@@ -98,7 +81,7 @@ int forms_read(struct buffer *out, struct forms *forms, const struct vcs_oid *id
 {
 	struct buffer stored = { 0 };
 	enum vcs_object_type type;
-	int rc = open_names(forms, err);
+	int rc = open_ids(forms, err);
 
 	if (!rc)
 		rc = read_both(out, &stored, &type, forms, id, err);
@@ -106,28 +89,14 @@ int forms_read(struct buffer *out, struct forms *forms, const struct vcs_oid *id
 	return rc;
 }
 
-static int hash_under_both(void *context, struct span chunk, struct vcs_error *err UNUSED)
+static int hash_blob(struct vcs_oid *out, struct forms *forms, const struct vcs_oid *id,
+		     struct object_info info, struct vcs_error *err)
 {
-	struct hash_state *states = context;
+	struct object_hasher hasher = { .other_hash = forms->hash };
+	int rc = odb_stream_checked(&hasher, forms->reader, id, info, err);
 
-	for (enum map_side side = MAP_OWN; side <= MAP_OTHER; side++)
-		hash_update(&states[side], chunk.data, chunk.size);
-	return 0;
-}
-
-static int name_blob(struct vcs_oid *out, struct forms *forms, const struct vcs_oid *id,
-		     uint64_t size, struct vcs_error *err)
-{
-	struct hash_state states[2];
-	int rc;
-
-	object_id_begin(&states[MAP_OWN], forms->repo->hash, VCS_OBJECT_BLOB, size);
-	object_id_begin(&states[MAP_OTHER], forms->hash, VCS_OBJECT_BLOB, size);
-	rc = odb_stream(forms->reader, id, hash_under_both, states, err);
-	if (rc)
-		return rc;
-	*out = object_id_end(&states[MAP_OTHER]);
-	return check_own_name(id, object_id_end(&states[MAP_OWN]), forms->repo->hash, err);
+	*out = object_id_end(&hasher.other_state);
+	return rc;
 }
 
 static int queue_contents(void *proven, const struct object_link *link, struct vcs_error *err)
@@ -137,8 +106,8 @@ static int queue_contents(void *proven, const struct object_link *link, struct v
 	return oid_set_add(NULL, NULL, proven, &link->id, err);
 }
 
-/* Takes the names of its links on credit, and queues them to be proven in turn. */
-static int name_linking_object(struct vcs_oid *out, struct forms *forms, const struct vcs_oid *id,
+/* Takes the ids of its links on credit, and queues them to be proven in turn. */
+static int hash_linking_object(struct vcs_oid *out, struct forms *forms, const struct vcs_oid *id,
 			       struct vcs_error *err)
 {
 	struct buffer form = { 0 }, stored = { 0 };
@@ -155,18 +124,18 @@ static int name_linking_object(struct vcs_oid *out, struct forms *forms, const s
 	return rc;
 }
 
-static int prove_name(struct forms *forms, struct vcs_oid id, struct vcs_error *err)
+static int prove_id(struct forms *forms, struct vcs_oid id, struct vcs_error *err)
 {
 	struct vcs_oid claimed, actual;
 	struct object_info info;
 	int rc = odb_read_info(&info, forms->reader, &id, err);
 
 	if (!rc)
-		rc = other_ids_id(&claimed, forms->names, &id, err);
+		rc = other_ids_id(&claimed, forms->ids, &id, err);
 	if (!rc && info.type == VCS_OBJECT_BLOB)
-		rc = name_blob(&actual, forms, &id, info.size, err);
+		rc = hash_blob(&actual, forms, &id, info, err);
 	else if (!rc)
-		rc = name_linking_object(&actual, forms, &id, err);
+		rc = hash_linking_object(&actual, forms, &id, err);
 	return rc || oid_equal(&claimed, &actual) ? rc : blame_table(forms, &id, err);
 }
 
@@ -174,12 +143,12 @@ int forms_prove(struct forms *forms, const struct vcs_oid *id, struct vcs_error 
 {
 	/* The set keeps its order, so its tail serves as the queue. */
 	size_t next = forms->proven.list.count;
-	int rc = open_names(forms, err);
+	int rc = open_ids(forms, err);
 
 	if (!rc)
 		rc = oid_set_add(NULL, NULL, &forms->proven, id, err);
 	for (; !rc && next < forms->proven.list.count; next++)
-		rc = prove_name(forms, forms->proven.list.ids[next], err);
+		rc = prove_id(forms, forms->proven.list.ids[next], err);
 	if (rc)
 		oid_set_release(&forms->proven);
 	return rc;
@@ -187,7 +156,7 @@ int forms_prove(struct forms *forms, const struct vcs_oid *id, struct vcs_error 
 
 void forms_release(struct forms *forms)
 {
-	other_ids_free(forms->names);
-	forms->names = NULL;
+	other_ids_free(forms->ids);
+	forms->ids = NULL;
 	oid_set_release(&forms->proven);
 }

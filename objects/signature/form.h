@@ -13,14 +13,9 @@ struct forms {
 	struct vcs_repo *repo;
 	struct odb_reader *reader;
 	const struct vcs_hash *hash; /* not the repository's own; it must have a table */
-	struct other_ids *names;
+	struct other_ids *ids;
 	struct oid_set proven;
 };
-
-/* odb_read(), and a check of the object against its name. */
-MUST_CHECK int read_checked(struct buffer *out, enum vcs_object_type *type,
-			    struct odb_reader *reader, const struct vcs_oid *id,
-			    struct vcs_error *err);
 
 /* Replaces @out with the other form of @id, having checked that it translates to what is stored. */
 MUST_CHECK int forms_read(struct buffer *out, struct forms *forms, const struct vcs_oid *id,

@@ -6,6 +6,7 @@
 #include "objects/format/headers.h"
 #include "objects/format/signature.h"
 #include "objects/signature/form.h"
+#include "objects/store/checked.h"
 
 #define SIGNATURE_HEADER "gpgsig"
 /* Each costs a run of a program and a pass over the commit. */
@@ -352,7 +353,7 @@ int verify_object(struct verification *out, struct verifier *verifier, const str
 {
 	struct subject subject = { .id = id };
 	struct buffer body = { 0 };
-	int rc = read_checked(&body, &subject.type, &verifier->reader, id, err);
+	int rc = odb_read_checked(&body, &subject.type, &verifier->reader, id, err);
 
 	subject.stored = buffer_span(&body);
 	if (!rc && subject.type != type)

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "lib/newfile.h"
+#include "objects/store/checked.h"
 #include "objects/store/loose.h"
 #include "objects/store/odb_search.h"
 
@@ -19,7 +20,7 @@ struct odb_writer_state {
 	struct buffer compressed;
 };
 
-struct new_object {
+struct loose_request {
 	const struct vcs_oid *id;
 	struct object_info info;
 	struct span body; /* unless it is produced */
@@ -27,32 +28,15 @@ struct new_object {
 	void *context;
 };
 
-/* Hashes a body on its way to @sink, if there is one. */
-struct hashing_sink {
-	struct hash_state state;
-	uint64_t size;
-	chunk_sink *sink;
-	void *context;
-};
-
-static int hash_chunk(void *context, struct span chunk, struct vcs_error *err)
-{
-	struct hashing_sink *hashing = context;
-
-	hash_update(&hashing->state, chunk.data, chunk.size);
-	hashing->size += chunk.size;
-	return hashing->sink ? hashing->sink(hashing->context, chunk, err) : 0;
-}
-
-static int produce_checked(const struct new_object *object, const struct vcs_hash *hash,
+static int produce_checked(const struct loose_request *object, const struct vcs_hash *hash,
 			   chunk_sink *sink, void *context, struct vcs_error *err)
 {
-	struct hashing_sink hashing = { .sink = sink, .context = context };
+	struct object_hasher hashing = { .hash = hash, .sink = sink, .context = context };
 	struct vcs_oid id;
 	int rc;
 
-	object_id_begin(&hashing.state, hash, object->info.type, object->info.size);
-	rc = object->produce(object->context, hash_chunk, &hashing, err);
+	object_hasher_begin(&hashing, object->info);
+	rc = object->produce(object->context, object_hasher_write, &hashing, err);
 	id = object_id_end(&hashing.state);
 	if (rc || (hashing.size == object->info.size && oid_equal(&id, object->id)))
 		return rc;
@@ -61,14 +45,14 @@ static int produce_checked(const struct new_object *object, const struct vcs_has
 			 oid_hex(object->id, hash).text);
 }
 
-struct comparison {
+struct body_comparison {
 	struct span rest;
 	bool same;
 };
 
 static int compare_chunk(void *context, struct span chunk, UNUSED struct vcs_error *err)
 {
-	struct comparison *comparison = context;
+	struct body_comparison *comparison = context;
 	struct span ours;
 
 	comparison->same = comparison->same && cursor_take(&ours, &comparison->rest, chunk.size) &&
@@ -77,29 +61,29 @@ static int compare_chunk(void *context, struct span chunk, UNUSED struct vcs_err
 }
 
 /* Two streams cannot be read side by side, so a hash that nobody can steer stands in for each. */
-static int compare_streams(bool *same, struct odb_reader *reader, const struct new_object *object,
-			   struct vcs_error *err)
+static int compare_streams(bool *same, struct odb_reader *reader,
+			   const struct loose_request *object, struct vcs_error *err)
 {
-	struct hashing_sink ours = { 0 }, stored = { 0 };
+	struct object_hasher ours = { .hash = hash_sha256() }, stored = { .hash = hash_sha256() };
 	struct vcs_oid our_id, stored_id;
 	int rc;
 
-	hash_init(&ours.state, hash_sha256());
-	hash_init(&stored.state, hash_sha256());
-	rc = produce_checked(object, odb_hash(reader->odb), hash_chunk, &ours, err);
+	object_hasher_begin(&ours, object->info);
+	object_hasher_begin(&stored, object->info);
+	rc = produce_checked(object, odb_hash(reader->odb), object_hasher_write, &ours, err);
 	if (!rc)
-		rc = odb_stream(reader, object->id, hash_chunk, &stored, err);
+		rc = odb_stream(reader, object->id, object_hasher_write, &stored, err);
 	our_id = object_id_end(&ours.state);
 	stored_id = object_id_end(&stored.state);
 	*same = oid_equal(&our_id, &stored_id);
 	return rc;
 }
 
-static int check_no_collision(struct odb_reader *reader, const struct new_object *object,
+static int check_no_collision(struct odb_reader *reader, const struct loose_request *object,
 			      struct vcs_error *err)
 {
 	const struct vcs_hash *hash = odb_hash(reader->odb);
-	struct comparison comparison = { .rest = object->body };
+	struct body_comparison comparison = { .rest = object->body };
 	struct object_info stored;
 	int rc = odb_read_info(&stored, reader, object->id, err);
 
@@ -170,7 +154,7 @@ static bool needs_comparing(const struct odb_writer *writer, bool present)
 int odb_reuse(bool *stored, struct odb_writer *writer, const struct vcs_oid *id,
 	      enum vcs_object_type type, struct span body, struct vcs_error *err)
 {
-	struct new_object object = { .id = id, .info = { type, body.size }, .body = body };
+	struct loose_request object = { .id = id, .info = { type, body.size }, .body = body };
 	bool present;
 	int rc = touch(&present, stored, writer, id, err);
 
@@ -185,7 +169,7 @@ static int write_chunk(void *file, struct span chunk, struct vcs_error *err)
 }
 
 static int write_contents(struct newfile *file, struct odb_writer *writer,
-			  const struct new_object *object, struct vcs_error *err)
+			  const struct loose_request *object, struct vcs_error *err)
 {
 	struct object_header header = object_header(object->info.type, object->info.size);
 	struct odb_writer_state *state = writer->state;
@@ -230,7 +214,7 @@ static int create_beside(struct newfile *file, const char *path, struct vcs_erro
 	return rc;
 }
 
-static int write_loose(struct odb_writer *writer, const struct new_object *object,
+static int write_loose(struct odb_writer *writer, const struct loose_request *object,
 		       struct vcs_error *err)
 {
 	struct newfile file = { .skip_sync = !writer->sync, .sharing = odb_sharing(writer->odb) };
@@ -251,7 +235,7 @@ static int write_loose(struct odb_writer *writer, const struct new_object *objec
 int odb_write(struct odb_writer *writer, const struct vcs_oid *id, enum vcs_object_type type,
 	      struct span body, struct vcs_error *err)
 {
-	struct new_object object = { .id = id, .info = { type, body.size }, .body = body };
+	struct loose_request object = { .id = id, .info = { type, body.size }, .body = body };
 	bool stored;
 	int rc = odb_reuse(&stored, writer, id, type, body, err);
 
@@ -261,7 +245,7 @@ int odb_write(struct odb_writer *writer, const struct vcs_oid *id, enum vcs_obje
 static int produce_stored(void *context, chunk_sink *sink, void *sink_context,
 			  struct vcs_error *err)
 {
-	const struct new_object *object = context;
+	const struct loose_request *object = context;
 
 	return odb_stream(object->context, object->id, sink, sink_context, err);
 }
@@ -269,10 +253,10 @@ static int produce_stored(void *context, chunk_sink *sink, void *sink_context,
 int odb_write_stream(struct odb_writer *writer, const struct vcs_oid *id, struct object_info info,
 		     body_producer *produce, void *context, struct vcs_error *err)
 {
-	struct new_object object = {
+	struct loose_request object = {
 		.id = id, .info = info, .produce = produce, .context = context
 	};
-	struct new_object stored = { .id = id };
+	struct loose_request stored = { .id = id };
 	bool present, fresh;
 	int rc = touch(&present, &fresh, writer, id, err);
 

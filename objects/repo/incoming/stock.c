@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "objects/store/checked.h"
+
 static int note_loose(void *set, const struct vcs_oid *id, struct vcs_error *err)
 {
 	return oid_set_add(NULL, NULL, set, id, err);
@@ -36,29 +38,24 @@ bool stock_has(const struct stock *stock, const struct vcs_oid *id)
 	return oid_set_contains(&stock->loose, id);
 }
 
-static int hash_chunk(void *state, struct span chunk, UNUSED struct vcs_error *err)
-{
-	hash_update(state, chunk.data, chunk.size);
-	return 0;
-}
-
 /* Two streams cannot be read side by side, so their SHA-256 ids stand in for them. */
 static int compare_streamed(bool *same, struct arrival_reader *reader,
 			    const struct arrival *arrival, const struct arrived *blob,
 			    struct vcs_error *err)
 {
-	struct hash_state arriving, stored;
+	const struct object_info info = { blob->type, blob->size };
+	struct object_hasher ours = { .hash = hash_sha256() }, stored = { .hash = hash_sha256() };
 	struct vcs_oid ids[2];
 	int rc;
 
-	object_id_begin(&arriving, hash_sha256(), blob->type, blob->size);
-	object_id_begin(&stored, hash_sha256(), blob->type, blob->size);
-	rc = arrival_stream(reader, arrival, blob->number, hash_chunk, &arriving, err);
+	object_hasher_begin(&ours, info);
+	object_hasher_begin(&stored, info);
+	rc = arrival_stream(reader, arrival, blob->number, object_hasher_write, &ours, err);
 	if (!rc)
-		rc = odb_stream(&reader->odb, &arrival->ids[blob->number], hash_chunk, &stored,
-				err);
-	ids[0] = object_id_end(&arriving);
-	ids[1] = object_id_end(&stored);
+		rc = odb_stream(&reader->odb, &arrival->ids[blob->number], object_hasher_write,
+				&stored, err);
+	ids[0] = object_id_end(&ours.state);
+	ids[1] = object_id_end(&stored.state);
 	*same = oid_equal(&ids[0], &ids[1]);
 	return rc;
 }

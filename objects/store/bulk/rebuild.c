@@ -3,12 +3,12 @@
 #include <inttypes.h>
 
 #include "objects/pack/delta.h"
+#include "objects/store/checked.h"
 #include "objects/store/collision.h"
 
 struct stream_hashes {
 	struct blob_namer own;
-	struct hash_state other;
-	bool has_other;
+	struct object_hasher other;
 };
 
 static int stream_begin(struct stream_hashes *hashes, const struct rebuilder *rebuilder,
@@ -17,22 +17,14 @@ static int stream_begin(struct stream_hashes *hashes, const struct rebuilder *re
 	int rc;
 
 	object->streamed = true;
-	*hashes = (struct stream_hashes){ .has_other = rebuilder->other_hash != NULL };
-	if (hashes->has_other)
-		object_id_begin(&hashes->other, rebuilder->other_hash, object->type, object->size);
+	*hashes = (struct stream_hashes){ .other = { .hash = rebuilder->other_hash,
+						     .sink = blob_namer_write,
+						     .context = &hashes->own } };
+	object_hasher_begin(&hashes->other, (struct object_info){ object->type, object->size });
 	rc = blob_namer_begin(&hashes->own, rebuilder->inventory->hash,
 			      rebuilder->detect_collisions, object->size, err);
 	/* A temporary directory that is not there must not pass for a missing object. */
 	return rc == VCS_ENOTFOUND ? VCS_EIO : rc;
-}
-
-static int stream_chunk(void *context, struct span chunk, struct vcs_error *err)
-{
-	struct stream_hashes *hashes = context;
-
-	if (hashes->has_other)
-		hash_update(&hashes->other, chunk.data, chunk.size);
-	return blob_namer_write(&hashes->own, chunk, err);
 }
 
 /* @rc is how the streaming went. */
@@ -48,8 +40,8 @@ static int stream_end(int rc, struct stream_hashes *hashes, struct rebuilder *re
 				err, "blob %s",
 				oid_hex(&inventory->ids[object->number], inventory->hash).text);
 	}
-	if (hashes->has_other)
-		object->other_id = object_id_end(&hashes->other);
+	if (hashes->other.hash)
+		object->other_id = object_id_end(&hashes->other.state);
 	blob_namer_release(&hashes->own);
 	return rc;
 }
@@ -77,7 +69,7 @@ static int read_anywhere(struct walk_object *object, struct buffer *storage,
 		return odb_read(storage, &object->type, &rebuilder->odb, id, err);
 	rc = stream_begin(&hashes, rebuilder, object, err);
 	if (!rc)
-		rc = odb_stream(&rebuilder->odb, id, stream_chunk, &hashes, err);
+		rc = odb_stream(&rebuilder->odb, id, object_hasher_write, &hashes.other, err);
 	return stream_end(rc, &hashes, rebuilder, object, err);
 }
 
@@ -100,7 +92,8 @@ static int read_loose(struct walk_object *object, struct buffer *storage,
 		return loose_read(storage, &rebuilder->loose, &rebuilder->codec, err);
 	rc = stream_begin(&hashes, rebuilder, object, err);
 	if (!rc)
-		rc = loose_stream(&rebuilder->loose, &rebuilder->codec, stream_chunk, &hashes, err);
+		rc = loose_stream(&rebuilder->loose, &rebuilder->codec, object_hasher_write,
+				  &hashes.other, err);
 	return stream_end(rc, &hashes, rebuilder, object, err);
 }
 
@@ -133,9 +126,9 @@ static int read_packed(struct walk_object *object, struct buffer *storage,
 	} else if (may_stream && is_large_blob(object)) {
 		rc = stream_begin(&hashes, rebuilder, object, err);
 		if (!rc)
-			rc = codec_inflate_stream(&stored_size, codec,
-						  pack_bytes_from(pack, entry.data_offset),
-						  entry.size, stream_chunk, &hashes, err);
+			rc = codec_inflate_stream(
+				&stored_size, codec, pack_bytes_from(pack, entry.data_offset),
+				entry.size, object_hasher_write, &hashes.other, err);
 		rc = stream_end(rc, &hashes, rebuilder, object, err);
 	} else {
 		rc = pack_entry_inflate(storage, &stored_size, codec, pack, &entry, err);
