@@ -12,10 +12,12 @@ core_sources += files(
   'other_hash.c',
   'other_ids.c',
   'repo.c',
+  'roots.c',
   'shallow.c',
   'shared.c',
   'template.c',
   'trust.c',
+  'work_trees.c',
 )
 
 subdir('config')

@@ -7,9 +7,9 @@
 #include "lib/lock.h"
 #include "objects/convert/inplace/parts.h"
 #include "objects/convert/inplace/writers.h"
-#include "objects/convert/state/layout.h"
 #include "objects/repo/gc_pid.h"
 #include "objects/repo/refs/refs.h"
+#include "objects/repo/work_trees.h"
 
 /* The first that exists names the operation. */
 static const struct {
@@ -93,7 +93,7 @@ static int check_folder(const char *common_dir, const char *folder, struct vcs_e
 {
 	struct string_list names = { 0 };
 	struct path dir;
-	int rc = layout_own_dir(&dir, common_dir, folder, err);
+	int rc = work_tree_git_dir(&dir, common_dir, folder, err);
 
 	if (!rc)
 		rc = check_operations(dir.text, err);
@@ -109,7 +109,7 @@ static int check_folders(const char *common_dir, struct vcs_error *err)
 {
 	static const char *const stores[] = { "objects/", "objects/info/", "objects/pack/" };
 	struct string_list folders = { 0 };
-	int rc = layout_work_trees(&folders, common_dir, err);
+	int rc = work_tree_prefixes(&folders, common_dir, err);
 
 	for (size_t i = 0; !rc && i < folders.count; i++)
 		rc = check_folder(common_dir, folders.items[i], err);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "objects/convert/state/layout.h"
+#include "objects/repo/work_trees.h"
 
 /* A rename between mounts fails as such even if its source is missing, bind mounts included. */
 static bool on_same_mount(const char *dir, const char *other)
@@ -50,7 +50,7 @@ int swap_check_movable(const struct repo_set *repos, const struct member *member
 	int rc = check_movable(repos, repos->dir, member->name, err);
 
 	if (!rc)
-		rc = layout_work_trees(&paths, member->dir, err);
+		rc = work_tree_prefixes(&paths, member->dir, err);
 	for (size_t i = 0; !rc && i < ARRAY_SIZE(holders); i++)
 		rc = string_list_add(&paths, holders[i], err);
 	if (!rc)

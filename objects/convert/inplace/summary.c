@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "objects/convert/inplace/parts.h"
-#include "objects/convert/state/layout.h"
 #include "objects/repo/index/index.h"
 #include "objects/repo/refs/store.h"
+#include "objects/repo/work_trees.h"
 
 #define SUMMARY_FILE "vcs-summary"
 #define TAG "vcs-summary "
@@ -93,7 +93,7 @@ static int add_work_tree(struct survey *survey, const char *prefix, struct vcs_e
 	const struct vcs_repo *repo = survey->repo;
 	struct ref_store store = { 0 };
 	struct path dir;
-	int rc = layout_own_dir(&dir, repo->common_dir, prefix, err);
+	int rc = work_tree_git_dir(&dir, repo->common_dir, prefix, err);
 
 	if (!rc)
 		rc = ref_store_read(&store, dir.text, repo->ref_format, repo->hash, err);
@@ -153,7 +153,7 @@ int summary_list_state(struct string_list *out, struct vcs_repo *repo, struct vc
 {
 	struct survey survey = { .repo = repo, .facts = out };
 	struct string_list prefixes = { 0 };
-	int rc = layout_work_trees(&prefixes, repo->common_dir, err);
+	int rc = work_tree_prefixes(&prefixes, repo->common_dir, err);
 
 	for (size_t i = 0; !rc && i < prefixes.count; i++)
 		rc = add_work_tree(&survey, prefixes.items[i], err);

@@ -6,8 +6,8 @@
 #include "objects/convert/inplace/borrowed.h"
 #include "objects/convert/inplace/owner.h"
 #include "objects/convert/inplace/settings.h"
-#include "objects/convert/state/layout.h"
 #include "objects/repo/locate.h"
+#include "objects/repo/work_trees.h"
 
 struct plan {
 	const struct repo_set *repos;
@@ -76,7 +76,7 @@ int swap_furnish(const char *dir, const struct member *member, struct span confi
 			rc = dir_create(path.text, err);
 	}
 	if (!rc)
-		rc = layout_work_trees(&prefixes, member->dir, err);
+		rc = work_tree_prefixes(&prefixes, member->dir, err);
 	for (size_t i = 1; !rc && i < prefixes.count; i++) {
 		if (is_in_extra_part(member, prefixes.items[i]))
 			continue;

@@ -10,6 +10,7 @@
 #include "objects/convert/stragglers/stragglers.h"
 #include "objects/convert/submodule/modules.h"
 #include "objects/repo/locate.h"
+#include "objects/repo/work_trees.h"
 
 struct undo {
 	const struct convert_options *options;
@@ -98,7 +99,7 @@ static int find_extra_parts(struct undo *undo, struct member *member, const char
 			    struct vcs_error *err)
 {
 	struct string_list prefixes = { 0 };
-	int rc = layout_work_trees(&prefixes, member->dir, err);
+	int rc = work_tree_prefixes(&prefixes, member->dir, err);
 
 	for (size_t i = 0; !rc && i < prefixes.count; i++) {
 		const char *prefix = prefixes.items[i];

@@ -1,71 +1,44 @@
 #include "objects/convert/state/index.h"
 
 #include "objects/convert/state/mtime.h"
+#include "objects/repo/roots.h"
 
 static struct vcs_oid empty_blob_id(const struct vcs_hash *hash)
 {
 	return object_id(hash, VCS_OBJECT_BLOB, span_of_string(""));
 }
 
-/* Its label is its path alone, which is how reports list absent commits. */
-static int add_gitlink(struct roots *roots, const struct vcs_oid *id, struct span path,
-		       struct vcs_error *err)
+struct index_scan {
+	struct roots *roots;
+	const char *prefix;
+	struct vcs_oid empty_blob;
+};
+
+static int add_root(void *context, const struct index_root *found, struct vcs_error *err)
 {
-	struct pipeline_root root = { *id, (const char *)path.data, .is_gitlink = true };
+	const struct index_scan *scan = context;
+	/* A gitlink's label is its path alone, which is how reports list absent commits. */
+	struct pipeline_root root = { *found->id, found->path,
+				      .is_gitlink = found->type == VCS_OBJECT_COMMIT };
+	int rc;
 
-	return oid_is_zero(id) ? 0 : job_add_root(roots->job, root, err);
-}
-
-static int add_staged(struct roots *roots, const struct index_entry *entry, const char *prefix,
-		      struct vcs_error *err)
-{
-	struct pipeline_root root = { .id = entry->id };
-	int rc = roots_keep_label(&root.label, roots,
-				  string_format("%.*s in %sindex", SPAN_ARG(entry->path), prefix),
-				  err);
-
-	return rc ? rc : job_add_root(roots->job, root, err);
-}
-
-static int add_entries(struct roots *roots, const struct index *index, const char *prefix,
-		       struct vcs_error *err)
-{
-	const struct vcs_oid empty = empty_blob_id(index->hash);
-	int rc = 0;
-
-	for (size_t i = 0; !rc && i < index->count; i++) {
-		const struct index_entry *entry = &index->entries[i];
-
-		if (tree_mode_type(entry->mode) == VCS_OBJECT_COMMIT)
-			rc = add_gitlink(roots, &entry->id, entry->path, err);
-		else if (oid_equal(&entry->id, &empty))
-			rc = roots_add_optional(roots, &empty, (const char *)entry->path.data, err);
-		else if (!oid_is_zero(&entry->id))
-			rc = add_staged(roots, entry, prefix, err);
-	}
-	return rc;
-}
-
-/* Before 2.38, git pruned the blobs that only these name. */
-static int add_resolved(struct roots *roots, const struct index_resolved *item,
-			struct vcs_error *err)
-{
-	int rc = 0;
-
-	for (size_t stage = 0; !rc && stage < INDEX_CONFLICT_STAGES; stage++) {
-		if (item->modes[stage] == MODE_GITLINK)
-			rc = add_gitlink(roots, &item->ids[stage], item->path, err);
-		else
-			rc = roots_add_optional(roots, &item->ids[stage],
-						(const char *)item->path.data, err);
-	}
-	return rc;
+	if (found->kind == INDEX_ROOT_CACHE_TREE || oid_is_zero(&root.id))
+		return 0;
+	if (root.is_gitlink)
+		return job_add_root(scan->roots->job, root, err);
+	/* Before 2.38, git pruned the blobs that only resolve-undo records refer to. */
+	if (found->kind == INDEX_ROOT_RESOLVE_UNDO || oid_equal(&root.id, &scan->empty_blob))
+		return roots_add_optional(scan->roots, &root.id, root.label, err);
+	rc = roots_keep_label(&root.label, scan->roots,
+			      string_format("%s in %sindex", found->path, scan->prefix), err);
+	return rc ? rc : job_add_root(scan->roots->job, root, err);
 }
 
 int state_index_read(struct index *out, struct roots *roots, const char *prefix,
 		     struct vcs_error *err)
 {
 	const struct vcs_repo *repo = roots->job->input.source;
+	struct index_scan scan = { roots, prefix, empty_blob_id(repo->hash) };
 	struct path path;
 	int rc = path_format(&path, err, "%s/%sindex", repo->common_dir, prefix);
 
@@ -73,10 +46,7 @@ int state_index_read(struct index *out, struct roots *roots, const char *prefix,
 		rc = index_read(out, path.text, repo->hash, err);
 	if (rc)
 		return rc == VCS_ENOTFOUND ? 0 : rc;
-	rc = add_entries(roots, out, prefix, err);
-	for (size_t i = 0; !rc && i < out->resolved_count; i++)
-		rc = add_resolved(roots, &out->resolved[i], err);
-	return rc;
+	return index_each_root(out, add_root, &scan, err);
 }
 
 /* The cache is kept only whole, so that it never vouches for a tree that was not converted. */

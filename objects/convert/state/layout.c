@@ -5,6 +5,7 @@
 
 #include "objects/convert/state/state.h"
 #include "objects/repo/refs/name.h"
+#include "objects/repo/work_trees.h"
 
 /* Each list ends with NULL. Only the common directory has the `shared_` ones. */
 static const char *const own_id_files[] = { "sequencer/abort-safety", "sequencer/head",
@@ -26,26 +27,6 @@ static int add_existing(struct string_list *out, const char *common_dir, const c
 		if (!rc && path_exists(path.text))
 			rc = string_list_adopt(out, string_format("%s%s", prefix, *names), err);
 	}
-	return rc;
-}
-
-int layout_work_trees(struct string_list *out, const char *common_dir, struct vcs_error *err)
-{
-	struct string_list ids = { 0 };
-	struct path dir, head;
-	int rc = string_list_add(out, "", err);
-
-	if (!rc)
-		rc = path_join(&dir, common_dir, "worktrees", err);
-	if (!rc)
-		rc = dir_list_optional(&ids, dir.text, err);
-	for (size_t i = 0; !rc && i < ids.count; i++) {
-		rc = path_format(&head, err, "%s/%s/HEAD", dir.text, ids.items[i]);
-		if (!rc && path_exists(head.text))
-			rc = string_list_adopt(out, string_format("worktrees/%s/", ids.items[i]),
-					       err);
-	}
-	string_list_release(&ids);
 	return rc;
 }
 
@@ -94,21 +75,11 @@ static int holds_id(bool *out, const char *path, struct vcs_error *err)
 	return rc;
 }
 
-int layout_own_dir(struct path *out, const char *common_dir, const char *prefix,
-		   struct vcs_error *err)
-{
-	int rc = path_format(out, err, "%s/%s", common_dir, prefix);
-
-	if (!rc)
-		out->text[strlen(out->text) - 1] = '\0';
-	return rc;
-}
-
 static int list_own_dir(struct string_list *out, const char *common_dir, const char *prefix,
 			struct vcs_error *err)
 {
 	struct path dir;
-	int rc = layout_own_dir(&dir, common_dir, prefix, err);
+	int rc = work_tree_git_dir(&dir, common_dir, prefix, err);
 
 	return rc ? rc : dir_list(out, dir.text, err);
 }
@@ -178,7 +149,7 @@ static int list_work_tree(struct string_list *out, const char *common_dir, const
 int state_list_paths(struct string_list *out, const char *common_dir, struct vcs_error *err)
 {
 	struct string_list prefixes = { 0 };
-	int rc = layout_work_trees(&prefixes, common_dir, err);
+	int rc = work_tree_prefixes(&prefixes, common_dir, err);
 
 	for (size_t i = 0; !rc && i < prefixes.count; i++)
 		rc = list_work_tree(out, common_dir, prefixes.items[i], err);

@@ -14,12 +14,6 @@
 #define GRAFTS "info/grafts"
 #define REF_LIST "info/refs"
 
-/* Appends what goes before each work tree's own paths: "", then "worktrees/ID/". */
-MUST_CHECK int layout_work_trees(struct string_list *out, const char *common_dir,
-				 struct vcs_error *err);
-/* The directory of the work tree at @prefix, without a final slash. */
-MUST_CHECK int layout_own_dir(struct path *out, const char *common_dir, const char *prefix,
-			      struct vcs_error *err);
 /* Appends the text files with ids that belong to the work tree at @prefix. */
 MUST_CHECK int layout_id_files(struct string_list *out, const char *common_dir, const char *prefix,
 			       struct vcs_error *err);

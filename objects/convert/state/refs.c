@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 #include "objects/convert/refs/rewrite.h"
-#include "objects/convert/state/layout.h"
 #include "objects/repo/refs/name.h"
+#include "objects/repo/roots.h"
+#include "objects/repo/work_trees.h"
 
 static int set_pseudorefs_apart(struct state_refs *refs, struct vcs_error *err)
 {
@@ -50,19 +51,12 @@ static void drop_rekey_entry(struct reflog *log, const struct ref_list *refs, co
 	log->count--;
 }
 
-static int add_log_roots(struct roots *roots, const struct reflog *log, const char *prefix,
-			 struct vcs_error *err)
+/* Its label is the last that was kept. */
+static int add_logged(void *context, const struct vcs_oid *id, struct vcs_error *err)
 {
-	const char *label;
-	int rc = roots_keep_label(&label, roots,
-				  string_format("the reflog of %s%s", prefix, log->name), err);
+	struct roots *roots = context;
 
-	for (size_t i = 0; !rc && i < log->count; i++) {
-		rc = roots_add_optional(roots, &log->entries[i].old_id, label, err);
-		if (!rc)
-			rc = roots_add_optional(roots, &log->entries[i].new_id, label, err);
-	}
-	return rc;
+	return roots_add_optional(roots, id, roots->labels.items[roots->labels.count - 1], err);
 }
 
 int state_refs_read(struct state_refs *out, struct roots *roots, const char *prefix,
@@ -71,7 +65,7 @@ int state_refs_read(struct state_refs *out, struct roots *roots, const char *pre
 	const struct vcs_repo *repo = roots->job->input.source;
 	struct ref_store *store = &out->store;
 	struct path dir;
-	int rc = layout_own_dir(&dir, repo->common_dir, prefix, err);
+	int rc = work_tree_git_dir(&dir, repo->common_dir, prefix, err);
 
 	out->is_common = !*prefix;
 	if (!rc)
@@ -83,8 +77,13 @@ int state_refs_read(struct state_refs *out, struct roots *roots, const char *pre
 	if (!rc)
 		rc = job_add_refs(roots->job, &store->refs, err);
 	for (size_t i = 0; !rc && i < store->logs.count; i++) {
-		drop_rekey_entry(&store->logs.logs[i], &store->refs, roots->job);
-		rc = add_log_roots(roots, &store->logs.logs[i], prefix, err);
+		struct reflog *log = &store->logs.logs[i];
+
+		drop_rekey_entry(log, &store->refs, roots->job);
+		rc = string_list_adopt(&roots->labels,
+				       string_format("the reflog of %s%s", prefix, log->name), err);
+		if (!rc)
+			rc = reflog_each_root(log, add_logged, roots, err);
 	}
 	for (size_t i = 0; !rc && i < out->pseudorefs.count; i++)
 		rc = roots_add_optional(roots, &out->pseudorefs.refs[i].id,

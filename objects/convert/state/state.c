@@ -10,6 +10,7 @@
 #include "objects/convert/state/rerere.h"
 #include "objects/convert/state/server_info.h"
 #include "objects/repo/shallow.h"
+#include "objects/repo/work_trees.h"
 
 struct work_tree {
 	struct state_refs refs;
@@ -26,7 +27,7 @@ struct state {
 
 static int list_parts(struct state *state, const char *common_dir, struct vcs_error *err)
 {
-	int rc = layout_work_trees(&state->prefixes, common_dir, err);
+	int rc = work_tree_prefixes(&state->prefixes, common_dir, err);
 
 	for (size_t i = 0; !rc && i < state->prefixes.count; i++)
 		rc = layout_id_files(&state->file_names, common_dir, state->prefixes.items[i], err);
@@ -92,7 +93,7 @@ static int write_work_tree(struct work_tree *work_tree, const struct job *job, c
 	int rc = path_join(&objects_dir, dir, "objects", err);
 
 	if (!rc)
-		rc = layout_own_dir(&own_dir, dir, prefix, err);
+		rc = work_tree_git_dir(&own_dir, dir, prefix, err);
 	if (!rc)
 		rc = dir_create(own_dir.text, err);
 	if (!rc)

@@ -6,20 +6,12 @@
 #include "objects/convert/stragglers/steps.h"
 #include "objects/repo/index/index.h"
 #include "objects/repo/refs/reftable/table.h"
+#include "objects/repo/work_trees.h"
 
 #define HEX_DIGITS "0123456789abcdef"
 #define NO_STRAGGLER STRAGGLER_KINDS
 /* In a commit graph or multi-pack index, after the signature and the version. */
 #define HASH_NUMBER_OFFSET 5
-
-const char *path_in_work_tree(const char *path)
-{
-	const char *slash = string_starts_with(path, "worktrees/") ?
-				    strchr(path + strlen("worktrees/"), '/') :
-				    NULL;
-
-	return slash ? slash + 1 : path;
-}
 
 /* "ab/cdef..." or "pack/pack-abcdef....idx", within an objects directory. */
 static bool is_named_by_id(const char *path, const struct vcs_hash *hash)

@@ -3,6 +3,7 @@
 #include "objects/convert/stragglers/steps.h"
 #include "objects/repo/refs/reftable/merge.h"
 #include "objects/repo/refs/reftable/writer.h"
+#include "objects/repo/work_trees.h"
 
 static const struct span no_ref = { (const uint8_t *)"", 0 };
 

@@ -35,8 +35,6 @@ void stragglers_release(struct stragglers *found);
 /* Appends the repositories under @hash that were kept when the one in @common_dir replaced them. */
 MUST_CHECK int list_formers(struct string_list *out, const char *common_dir,
 			    const struct vcs_hash *hash, struct vcs_error *err);
-/* What follows "worktrees/ID/" in @path, or all of it. */
-const char *path_in_work_tree(const char *path);
 
 /* Makes PENDING_DIR, or goes on with it, and moves the objects and caches of @found there. */
 MUST_CHECK int pending_fill(struct path *out, const struct vcs_repo *repo,

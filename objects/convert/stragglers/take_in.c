@@ -12,11 +12,11 @@
 #include "objects/convert/refs/notes_tree.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/state/index.h"
-#include "objects/convert/state/layout.h"
 #include "objects/convert/stragglers/steps.h"
 #include "objects/convert/submodule/modules.h"
 #include "objects/repo/refs/packed.h"
 #include "objects/repo/refs/update.h"
+#include "objects/repo/work_trees.h"
 
 /* Leads from PENDING_DIR back to the repository. */
 #define UP_FROM_PENDING "../../../"
@@ -330,7 +330,7 @@ static int clear_abandoned_locks(const struct mending *self, struct vcs_error *e
 {
 	const char *common_dir = self->repo->common_dir;
 	struct string_list folders = { 0 };
-	int rc = layout_work_trees(&folders, common_dir, err);
+	int rc = work_tree_prefixes(&folders, common_dir, err);
 
 	for (size_t i = 0; !rc && i < self->found.locks.count; i++) {
 		struct path parent;

@@ -54,23 +54,3 @@ void ref_store_release(struct ref_store *store)
 	ref_list_release(&store->refs);
 	reflog_list_release(&store->logs);
 }
-
-int ref_store_dirs(struct string_list *out, const struct vcs_repo *repo, struct vcs_error *err)
-{
-	struct string_list names = { 0 };
-	struct path worktrees, head;
-	int rc = path_join(&worktrees, repo->common_dir, "worktrees", err);
-
-	if (!rc)
-		rc = string_list_add(out, repo->common_dir, err);
-	if (!rc)
-		rc = dir_list_optional(&names, worktrees.text, err);
-	for (size_t i = 0; !rc && i < names.count; i++) {
-		rc = path_format(&head, err, "%s/%s/HEAD", worktrees.text, names.items[i]);
-		if (!rc && path_exists(head.text))
-			rc = string_list_adopt(
-				out, string_format("%s/%s", worktrees.text, names.items[i]), err);
-	}
-	string_list_release(&names);
-	return rc;
-}

@@ -8,6 +8,7 @@
  */
 
 #include "objects/repo/refs/reflog.h"
+#include "objects/repo/work_trees.h"
 
 /* Zero-initialise. Both lists are sorted by name. */
 struct ref_store {
@@ -28,9 +29,5 @@ MUST_CHECK int ref_store_write(const char *dir, bool is_common, const struct ref
 			       enum ref_format format, const struct vcs_hash *hash,
 			       struct vcs_error *err);
 void ref_store_release(struct ref_store *store);
-
-/* The common directory, then the git directory of each linked work tree. */
-MUST_CHECK int ref_store_dirs(struct string_list *out, const struct vcs_repo *repo,
-			      struct vcs_error *err);
 
 #endif
