@@ -1,5 +1,6 @@
 #include "lib/text.h"
 
+#include <iconv.h>
 #include <stdlib.h>
 
 char *string_format(const char *format, ...)
@@ -26,6 +27,53 @@ bool string_ends_with(const char *text, const char *suffix)
 	size_t size = strlen(text), suffix_size = strlen(suffix);
 
 	return size >= suffix_size && !strcmp(text + size - suffix_size, suffix);
+}
+
+const char *text_check_mark(struct span *text)
+{
+	if (cursor_skip_prefix(text, "\xef\xbb\xbf"))
+		return NULL;
+	if (span_starts_with(*text, "\xff\xfe"))
+		return "UTF-16LE";
+	return span_starts_with(*text, "\xfe\xff") ? "UTF-16BE" : NULL;
+}
+
+static int convert_utf16(struct buffer *text, const char *encoding, struct vcs_error *err)
+{
+	iconv_t converter = iconv_open("UTF-8", encoding);
+	size_t left = text->size, room = left / 2 * 3; /* a unit takes at most three bytes */
+	struct buffer utf8 = { 0 };
+	char *in = (char *)text->data, *out;
+
+	if ((intptr_t)converter == -1)
+		return error_from_errno(err, "iconv cannot read %s; save the file as UTF-8",
+					encoding);
+	out = (char *)buffer_extend(&utf8, room);
+	/* Half a surrogate pair does no harm in a comment, and the parser refuses it elsewhere. */
+	while (out && iconv(converter, &in, &left, &out, &room) == (size_t)-1) {
+		*out++ = '?';
+		room--;
+		in += 2;
+		left -= 2;
+	}
+	iconv_close(converter);
+	if (!out)
+		return error_no_memory(err);
+	utf8.size -= room;
+	buffer_release(text);
+	*text = utf8;
+	return 0;
+}
+
+int text_decode(struct buffer *text, struct vcs_error *err)
+{
+	const char *encoding = text_check_mark(&(struct span){ text->data, text->size });
+
+	if (!text->size || text->size % 2)
+		return 0;
+	if (!text->data[0] != !text->data[1])
+		encoding = text->data[0] ? "UTF-16LE" : "UTF-16BE";
+	return encoding ? convert_utf16(text, encoding, err) : 0;
 }
 
 int string_list_adopt(struct string_list *list, char *text, struct vcs_error *err)

@@ -14,6 +14,14 @@ static inline bool string_starts_with(const char *text, const char *prefix)
 
 bool string_ends_with(const char *text, const char *suffix);
 
+/*
+ * Looks at the byte-order mark of a file that a person has saved. Skips that of UTF-8; for that of
+ * UTF-16 it returns iconv's name of the encoding, and otherwise NULL.
+ */
+const char *text_check_mark(struct span *text);
+/* Converts @text to UTF-8 if it is UTF-16. Without a mark, that must begin with ASCII. */
+MUST_CHECK int text_decode(struct buffer *text, struct vcs_error *err);
+
 /* Owns its strings; zero-initialise. */
 struct string_list {
 	char **items;

@@ -205,8 +205,6 @@ static const char *parse_line(struct list_line *out, struct span line)
 	struct span rest, word;
 	const char *problem;
 
-	if (span_starts_with(line, "\xff\xfe") || span_starts_with(line, "\xfe\xff"))
-		return "the list is in UTF-16; save it as UTF-8";
 	out->escaped = cursor_skip_prefix(&line, "\\");
 	rest = line;
 	word = take_while(&rest, is_tag_character);
@@ -241,12 +239,14 @@ bool list_next(struct list_line *out, struct list_reader *reader)
 
 	while (take_line(&line, reader)) {
 		/* On any line, as lists are often joined with cat. */
-		cursor_skip_prefix(&line, "\xef\xbb\xbf");
+		bool is_utf16 = text_check_mark(&line);
+
 		take_while(&line, is_blank);
 		if (!line.size || span_starts_with(line, "#"))
 			continue;
 		*out = (struct list_line){ .sum.algorithm = reader->algorithm };
-		out->problem = parse_line(out, line);
+		out->problem = is_utf16 ? "the list is in UTF-16; save it as UTF-8" :
+					  parse_line(out, line);
 		return true;
 	}
 	return false;

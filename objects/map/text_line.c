@@ -2,44 +2,20 @@
 
 #include "lib/text.h"
 
-#define BYTE_ORDER_MARK 0xfeff
-#define NO_BREAK_SPACE 0xa0
 /* A run of this many hexadecimal digits marks a line as data, however damaged, not as a title. */
 #define ID_LIKE_DIGITS 7
 
-/* Nothing that carries meaning lies outside ASCII. */
-static void narrow(struct buffer *text, bool big_endian)
-{
-	size_t count = text->size / 2;
-
-	for (size_t i = 0; i < count; i++) {
-		unsigned unit = load_be16(text->data + 2 * i);
-
-		if (!big_endian)
-			unit = __builtin_bswap16((uint16_t)unit);
-		if (unit == BYTE_ORDER_MARK || unit == NO_BREAK_SPACE)
-			unit = ' ';
-		text->data[i] = unit < 0x80 ? (uint8_t)unit : '?';
-	}
-	text->size = count;
-}
-
-void text_normalise(struct buffer *text)
+int text_normalise(struct buffer *text, struct vcs_error *err)
 {
 	/* In UTF-8: the byte-order mark, the no-break space and the zero-width space. */
 	static const char *const blanks[] = { "\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b" };
+	int rc = text_decode(text, err);
 
-	if (text->size >= 2 && text->size % 2 == 0) {
-		if (load_be16(text->data) == BYTE_ORDER_MARK || (!text->data[0] && text->data[1]))
-			narrow(text, true);
-		else if (span_starts_with(buffer_span(text), "\xff\xfe") ||
-			 (text->data[0] && !text->data[1]))
-			narrow(text, false);
-	}
 	for (size_t at = 0; at < text->size; at++)
 		for (size_t i = 0; text->data[at] >= 0x80 && i < ARRAY_SIZE(blanks); i++)
 			if (span_starts_with(span_of(text->data + at, text->size - at), blanks[i]))
 				memset(text->data + at, ' ', strlen(blanks[i]));
+	return rc;
 }
 
 static bool ends_line(uint8_t byte)

@@ -15,8 +15,8 @@ struct text_line {
 	struct span fields[TEXT_MAX_FIELDS];
 };
 
-/* Narrows UTF-16 to bytes, and turns byte-order marks and unusual spaces into blanks. */
-void text_normalise(struct buffer *text);
+/* Decodes UTF-16, and turns byte-order marks and unusual spaces into blanks. */
+MUST_CHECK int text_normalise(struct buffer *text, struct vcs_error *err);
 /* Start with a zeroed @line. Quotes, separators and a comment at the end are dropped. */
 bool cursor_take_text_line(struct text_line *line, struct span *in);
 

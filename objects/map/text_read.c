@@ -214,9 +214,10 @@ int map_text_load(struct map_text *text, const char *path, struct vcs_error *err
 
 	text->path = path;
 	text->old_hash = text->new_hash = NULL;
+	if (!rc)
+		rc = text_normalise(&text->contents, err);
 	if (rc)
 		return rc;
-	text_normalise(&text->contents);
 	in = buffer_span(&text->contents);
 	while (cursor_take_text_line(&line, &in) && (line.comment || !line.holds_id))
 		if (is_signature(&line))

@@ -152,7 +152,7 @@ static int parse_rules(struct rules *rules, const struct attributes *attributes,
 	struct span line;
 	int rc = 0;
 
-	cursor_skip_prefix(&text, UTF8_BOM);
+	text_check_mark(&text);
 	while (!rc && cursor_take_pattern_line(&line, &text)) {
 		struct rule rule = { 0 };
 

@@ -22,7 +22,7 @@ int ignore_parse(struct ignore_rules *rules, struct span text, size_t base_size,
 	struct span line;
 	int rc = 0;
 
-	cursor_skip_prefix(&text, UTF8_BOM);
+	text_check_mark(&text);
 	while (!rc && cursor_take_pattern_line(&line, &text)) {
 		rc = ARRAY_RESERVE(rules->patterns, rules->capacity, rules->count + 1, err);
 		if (!rc)
@@ -51,7 +51,7 @@ static size_t find_utf16(struct span text)
 {
 	struct span line;
 
-	if (span_starts_with(text, "\xff\xfe") || span_starts_with(text, "\xfe\xff"))
+	if (text_check_mark(&text))
 		return 1;
 	for (size_t number = 1; cursor_take_line(&line, &text); number++)
 		if (line.size && memchr(line.data, '\0', line.size))

@@ -5,8 +5,6 @@
 
 #include "lib/file.h"
 
-#define UTF8_BOM "\xef\xbb\xbf"
-
 struct pattern {
 	char *glob;
 	size_t base_size; /* of the directory, with its slash, whose file the pattern is in */

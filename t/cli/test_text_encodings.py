@@ -23,8 +23,9 @@ CONFIG = "# mine\n[user]\n\tname = Jörg\n[core]\n\tabbrev = 12\n"
         f"\ufeffsha1,sha256\r\n{ABSENT.upper()},{NAME.upper()}\r\n,\r\n".encode(),
         f'Submodule ids\n\n"new";"old"\n"{OTHER_NEW}";"{OTHER_OLD}"\n"{NAME}";"{ABSENT}"'.encode(),
         f"# from the server\r\n\r\n{ABSENT}\t{NAME}\t# lib\r\n".encode("utf-16"),
+        f"\ufeff# 表 \U0001f600 \udc00\n{ABSENT}\u00a0{NAME} # \ud83d".encode("utf-16-be", "surrogatepass"),
     ],
-    ids=["spreadsheet", "titled-and-swapped", "powershell"],
+    ids=["spreadsheet", "titled-and-swapped", "powershell", "utf-16-beyond-ascii"],
 )
 def test_map(case, data):
     Path("names").write_bytes(data)

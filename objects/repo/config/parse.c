@@ -1,8 +1,7 @@
 #include "objects/repo/config/parse.h"
 
 #include "lib/ascii.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "lib/text.h"
 
 static bool is_key_character(int c)
 {
@@ -157,11 +156,15 @@ static const char *take_entry(struct config_item *item, struct config_parser *pa
 	return peek(parser) == '\n' ? NULL : "expected \"=\" after the name";
 }
 
-/* With returns for line ends, the first value or comment would swallow the rest of the file. */
-static const char *check_encoding(struct span text)
+/* Also skips a byte-order mark. */
+static const char *check_encoding(struct config_parser *parser)
 {
-	if (span_starts_with(text, "\xff\xfe") || span_starts_with(text, "\xfe\xff"))
+	struct span text = parser->text;
+
+	if (text_check_mark(&text))
 		return "the file is UTF-16; save it as UTF-8";
+	parser->offset = parser->text.size - text.size;
+	/* With returns for line ends, the first value or comment would swallow the whole file. */
 	while (text.size && ascii_is_space(text.data[text.size - 1]))
 		text.size--;
 	if (text.size && !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size))
@@ -171,12 +174,10 @@ static const char *check_encoding(struct span text)
 
 int config_parser_next(struct config_item *out, struct config_parser *parser, struct vcs_error *err)
 {
-	const char *fault = parser->offset ? NULL : check_encoding(parser->text);
+	const char *fault = parser->offset ? NULL : check_encoding(parser);
 
 	if (fault)
 		return error_set(err, VCS_EINVALID, "%s, line 1: %s", parser->origin, fault);
-	if (!parser->offset && span_starts_with(parser->text, BYTE_ORDER_MARK))
-		parser->offset = strlen(BYTE_ORDER_MARK);
 	skip_space_and_comments(parser);
 	*out = (struct config_item){ .line = parser->newlines + 1, .begin = parser->offset };
 	if (!unread(parser).size)
