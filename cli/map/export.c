@@ -5,10 +5,10 @@
 #include "cli/support/command.h"
 #include "cli/support/message.h"
 #include "cli/support/output.h"
-#include "objects/convert/refs/notes_tree.h"
-#include "objects/convert/refs/old_id_notes.h"
 #include "objects/map/text.h"
 #include "objects/repo/refs/name.h"
+#include "objects/revision/notes/notes_tree.h"
+#include "objects/revision/notes/old_id_notes.h"
 
 enum {
 	FORMAT_TEXT,

@@ -6,7 +6,7 @@
 #include "cli/support/command.h"
 #include "cli/support/human.h"
 #include "cli/support/output.h"
-#include "objects/convert/tables/text_filter.h"
+#include "objects/revision/text_filter.h"
 
 #define DEFAULT_MIN_DIGITS 7
 /* The narrowest full id, which is always translated. */

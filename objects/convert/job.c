@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/file.h"
-#include "objects/convert/submodule/names.h"
+#include "objects/convert/submodule_ids.h"
 #include "objects/repo/shallow.h"
 
 int job_begin(struct job *job, struct vcs_repo *source, const struct convert_options *options,

@@ -7,6 +7,7 @@ core_sources += files(
   'ref_choice.c',
   'report.c',
   'staging.c',
+  'submodule_ids.c',
   'swap_watch.c',
 )
 
@@ -15,6 +16,5 @@ subdir('pipeline')
 subdir('refs')
 subdir('state')
 subdir('stragglers')
-subdir('submodule')
 subdir('tables')
 subdir('update')

@@ -9,6 +9,7 @@ core_sources += files(
   'identity.c',
   'init.c',
   'locate.c',
+  'modules.c',
   'other_hash.c',
   'other_ids.c',
   'repo.c',

@@ -4,6 +4,7 @@ core_sources += files(
   'collision.c',
   'loose.c',
   'midx.c',
+  'new_objects.c',
   'odb.c',
   'odb_read.c',
   'odb_write.c',

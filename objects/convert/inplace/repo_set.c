@@ -4,8 +4,8 @@
 
 #include "objects/convert/inplace/owner.h"
 #include "objects/convert/inplace/settings.h"
-#include "objects/convert/submodule/modules.h"
 #include "objects/repo/locate.h"
+#include "objects/repo/modules.h"
 
 #define MAX_NUMBER_DIGITS 9
 #define RIVAL "another conversion"

@@ -8,8 +8,8 @@
 #include "objects/convert/inplace/swap.h"
 #include "objects/convert/state/layout.h"
 #include "objects/convert/stragglers/stragglers.h"
-#include "objects/convert/submodule/modules.h"
 #include "objects/repo/locate.h"
+#include "objects/repo/modules.h"
 #include "objects/repo/work_trees.h"
 
 struct undo {

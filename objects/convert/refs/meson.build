@@ -1,8 +1,1 @@
-core_sources += files(
-  'new_objects.c',
-  'notes_tree.c',
-  'old_id_notes.c',
-  'rekey.c',
-  'rekey_undo.c',
-  'rewrite.c',
-)
+core_sources += files('rekey.c', 'rekey_undo.c', 'rewrite.c')

@@ -4,7 +4,7 @@
 /* The commit that keeps notes attached when their objects get new names. */
 
 #include "objects/convert/job.h"
-#include "objects/convert/refs/notes_tree.h"
+#include "objects/revision/notes/notes_tree.h"
 
 #define REKEY_MESSAGE_START "vcs: re-key notes from "
 

@@ -4,7 +4,7 @@
 /* Carries refs over to another hash, also those that have ids in their names or in their trees. */
 
 #include "objects/convert/job.h"
-#include "objects/convert/refs/new_objects.h"
+#include "objects/store/new_objects.h"
 
 /*
  * Before the job has roots. Moves each notes ref back past a tip that an earlier conversion from

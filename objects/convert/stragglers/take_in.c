@@ -9,14 +9,14 @@
 #include "lib/newfile.h"
 #include "objects/convert/fresh.h"
 #include "objects/convert/inplace/writers.h"
-#include "objects/convert/refs/notes_tree.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/state/index.h"
 #include "objects/convert/stragglers/steps.h"
-#include "objects/convert/submodule/modules.h"
+#include "objects/repo/modules.h"
 #include "objects/repo/refs/packed.h"
 #include "objects/repo/refs/update.h"
 #include "objects/repo/work_trees.h"
+#include "objects/revision/notes/notes_tree.h"
 
 /* Leads from PENDING_DIR back to the repository. */
 #define UP_FROM_PENDING "../../../"

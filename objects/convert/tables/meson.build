@@ -1,9 +1,1 @@
-core_sources += files(
-  'additions.c',
-  'build.c',
-  'import.c',
-  'recompute.c',
-  'rename.c',
-  'text_filter.c',
-  'verify.c',
-)
+core_sources += files('additions.c', 'build.c', 'import.c', 'recompute.c', 'verify.c')

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_REFS_NEW_OBJECTS_H
-#define OBJECTS_CONVERT_REFS_NEW_OBJECTS_H
+#ifndef OBJECTS_STORE_NEW_OBJECTS_H
+#define OBJECTS_STORE_NEW_OBJECTS_H
 
 /* Small objects that are made in memory and then stored together. */
 

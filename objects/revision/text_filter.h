@@ -1,10 +1,10 @@
-#ifndef OBJECTS_CONVERT_TABLES_TEXT_FILTER_H
-#define OBJECTS_CONVERT_TABLES_TEXT_FILTER_H
+#ifndef OBJECTS_REVISION_TEXT_FILTER_H
+#define OBJECTS_REVISION_TEXT_FILTER_H
 
 /* Translates the ids in a stream of any bytes. docs/old-ids.md says what counts as one. */
 
 #include "lib/compress.h"
-#include "objects/convert/tables/rename.h"
+#include "objects/revision/id_translator.h"
 
 /* Set the first four fields and zero the rest. */
 struct text_filter {

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_REFS_OLD_ID_NOTES_H
-#define OBJECTS_CONVERT_REFS_OLD_ID_NOTES_H
+#ifndef OBJECTS_REVISION_NOTES_OLD_ID_NOTES_H
+#define OBJECTS_REVISION_NOTES_OLD_ID_NOTES_H
 
 /* A translation table as notes, which stock git can push, fetch and show. */
 

@@ -1,13 +1,13 @@
-#ifndef OBJECTS_CONVERT_REFS_NOTES_TREE_H
-#define OBJECTS_CONVERT_REFS_NOTES_TREE_H
+#ifndef OBJECTS_REVISION_NOTES_NOTES_TREE_H
+#define OBJECTS_REVISION_NOTES_NOTES_TREE_H
 
 /*
  * A notes commit's tree as a flat list. A note's path is the id of its object, of which any number
  * of leading digit pairs may be directories: the fan-out. Other files may lie among the notes.
  */
 
-#include "objects/convert/refs/new_objects.h"
 #include "objects/format/fields.h"
+#include "objects/store/new_objects.h"
 #include "objects/store/odb.h"
 
 #define NOTES_PREFIX "refs/notes/"

@@ -1,4 +1,4 @@
-#include "objects/convert/refs/notes_tree.h"
+#include "objects/revision/notes/notes_tree.h"
 
 #include <stdlib.h>
 

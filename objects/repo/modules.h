@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_SUBMODULE_MODULES_H
-#define OBJECTS_CONVERT_SUBMODULE_MODULES_H
+#ifndef OBJECTS_REPO_MODULES_H
+#define OBJECTS_REPO_MODULES_H
 
 /* Finds the repositories of submodules. */
 

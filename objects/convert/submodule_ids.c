@@ -3,11 +3,11 @@
  * when it meets one that another repository can name, and starts again once that one has.
  */
 
-#include "objects/convert/submodule/names.h"
+#include "objects/convert/submodule_ids.h"
 
 #include <stdlib.h>
 
-#include "objects/convert/submodule/modules.h"
+#include "objects/repo/modules.h"
 
 struct module {
 	struct vcs_repo *repo;

@@ -1,4 +1,4 @@
-#include "objects/convert/submodule/modules.h"
+#include "objects/repo/modules.h"
 
 #include <stdlib.h>
 

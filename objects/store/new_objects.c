@@ -1,4 +1,4 @@
-#include "objects/convert/refs/new_objects.h"
+#include "objects/store/new_objects.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "objects/convert/tables/rename.h"
+#include "objects/revision/id_translator.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "objects/convert/tables/text_filter.h"
+#include "objects/revision/text_filter.h"
 
 /* More than is ever looked at on either side of a word's start. No rule looks past a newline. */
 #define CONTEXT_SIZE 128

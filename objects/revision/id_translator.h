@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_TABLES_RENAME_H
-#define OBJECTS_CONVERT_TABLES_RENAME_H
+#ifndef OBJECTS_REVISION_ID_TRANSLATOR_H
+#define OBJECTS_REVISION_ID_TRANSLATOR_H
 
 /* From an id as people write it, in full or abbreviated, to the same under another hash. */
 

@@ -1,10 +1,10 @@
-#include "objects/convert/refs/old_id_notes.h"
+#include "objects/revision/notes/old_id_notes.h"
 
 #include <stdlib.h>
 
-#include "objects/convert/refs/notes_tree.h"
 #include "objects/format/tree.h"
 #include "objects/repo/refs/update.h"
+#include "objects/revision/notes/notes_tree.h"
 
 /* Fixed, so that clones with the same table make the same commit. */
 #define IDENTITY "vcs <vcs@invalid> 0 +0000"

@@ -1,1 +1,0 @@
-core_sources += files('modules.c', 'names.c')
