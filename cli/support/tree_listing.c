@@ -1,65 +1,22 @@
 #include "cli/support/tree_listing.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "cli/support/output.h"
 #include "lib/quote.h"
-#include "objects/format/tree.h"
+#include "objects/revision/tree_walk.h"
 
 /* Twice git's core.maxTreeDepth; it also ends a circle that damage has made. */
 #define MAX_DEPTH 4096
-
-struct level {
-	struct vcs_oid id;
-	struct buffer body;
-	struct span rest;
-	size_t path_size;
-};
 
 struct lister {
 	const struct tree_listing *listing;
 	struct view *view;
 	bool ascii_only;
-	struct buffer path;
+	struct tree_walk walk;
 	struct buffer name;
 	struct buffer line;
-	struct level *levels;
-	size_t depth;
-	size_t capacity;
 };
-
-/* Git lists only the five modes that it writes, whatever the tree says. */
-static uint32_t canonical_mode(uint32_t mode)
-{
-	uint32_t kind = mode & MODE_TYPE_MASK;
-
-	if (kind == (MODE_FILE & MODE_TYPE_MASK))
-		return mode & 0100 ? MODE_EXECUTABLE : MODE_FILE;
-	return kind == MODE_TREE || kind == MODE_SYMLINK ? kind : MODE_GITLINK;
-}
-
-static int enter(struct lister *lister, const struct vcs_oid *id, struct vcs_error *err)
-{
-	int rc = ARRAY_RESERVE(lister->levels, lister->capacity, lister->depth + 1, err);
-	const struct vcs_hash *hash = lister->view->repo->hash;
-	enum vcs_object_type type;
-	struct level *level;
-
-	if (!rc && lister->depth == MAX_DEPTH)
-		rc = error_set(err, VCS_ELIMIT, "tree %s lies more than %d deep",
-			       oid_hex(id, hash).text, MAX_DEPTH);
-	if (rc)
-		return rc;
-	level = &lister->levels[lister->depth++];
-	*level = (struct level){ .id = *id, .path_size = lister->path.size };
-	rc = odb_read(&level->body, &type, &lister->view->parser.reader, id, err);
-	if (!rc && type != VCS_OBJECT_TREE)
-		rc = error_set(err, VCS_ECORRUPT, "%s is no tree; run 'vcs fsck'",
-			       oid_hex(id, hash).text);
-	level->rest = buffer_span(&level->body);
-	return rc;
-}
 
 static int append_details(struct lister *lister, const struct tree_entry *entry,
 			  struct vcs_error *err)
@@ -70,7 +27,7 @@ static int append_details(struct lister *lister, const struct tree_entry *entry,
 	struct object_info info;
 	int rc = oid_is_zero(&id) ? 0 : view_id(&shown, view, &id, err);
 
-	buffer_printf(&lister->line, "%06" PRIo32 " %s %s", canonical_mode(entry->mode),
+	buffer_printf(&lister->line, "%06" PRIo32 " %s %s", tree_mode_canonical(entry->mode),
 		      object_type_name(type), oid_hex(&shown, view->hash).text);
 	if (!rc && lister->listing->with_sizes && type == VCS_OBJECT_BLOB) {
 		rc = odb_read_info(&info, &view->parser.reader, &id, err);
@@ -89,7 +46,7 @@ static int print_entry(struct lister *lister, const struct tree_entry *entry, st
 	int rc = listing->only_names ? 0 : append_details(lister, entry, err);
 
 	buffer_clear(&lister->name);
-	path_append_relative(&lister->name, buffer_string(&lister->path),
+	path_append_relative(&lister->name, buffer_string(&lister->walk.path),
 			     listing->prefix ? listing->prefix : "");
 	if (listing->nul_ended)
 		buffer_append_span(&lister->line, buffer_span(&lister->name));
@@ -132,52 +89,36 @@ static bool is_asked_for(bool *leads_on, const struct pathspec *paths, const cha
 	return asked || *leads_on;
 }
 
-static int visit(struct lister *lister, const struct tree_entry *entry, struct vcs_error *err)
+static int visit(struct lister *lister, struct vcs_error *err)
 {
 	const struct tree_listing *listing = lister->listing;
-	struct vcs_oid id = oid_from_raw(entry->id, lister->view->repo->hash);
-	enum vcs_object_type type = tree_mode_type(entry->mode);
+	struct tree_walk *walk = &lister->walk;
+	enum vcs_object_type type = tree_mode_type(walk->entry.mode);
 	bool enters;
 	int rc = 0;
 
-	buffer_append_span(&lister->path, entry->name);
-	if (lister->path.failed ||
-	    !is_asked_for(&enters, &listing->paths, buffer_string(&lister->path), type))
-		return buffer_check(&lister->path, err);
+	if (!is_asked_for(&enters, &listing->paths, buffer_string(&walk->path), type))
+		return 0;
 	enters = enters || (listing->recursive && type == VCS_OBJECT_TREE);
 	if (enters ? listing->with_trees : !listing->only_trees || type != VCS_OBJECT_BLOB)
-		rc = print_entry(lister, entry, err);
-	buffer_append_byte(&lister->path, '/');
-	return rc || !enters ? rc : enter(lister, &id, err);
+		rc = print_entry(lister, &walk->entry, err);
+	if (!rc && enters && walk->depth == MAX_DEPTH)
+		rc = error_set(err, VCS_ELIMIT, "tree %s lies more than %d deep",
+			       oid_hex(&walk->id, lister->view->repo->hash).text, MAX_DEPTH);
+	return rc || !enters ? rc : tree_walk_enter(walk, walk->id, err);
 }
 
 int tree_listing_print(const struct tree_listing *listing, struct view *view,
 		       const struct vcs_oid *tree, struct vcs_error *err)
 {
-	struct lister lister = { .listing = listing, .view = view, .ascii_only = true };
-	const struct vcs_hash *hash = view->repo->hash;
+	struct lister lister = { listing, view, true, .walk.reader = &view->parser.reader };
 	int rc = config_get_bool(&lister.ascii_only, view->repo->config, "core.quotePath", err);
 
 	if (!rc)
-		rc = enter(&lister, tree, err);
-	while (lister.depth) {
-		struct level *level = &lister.levels[lister.depth - 1];
-		struct tree_entry entry;
-
-		lister.path.size = level->path_size;
-		if (!rc && cursor_take_tree_entry(&entry, &level->rest, hash->digest_size)) {
-			rc = visit(&lister, &entry, err);
-			continue;
-		}
-		if (!rc && level->rest.size)
-			rc = error_set(err, VCS_ECORRUPT,
-				       "tree %s has a malformed entry; run 'vcs fsck'",
-				       oid_hex(&level->id, hash).text);
-		buffer_release(&level->body);
-		lister.depth--;
-	}
-	free(lister.levels);
-	buffer_release(&lister.path);
+		rc = tree_walk_enter(&lister.walk, *tree, err);
+	while (!rc && !(rc = tree_walk_next(&lister.walk, err)) && lister.walk.depth)
+		rc = visit(&lister, err);
+	tree_walk_release(&lister.walk);
 	buffer_release(&lister.name);
 	buffer_release(&lister.line);
 	return rc;

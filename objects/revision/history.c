@@ -7,6 +7,7 @@
 
 /* As in git: clocks are wrong, so the search for excluded commits goes this far past its end. */
 #define SLOP 5
+#define QUESTIONS_PER_PASS 64
 
 struct node {
 	uint64_t time;
@@ -49,6 +50,11 @@ int history_open(struct history **out, struct vcs_repo *repo, struct vcs_error *
 bool history_is_cut_at(const struct history *history, const struct vcs_oid *commit)
 {
 	return oid_set_contains(&history->shallow, commit);
+}
+
+static uint32_t parent_of(const struct history *history, const struct node *node, uint32_t index)
+{
+	return history->parents.items[node->first_parent + index];
 }
 
 static int intern(uint32_t *n, struct history *history, const struct vcs_oid *id,
@@ -162,8 +168,7 @@ static int exclude(struct history *history, uint32_t n, struct vcs_error *err)
 		node->excluded = true;
 		history->included_in_heap -= node->is_queued;
 		for (uint32_t i = 0; !rc && i < node->parent_count; i++)
-			rc = numbers_add(&pending, history->parents.items[node->first_parent + i],
-					 err);
+			rc = numbers_add(&pending, parent_of(history, node, i), err);
 	}
 	free(pending.items);
 	return rc;
@@ -187,7 +192,7 @@ static int step(uint32_t *n, struct history *history, struct vcs_error *err)
 
 	*n = dequeue(history);
 	for (uint32_t i = 0; !rc && i < history->nodes[*n].parent_count; i++) {
-		uint32_t parent = history->parents.items[history->nodes[*n].first_parent + i];
+		uint32_t parent = parent_of(history, &history->nodes[*n], i);
 
 		if (history->nodes[*n].excluded)
 			rc = exclude(history, parent, err);
@@ -238,6 +243,106 @@ int history_next(struct vcs_oid *out, struct history *history, struct vcs_error 
 		if (!history->nodes[n].excluded)
 			*out = history->ids.list.ids[n];
 	}
+	return rc;
+}
+
+static int sort_children_first(struct numbers *order, const struct history *history,
+			       struct vcs_error *err)
+{
+	uint32_t *children = array_new(history->ids.list.count, sizeof(*children));
+	int rc = 0;
+
+	if (!children)
+		return error_no_memory(err);
+	for (size_t i = 0; i < history->parents.count; i++)
+		children[history->parents.items[i]]++;
+	for (uint32_t commit = 0; !rc && commit < history->ids.list.count; commit++)
+		if (!children[commit])
+			rc = numbers_add(order, commit, err);
+	for (size_t i = 0; !rc && i < order->count; i++) {
+		const struct node *node = &history->nodes[order->items[i]];
+
+		for (uint32_t p = 0; !rc && p < node->parent_count; p++)
+			if (!--children[parent_of(history, node, p)])
+				rc = numbers_add(order, parent_of(history, node, p), err);
+	}
+	free(children);
+	return rc;
+}
+
+/*
+ * Each question is a bit, which its tip hands down to its parents, so one pass answers a whole word
+ * of them. Returns whether every answer is yes.
+ */
+static bool run_pass(const struct ancestry_question *questions, size_t count, uint64_t *bits,
+		     const struct numbers *order, const struct history *history)
+{
+	bool all = true;
+
+	memset(bits, 0, history->ids.list.count * sizeof(*bits));
+	for (size_t i = 0; i < count; i++)
+		bits[oid_set_find(&history->ids, &questions[i].tip)] |= (uint64_t)1 << i;
+	for (size_t i = 0; i < order->count; i++) {
+		const struct node *node = &history->nodes[order->items[i]];
+
+		for (uint32_t p = 0; p < node->parent_count; p++)
+			bits[parent_of(history, node, p)] |= bits[order->items[i]];
+	}
+	for (size_t i = 0; i < count; i++) {
+		uint32_t ancestor = oid_set_find(&history->ids, &questions[i].ancestor);
+
+		*questions[i].answer = ancestor != OID_SET_ABSENT && bits[ancestor] >> i & 1;
+		all &= *questions[i].answer;
+	}
+	return all;
+}
+
+/* By the commits read so far, so only a yes is final. */
+static int answer(bool *all, const struct ancestry_question *questions, size_t count,
+		  const struct history *history, struct vcs_error *err)
+{
+	uint64_t *bits = array_new(history->ids.list.count, sizeof(*bits));
+	struct numbers order = { 0 };
+	int rc = bits ? sort_children_first(&order, history, err) : error_no_memory(err);
+
+	*all = true;
+	for (size_t i = 0; !rc && i < count; i += QUESTIONS_PER_PASS)
+		*all &= run_pass(questions + i, MIN_OF(count - i, QUESTIONS_PER_PASS), bits, &order,
+				 history);
+	free(order.items);
+	free(bits);
+	return rc;
+}
+
+/* Unlike in a log, what is no commit is no error: it has no ancestors. */
+static int read_if_commit(struct history *history, uint32_t n, struct vcs_error *err)
+{
+	struct object_info info;
+	int rc = odb_read_info(&info, &history->reader, &history->ids.list.ids[n], err);
+
+	return rc || info.type != VCS_OBJECT_COMMIT ? rc : read_node(history, n, err);
+}
+
+int history_find_ancestors(const struct ancestry_question *questions, size_t count,
+			   struct vcs_repo *repo, struct vcs_error *err)
+{
+	struct history *history = NULL;
+	uint32_t read = 0, tip;
+	bool all = false;
+	int rc = history_open(&history, repo, err);
+
+	for (size_t i = 0; !rc && i < count; i++)
+		rc = intern(&tip, history, &questions[i].tip, err);
+	/* Most ancestors are near, so it reads breadth first, in stretches that double. */
+	while (!rc && !all && read < history->ids.list.count) {
+		size_t goal = 2 * history->ids.list.count;
+
+		while (!rc && read < MIN_OF(goal, history->ids.list.count))
+			rc = read_if_commit(history, read++, err);
+		if (!rc)
+			rc = answer(&all, questions, count, history, err);
+	}
+	history_free(history);
 	return rc;
 }
 

@@ -17,4 +17,14 @@ MUST_CHECK int history_next(struct vcs_oid *out, struct history *history, struct
 bool history_is_cut_at(const struct history *history, const struct vcs_oid *commit);
 void history_free(struct history *history);
 
+struct ancestry_question {
+	struct vcs_oid tip;
+	struct vcs_oid ancestor;
+	bool *answer;
+};
+
+/* Answers all at once, reading each commit at most once. Wrong clocks make no difference. */
+MUST_CHECK int history_find_ancestors(const struct ancestry_question *questions, size_t count,
+				      struct vcs_repo *repo, struct vcs_error *err);
+
 #endif

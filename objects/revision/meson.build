@@ -1,14 +1,15 @@
 core_sources += files(
   'abbreviation.c',
-  'ancestry.c',
   'history.c',
   'id_translator.c',
+  'object_walk.c',
   'peel.c',
   'reachable.c',
   'revision.c',
   'shorthand.c',
   'text_filter.c',
   'tree_entries.c',
+  'tree_walk.c',
 )
 
 subdir('notes')

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "objects/format/links.h"
-#include "objects/format/tree.h"
 #include "objects/repo/shallow.h"
 #include "objects/revision/steps.h"
+#include "objects/revision/tree_walk.h"
 
 /* Looks for link number @remaining of @kind. */
 struct link_search {
@@ -117,46 +117,42 @@ int revision_parent(struct vcs_oid *commit, struct revision_parser *parser, uint
 	return rc;
 }
 
-static int find_entry(struct tree_entry *out, struct revision_parser *parser,
-		      const struct vcs_oid *tree, struct span name, struct vcs_error *err)
+/* Moves @walk to the entry @name of the tree @id. */
+static int find_entry(struct tree_walk *walk, struct vcs_oid id, struct span name,
+		      struct vcs_error *err)
 {
-	const struct vcs_hash *hash = parser->repo->hash;
-	enum vcs_object_type type;
-	struct span in;
-	int rc = odb_read(&parser->body, &type, reader_of(parser), tree, err);
+	int rc;
 
-	if (rc)
-		return rc;
-	in = buffer_span(&parser->body);
-	while (type == VCS_OBJECT_TREE && cursor_take_tree_entry(out, &in, hash->digest_size))
-		if (span_equal(out->name, name))
+	walk->depth = 0;
+	rc = tree_walk_enter(walk, id, err);
+	while (!rc && !(rc = tree_walk_next(walk, err)) && walk->depth)
+		if (span_equal(walk->entry.name, name))
 			return 0;
-	if (in.size)
-		return error_set(err, VCS_ECORRUPT, "%s is no valid tree; run `vcs fsck`",
-				 oid_hex(tree, hash).text);
-	return error_set(err, VCS_ENOTFOUND, "that path does not exist: there is no '%.*s'",
-			 SPAN_ARG(name));
+	return rc ? rc :
+		    error_set(err, VCS_ENOTFOUND, "that path does not exist: there is no '%.*s'",
+			      SPAN_ARG(name));
 }
 
 int revision_descend(struct vcs_oid *id, struct revision_parser *parser, struct span path,
 		     struct vcs_error *err)
 {
-	while (path.size) {
-		struct tree_entry entry;
+	struct tree_walk walk = { .reader = reader_of(parser) };
+	int rc = 0;
+
+	while (!rc && path.size) {
 		struct span name;
 		bool is_directory = cursor_take_until(&name, &path, '/');
-		int rc;
 
 		if (!is_directory)
 			cursor_take(&name, &path, path.size);
-		rc = find_entry(&entry, parser, id, name, err);
-		if (rc)
-			return rc;
-		if (is_directory && tree_mode_type(entry.mode) != VCS_OBJECT_TREE)
-			return error_set(err, VCS_ENOTFOUND,
-					 "that path does not exist: '%.*s' is no directory",
-					 SPAN_ARG(name));
-		*id = oid_from_raw(entry.id, parser->repo->hash);
+		rc = find_entry(&walk, *id, name, err);
+		if (!rc && is_directory && tree_mode_type(walk.entry.mode) != VCS_OBJECT_TREE)
+			rc = error_set(err, VCS_ENOTFOUND,
+				       "that path does not exist: '%.*s' is no directory",
+				       SPAN_ARG(name));
+		if (!rc)
+			*id = walk.id;
 	}
-	return 0;
+	tree_walk_release(&walk);
+	return rc;
 }

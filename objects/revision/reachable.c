@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "objects/format/links.h"
+#include "objects/format/fields.h"
 
 static int ignore_damage(int rc)
 {
@@ -19,22 +19,15 @@ int reachable_add_tip(struct reachable *self, const struct vcs_oid *id, struct v
 	return oid_set_add(NULL, NULL, &self->tips, id, err);
 }
 
-static int visit_links(struct reachable *self, struct vcs_oid id, link_visitor *visit,
-		       struct vcs_error *err)
+static int add_tag_target(struct reachable *self, const struct vcs_oid *id, struct vcs_error *err)
 {
 	enum vcs_object_type type;
-	int rc;
+	struct tag_fields tag;
+	int rc = odb_read(&self->body, &type, &self->reader, id, err);
 
-	self->reader.odb = self->repo->odb;
-	rc = odb_read(&self->body, &type, &self->reader, &id, err);
-	return rc ? rc :
-		    object_each_link(type, buffer_span(&self->body), self->repo->hash, visit, self,
-				     err);
-}
-
-static int add_tag_target(void *self, const struct object_link *link, struct vcs_error *err)
-{
-	return reachable_add_tip(self, &link->id, err);
+	if (!rc)
+		rc = tag_parse(&tag, buffer_span(&self->body), self->repo->hash, err);
+	return rc ? rc : reachable_add_tip(self, &tag.target, err);
 }
 
 static int enter_tip(struct reachable *self, struct vcs_oid id, struct vcs_error *err)
@@ -45,7 +38,7 @@ static int enter_tip(struct reachable *self, struct vcs_oid id, struct vcs_error
 	if (!rc && info.type == VCS_OBJECT_COMMIT)
 		rc = history_add(self->history, &id, false, err);
 	else if (!rc && info.type == VCS_OBJECT_TAG)
-		rc = visit_links(self, id, add_tag_target, err);
+		rc = add_tag_target(self, &id, err);
 	return ignore_damage(rc);
 }
 
@@ -78,21 +71,10 @@ int reachable_in_history(bool *out, struct reachable *self, const struct vcs_oid
 int reachable_add_tree_of(struct reachable *self, const struct vcs_oid *commit,
 			  struct vcs_error *err)
 {
-	return oid_list_add(&self->trees, commit, err);
-}
-
-static int add_content(void *context, const struct object_link *link, struct vcs_error *err)
-{
-	struct reachable *self = context;
-	bool added;
-	int rc;
-
-	if (link->kind != LINK_TREE && link->kind != LINK_ENTRY)
-		return 0;
-	rc = oid_set_add(NULL, &added, &self->found, &link->id, err);
-	if (rc || !added || link->type == VCS_OBJECT_BLOB)
-		return rc;
-	return oid_list_add(&self->trees, &link->id, err);
+	self->reader.odb = self->repo->odb;
+	self->trees.reader = &self->reader;
+	self->trees.skips_parents = true;
+	return object_walk_want(&self->trees, commit, err);
 }
 
 int reachable_in_trees(bool *out, struct reachable *self, const struct vcs_oid *id,
@@ -100,9 +82,23 @@ int reachable_in_trees(bool *out, struct reachable *self, const struct vcs_oid *
 {
 	int rc = 0;
 
-	while (!(*out = is_found(self, id)) && !rc && self->trees_read < self->trees.count)
-		rc = ignore_damage(
-			visit_links(self, self->trees.ids[self->trees_read++], add_content, err));
+	*out = is_found(self, id);
+	while (!*out && !(*out = oid_set_contains(&self->trees.seen, id)) && !rc &&
+	       !object_walk_is_done(&self->trees))
+		rc = ignore_damage(object_walk_step(&self->trees, err));
+	return rc;
+}
+
+int reachable_has(bool *out, struct reachable *self, const struct object_link *link,
+		  struct vcs_error *err)
+{
+	int rc;
+
+	if (link->kind == LINK_ENTRY || link->kind == LINK_TREE)
+		return reachable_in_trees(out, self, &link->id, err);
+	rc = reachable_in_history(out, self, &link->id, err);
+	if (!rc && *out && link->kind == LINK_PARENT)
+		rc = reachable_add_tree_of(self, &link->id, err);
 	return rc;
 }
 
@@ -113,7 +109,7 @@ void reachable_release(struct reachable *self)
 	oid_set_release(&self->tips);
 	oid_set_release(&self->found);
 	history_free(self->history);
-	free(self->trees.ids);
+	object_walk_release(&self->trees);
 	free(self->confirmed.ids);
 	*self = (struct reachable){ 0 };
 }

@@ -5,7 +5,6 @@
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/update/steps.h"
 #include "objects/repo/refs/store.h"
-#include "objects/revision/ancestry.h"
 
 /* What an error message has room for; the report's warnings name the rest. */
 #define MAX_LISTED_BYTES 1200
@@ -137,8 +136,8 @@ static int find_contained(struct plan *plan, struct vcs_error *err)
 			questions[count++] =
 				(struct ancestry_question){ tip->id, id, &plan->contained[i] };
 	}
-	if (!rc)
-		rc = ancestry_answer(questions, count, &update->reader, &update->job.shallow, err);
+	if (!rc && count)
+		rc = history_find_ancestors(questions, count, update->source, err);
 	free(questions);
 	return rc;
 }

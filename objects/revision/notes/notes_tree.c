@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-#include "objects/format/tree.h"
+#include "objects/revision/tree_walk.h"
 
 #define FANOUT_DIGITS ((size_t)2)
 #define MAX_DEPTH (VCS_OID_MAX_SIZE - 1)
 /* A few trees that name each other many times over would unfold into more paths than fit. */
 #define MAX_REREAD_SIZE (16 * MIB)
 
-static int read_typed(struct buffer *out, struct odb_reader *reader, const struct vcs_oid *id,
+static int check_type(struct odb_reader *reader, const struct vcs_oid *id,
 		      enum vcs_object_type wanted, struct vcs_error *err)
 {
 	struct object_info info;
@@ -19,14 +19,17 @@ static int read_typed(struct buffer *out, struct odb_reader *reader, const struc
 		return error_set(err, VCS_EINVALID, "%s is a %s, not a %s",
 				 oid_hex(id, odb_hash(reader->odb)).text,
 				 object_type_name(info.type), object_type_name(wanted));
-	return rc ? rc : odb_read(out, &info.type, reader, id, err);
+	return rc;
 }
 
 int notes_commit_read(struct notes_commit *out, struct odb_reader *reader, const struct vcs_oid *id,
 		      struct vcs_error *err)
 {
-	int rc = read_typed(&out->body, reader, id, VCS_OBJECT_COMMIT, err);
+	enum vcs_object_type type = VCS_OBJECT_COMMIT;
+	int rc = check_type(reader, id, type, err);
 
+	if (!rc)
+		rc = odb_read(&out->body, &type, reader, id, err);
 	return rc ? rc :
 		    commit_parse(&out->fields, buffer_span(&out->body), odb_hash(reader->odb), err);
 }
@@ -72,30 +75,6 @@ static bool is_fanout(const struct tree_entry *entry, size_t depth)
 	       entry->name.size == FANOUT_DIGITS && hex_decode(&byte, entry->name.data, 1);
 }
 
-static int add_children(struct notes_tree *out, struct notes_tree *queue, struct notes_entry dir,
-			struct span body, const struct vcs_hash *hash, struct vcs_error *err)
-{
-	size_t depth = strlen(dir.path) / FANOUT_DIGITS;
-	struct tree_entry child;
-	int rc = 0;
-
-	while (!rc && cursor_take_tree_entry(&child, &body, hash->digest_size)) {
-		struct notes_entry entry = {
-			.path = string_format("%s%.*s", dir.path, SPAN_ARG(child.name)),
-			.depth = (uint8_t)depth,
-			.mode = child.mode,
-			.id = oid_from_raw(child.id, hash),
-		};
-		bool descend = is_fanout(&child, depth) && !oid_is_zero(&entry.id);
-
-		rc = notes_tree_add(descend ? queue : out, entry, err);
-	}
-	if (!rc && body.size)
-		rc = error_set(err, VCS_ECORRUPT, "tree %s has a malformed entry",
-			       oid_hex(&dir.id, hash).text);
-	return rc;
-}
-
 static bool filter_admits(const struct notes_filter *filter, const char *directory)
 {
 	size_t depth = strlen(directory) / FANOUT_DIGITS;
@@ -106,36 +85,72 @@ static bool filter_admits(const struct notes_filter *filter, const char *directo
 	return depth == 1 ? filter->first[bytes[0]] : filter->first_two[load_be16(bytes)];
 }
 
+/* *@reread counts the bytes of the directories that come more than once. */
+static int enter(struct notes_tree *out, size_t *reread, struct tree_walk *walk, struct vcs_oid id,
+		 struct vcs_error *err)
+{
+	bool is_new = true;
+	int rc = check_type(walk->reader, &id, VCS_OBJECT_TREE, err);
+
+	if (!rc)
+		rc = tree_walk_enter(walk, id, err);
+	if (!rc)
+		rc = oid_set_add(NULL, &is_new, &out->directories, &id, err);
+	if (!rc && !is_new && (*reread += tree_walk_level(walk)->body.size) > MAX_REREAD_SIZE)
+		rc = error_set(err, VCS_ELIMIT,
+			       "tree %s repeats its directories too often to be notes",
+			       oid_hex(&walk->levels[0].id, odb_hash(walk->reader->odb)).text);
+	return rc;
+}
+
+/* The current path without the slashes of the fan-out. */
+static char *flat_path(const struct tree_walk *walk)
+{
+	char digits[FANOUT_DIGITS * MAX_DEPTH + 1] = "";
+
+	for (size_t i = 0; i + 1 < walk->depth; i++)
+		memcpy(digits + FANOUT_DIGITS * i, walk->levels[i].entry.name.data, FANOUT_DIGITS);
+	return string_format("%s%.*s", digits, SPAN_ARG(walk->entry.name));
+}
+
+/* Keeps the order within each depth. */
+static int sort_by_depth(struct notes_tree *tree, struct vcs_error *err)
+{
+	struct notes_entry *sorted = array_new(tree->count, sizeof(*sorted));
+
+	if (!sorted)
+		return error_no_memory(err);
+	for (size_t depth = 0, count = 0; count < tree->count; depth++)
+		for (size_t i = 0; i < tree->count; i++)
+			if (tree->entries[i].depth == depth)
+				sorted[count++] = tree->entries[i];
+	free(tree->entries);
+	tree->entries = sorted;
+	tree->capacity = tree->count;
+	return 0;
+}
+
 int notes_tree_read(struct notes_tree *out, struct odb_reader *reader, const struct vcs_oid *root,
 		    struct vcs_error *err)
 {
-	const struct vcs_hash *hash = odb_hash(reader->odb);
-	struct notes_tree queue = { 0 };
-	struct buffer body = { 0 };
+	struct tree_walk walk = { .reader = reader };
 	size_t reread = 0;
-	int rc = notes_tree_add(&queue, (struct notes_entry){ .path = strdup(""), .id = *root },
-				err);
+	int rc = enter(out, &reread, &walk, *root, err);
 
-	for (size_t i = 0; !rc && i < queue.count; i++) {
-		struct notes_entry dir = queue.entries[i];
-		bool is_new = true;
+	while (!rc && !(rc = tree_walk_next(&walk, err)) && walk.depth) {
+		struct notes_entry entry = { flat_path(&walk), (uint8_t)(walk.depth - 1),
+					     .mode = walk.entry.mode, .id = walk.id };
 
-		if (!filter_admits(out->filter, dir.path))
+		if (!entry.path || !is_fanout(&walk.entry, entry.depth) || oid_is_zero(&walk.id)) {
+			rc = notes_tree_add(out, entry, err);
 			continue;
-		rc = read_typed(&body, reader, &dir.id, VCS_OBJECT_TREE, err);
-		if (!rc)
-			rc = oid_set_add(NULL, &is_new, &out->directories, &dir.id, err);
-		reread += is_new ? 0 : body.size;
-		if (!rc && reread > MAX_REREAD_SIZE)
-			rc = error_set(err, VCS_ELIMIT,
-				       "tree %s repeats its directories too often to be notes",
-				       oid_hex(root, hash).text);
-		if (!rc)
-			rc = add_children(out, &queue, dir, buffer_span(&body), hash, err);
+		}
+		if (filter_admits(out->filter, entry.path))
+			rc = enter(out, &reread, &walk, walk.id, err);
+		free(entry.path);
 	}
-	notes_tree_release(&queue);
-	buffer_release(&body);
-	return rc;
+	tree_walk_release(&walk);
+	return rc ? rc : sort_by_depth(out, err);
 }
 
 /* A digest of a place in the tree, so that a set of ids can hold places. */
