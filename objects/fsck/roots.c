@@ -1,7 +1,7 @@
 /* Where history starts, and where a shallow clone's ends. */
 
+#include "objects/repo/roots.h"
 #include "objects/fsck/checker.h"
-#include "objects/repo/index/index.h"
 #include "objects/repo/refs/store.h"
 #include "objects/repo/shallow.h"
 
@@ -89,20 +89,17 @@ static int add_visible_refs(struct checker *checker, struct vcs_error *err)
 	return rc;
 }
 
+static int add_logged(void *checker, const struct vcs_oid *id, struct vcs_error *err)
+{
+	return add_root(checker, ROOT_REFLOG, id, err);
+}
+
 static int add_reflog(struct checker *checker, const char *prefix, const struct reflog *log,
 		      struct vcs_error *err)
 {
 	int rc = begin_source(checker, prefix, log->name, err);
 
-	for (size_t i = 0; !rc && i < log->count; i++) {
-		const struct reflog_entry *entry = &log->entries[i];
-
-		if (!oid_is_zero(&entry->old_id))
-			rc = add_root(checker, ROOT_REFLOG, &entry->old_id, err);
-		if (!rc && !oid_is_zero(&entry->new_id))
-			rc = add_root(checker, ROOT_REFLOG, &entry->new_id, err);
-	}
-	return rc;
+	return rc ? rc : reflog_each_root(log, add_logged, checker, err);
 }
 
 static int add_ref_store(struct checker *checker, const char *dir, const char *prefix,
@@ -124,37 +121,15 @@ static int add_ref_store(struct checker *checker, const char *dir, const char *p
 	return rc;
 }
 
-static int add_index_entry(struct checker *checker, uint32_t mode, const struct vcs_oid *id,
-			   struct vcs_error *err)
+static int add_index_root(void *context, const struct index_root *root, struct vcs_error *err)
 {
-	enum vcs_object_type type = tree_mode_type(mode);
+	struct checker *checker = context;
 
-	if (!mode || type == VCS_OBJECT_COMMIT)
+	if (root->type == VCS_OBJECT_COMMIT ||
+	    (root->intent_to_add && odb_exists(checker->repo->odb, root->id, NULL)))
 		return 0;
-	return add_root(checker, type == VCS_OBJECT_TREE ? ROOT_INDEX_TREE : ROOT_INDEX_BLOB, id,
-			err);
-}
-
-static int add_index_contents(struct checker *checker, const struct index *index,
-			      struct vcs_error *err)
-{
-	int rc = 0;
-
-	for (size_t i = 0; !rc && i < index->count; i++) {
-		const struct index_entry *entry = &index->entries[i];
-
-		if (!(entry->flags & INDEX_INTENT_TO_ADD) ||
-		    !odb_exists(checker->repo->odb, &entry->id, NULL))
-			rc = add_index_entry(checker, entry->mode, &entry->id, err);
-	}
-	for (size_t i = 0; !rc && i < index->tree_count; i++)
-		if (index->trees[i].valid)
-			rc = add_root(checker, ROOT_INDEX_TREE, &index->trees[i].id, err);
-	for (size_t i = 0; i < index->resolved_count; i++)
-		for (size_t stage = 0; !rc && stage < INDEX_CONFLICT_STAGES; stage++)
-			rc = add_index_entry(checker, index->resolved[i].modes[stage],
-					     &index->resolved[i].ids[stage], err);
-	return rc;
+	return add_root(checker, root->type == VCS_OBJECT_TREE ? ROOT_INDEX_TREE : ROOT_INDEX_BLOB,
+			root->id, err);
 }
 
 /* Reading it checks its checksum. */
@@ -172,7 +147,7 @@ static int add_index(struct checker *checker, const char *dir, const char *prefi
 	if (!rc && index_read(&index, path.text, checker->repo->hash, &failure))
 		rc = add_unreadable(checker, &failure, err);
 	else if (!rc)
-		rc = add_index_contents(checker, &index, err);
+		rc = index_each_root(&index, add_index_root, checker, err);
 	index_release(&index);
 	return rc;
 }
