@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/ordered.h"
 #include "objects/gc/repack.h"
-#include "objects/pack/pack_writer.h"
+#include "objects/pack/emitter.h"
 
 /* For compressed objects that wait their turn. */
 #define WAITING_MEMORY (64 * MIB)
@@ -18,9 +17,7 @@ enum origin {
 
 struct output {
 	struct repack *repack;
-	struct pack_writer writer;
 	uint32_t *entries; /* by number: its place in the new pack */
-	struct meter meter;
 };
 
 static enum origin origin_of(const struct repack *repack, uint32_t number)
@@ -36,123 +33,89 @@ static enum origin origin_of(const struct repack *repack, uint32_t number)
 	return item->size > OBJECT_STREAM_SIZE ? FROM_STREAM : FROM_BODY;
 }
 
-static int compress_body(void *context, unsigned worker_number, size_t entry, struct buffer *out,
-			 struct vcs_error *err)
+static int describe(void *context, unsigned worker_number, uint32_t entry, struct pack_item *out,
+		    struct vcs_error *err)
 {
-	const struct repack *repack = ((struct output *)context)->repack;
+	const struct output *output = context;
+	const struct repack *repack = output->repack;
 	struct repack_worker *worker = &repack->workers[worker_number];
 	uint32_t number = repack->order[entry];
+	const struct stored_object *stored = &repack->inventory.objects[number];
+	const struct item *item = &repack->items[number];
 	enum vcs_object_type type;
 	int rc;
 
-	if (origin_of(repack, number) != FROM_BODY)
-		return 0;
-	rc = odb_read(&worker->body, &type, &worker->reader, &repack->inventory.ids[number], err);
-	return rc ? rc :
-		    codec_deflate(out, &worker->codec, buffer_span(&worker->body), COMPRESS_DEFAULT,
-				  err);
-}
-
-/* @size is that of the object, or of its delta if it has a base. */
-static int write_entry(struct output *output, const struct item *item, uint64_t size,
-		       struct span compressed, struct vcs_error *err)
-{
-	struct pack_writer *writer = &output->writer;
-	int rc = item->base == NO_OBJECT ?
-			 pack_writer_begin_object(writer, item->type, size, err) :
-			 pack_writer_begin_delta(writer, output->entries[item->base], size, err);
-
-	return rc ? rc : pack_writer_append(writer, compressed, err);
-}
-
-static int copy_entry(struct output *output, uint32_t number, struct vcs_error *err)
-{
-	const struct inventory *inventory = &output->repack->inventory;
-	const struct item *item = &output->repack->items[number];
-	const struct pack *pack = inventory->packs[inventory->objects[number].source].pack;
-	struct pack_entry entry;
-	int rc = pack_entry_parse(&entry, pack, inventory->objects[number].offset, err);
-
-	if (rc)
-		return rc;
-	return write_entry(
-		output, item, entry.size,
-		span_of(pack_bytes_from(pack, entry.data_offset).data, item->stored_size), err);
-}
-
-static int stream_entry(struct output *output, struct repack_worker *worker, uint32_t number,
-			struct vcs_error *err)
-{
-	const struct item *item = &output->repack->items[number];
-	int rc = pack_writer_begin_object(&output->writer, item->type, item->size, err);
-
-	if (!rc)
-		rc = codec_deflate_begin(&worker->codec, COMPRESS_DEFAULT, pack_writer_append,
-					 &output->writer, err);
-	if (!rc)
-		rc = odb_stream(&worker->reader, &output->repack->inventory.ids[number],
-				codec_deflate_write, &worker->codec, err);
-	return rc ? rc : codec_deflate_end(&worker->codec, err);
-}
-
-static int write_object(void *context, unsigned worker, size_t entry, struct span compressed,
-			struct vcs_error *err)
-{
-	struct output *output = context;
-	struct repack *repack = output->repack;
-	uint32_t number = repack->order[entry];
-	const struct item *item = &repack->items[number];
-	int rc = meter_advance(&output->meter, worker, 1, err);
-
-	if (rc)
-		return rc;
-	output->entries[number] = (uint32_t)entry;
-	repack->report->deltas += item->base != NO_OBJECT;
+	out->kind = item->base == NO_OBJECT ? item->type : PACK_OFS_DELTA;
+	out->base_entry = item->base == NO_OBJECT ? 0 : output->entries[item->base];
+	out->level = COMPRESS_DEFAULT;
 	switch (origin_of(repack, number)) {
 	case FROM_NEW_DELTA:
-		return write_entry(output, item, item->new_delta_size,
-				   span_of(item->new_delta, item->stored_size), err);
+		out->form = PACK_ITEM_DEFLATED;
+		out->size = item->new_delta_size;
+		out->data = span_of(item->new_delta, item->stored_size);
+		return 0;
 	case FROM_OLD_PACK:
-		return copy_entry(output, number, err);
+		return pack_item_reuse(out, repack->inventory.packs[stored->source].pack,
+				       stored->offset, item->stored_size, err);
 	case FROM_STREAM:
-		return stream_entry(output, &repack->workers[worker], number, err);
+		out->form = PACK_ITEM_STREAMED;
+		out->size = item->size;
+		return 0;
 	default:
-		return write_entry(output, item, item->size, compressed, err);
+		rc = odb_read(&worker->body, &type, &worker->reader, &repack->inventory.ids[number],
+			      err);
+		out->data = buffer_span(&worker->body);
+		return rc;
 	}
+}
+
+static int stream(void *context, unsigned worker, uint32_t entry, chunk_sink *sink,
+		  void *sink_context, struct vcs_error *err)
+{
+	const struct repack *repack = ((struct output *)context)->repack;
+
+	return odb_stream(&repack->workers[worker].reader,
+			  &repack->inventory.ids[repack->order[entry]], sink, sink_context, err);
+}
+
+static uint64_t weigh(void *context, uint32_t entry)
+{
+	const struct repack *repack = ((struct output *)context)->repack;
+	uint32_t number = repack->order[entry];
+
+	return origin_of(repack, number) == FROM_BODY ? repack->items[number].size : 0;
 }
 
 static int write_pack(struct repack *repack, struct vcs_error *err)
 {
 	const struct oid_view ids = { repack->inventory.ids, repack->order, repack->count };
-	struct output output = {
-		.repack = repack,
-		.writer.sharing = &repack->repo->sharing,
-		.entries = array_new(repack->inventory.count, sizeof(*output.entries)),
-		.meter = { .progress = repack->options->progress,
-			   .phase = "Writing objects",
-			   .total = repack->count },
-	};
-	const struct ordered_job job = {
+	struct output output = { repack, array_new(repack->inventory.count, sizeof(uint32_t)) };
+	struct meter meter = { .progress = repack->options->progress,
+			       .phase = "Writing objects",
+			       .total = repack->count };
+	struct pack_emitter emitter = {
+		.source = { &output, describe, stream, weigh },
 		.threads = repack->threads,
-		.count = repack->count,
 		.memory = WAITING_MEMORY,
-		.context = &output,
-		.produce = compress_body,
-		.consume = write_object,
+		.meter = &meter,
+		.writer.sharing = &repack->repo->sharing,
 	};
-	int rc = output.entries ? 0 : error_no_memory(err);
+	int rc;
 
+	if (!output.entries)
+		return error_no_memory(err);
+	for (uint32_t entry = 0; entry < repack->count; entry++) {
+		output.entries[repack->order[entry]] = entry;
+		repack->report->deltas += repack->items[repack->order[entry]].base != NO_OBJECT;
+	}
+	rc = pack_writer_open(&emitter.writer, repack->workspace->scratch_pack_dir.text,
+			      repack->repo->hash, repack->count, err);
 	if (!rc)
-		rc = pack_writer_open(&output.writer, repack->workspace->scratch_pack_dir.text,
-				      repack->repo->hash, repack->count, err);
-	if (!rc)
-		rc = ordered_run(&job, err);
-	if (!rc)
-		rc = pack_writer_finish(&repack->checksum, &output.writer, &ids, repack->threads,
-					err);
+		rc = pack_emitter_finish(&emitter, &ids, err);
+	repack->checksum = emitter.checksum;
 	repack->report->objects = repack->count;
-	repack->report->pack_size = output.writer.size;
-	pack_writer_release(&output.writer);
+	repack->report->pack_size = emitter.writer.size;
+	pack_emitter_release(&emitter);
 	free(output.entries);
 	return rc;
 }

@@ -2,6 +2,11 @@
 
 #include <stdlib.h>
 
+static int write_to_file(void *file, struct span chunk, struct vcs_error *err)
+{
+	return newfile_write(file, chunk.data, chunk.size, err);
+}
+
 struct hashed_output *hashed_output_new(struct newfile *file, const struct vcs_hash *hash)
 {
 	struct hashed_output *output =
@@ -9,7 +14,8 @@ struct hashed_output *hashed_output_new(struct newfile *file, const struct vcs_h
 
 	if (!output)
 		return NULL;
-	output->file = file;
+	output->sink = write_to_file;
+	output->context = file;
 	output->hash = hash;
 	output->gathered = 0;
 	if (hash)
@@ -24,7 +30,7 @@ int hashed_output_flush(struct hashed_output *output, struct vcs_error *err)
 	output->gathered = 0;
 	if (output->hash)
 		hash_update(&output->state, output->bytes, size);
-	return newfile_write(output->file, output->bytes, size, err);
+	return size ? output->sink(output->context, span_of(output->bytes, size), err) : 0;
 }
 
 int hashed_output_write(struct hashed_output *output, const void *data, size_t size,
@@ -53,5 +59,6 @@ int hashed_output_finish(struct vcs_oid *checksum, struct hashed_output *output,
 	*checksum = (struct vcs_oid){ { 0 } };
 	hash_final(checksum->bytes, &output->state);
 	return rc ? rc :
-		    newfile_write(output->file, checksum->bytes, output->hash->digest_size, err);
+		    output->sink(output->context,
+				 span_of(checksum->bytes, output->hash->digest_size), err);
 }

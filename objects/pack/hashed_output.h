@@ -3,6 +3,7 @@
 
 /* Writes a file that ends with its own checksum, gathering small pieces to hash them in bulk. */
 
+#include "lib/compress.h"
 #include "lib/newfile.h"
 #include "objects/format/oid.h"
 
@@ -10,7 +11,8 @@
 #define HASHED_OUTPUT_SIZE (320 * KIB)
 
 struct hashed_output {
-	struct newfile *file;
+	chunk_sink *sink; /* may be replaced before the first write */
+	void *context;
 	const struct vcs_hash *hash; /* NULL to gather without hashing */
 	struct hash_state state;
 	size_t gathered;

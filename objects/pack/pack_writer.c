@@ -12,26 +12,30 @@
 #define PACK_COUNT_OFFSET 8
 
 struct pack_writer_state {
-	char *dir;
+	char *dir; /* NULL unless @file is to be published */
 	const struct vcs_hash *hash;
 	uint32_t stated_count;
 	struct newfile file;
 	struct hashed_output *output;
-	uint64_t *offsets;
 	size_t offset_capacity;
-	uint32_t *crcs;
 	size_t crc_capacity;
 };
 
-static int reserve_entries(struct pack_writer_state *state, size_t count, struct vcs_error *err)
+static const char *name_of(const struct pack_writer *writer)
 {
-	int rc = ARRAY_RESERVE(state->offsets, state->offset_capacity, count, err);
-
-	return rc ? rc : ARRAY_RESERVE(state->crcs, state->crc_capacity, count, err);
+	return writer->state->dir ? writer->state->file.path : "the outgoing pack";
 }
 
-int pack_writer_open(struct pack_writer *writer, const char *pack_dir, const struct vcs_hash *hash,
-		     uint32_t count, struct vcs_error *err)
+static int reserve_entries(struct pack_writer *writer, size_t count, struct vcs_error *err)
+{
+	int rc = ARRAY_RESERVE(writer->offsets, writer->state->offset_capacity, count, err);
+
+	return rc ? rc : ARRAY_RESERVE(writer->crcs, writer->state->crc_capacity, count, err);
+}
+
+/* The header is only gathered, so the sink need not be ready yet. */
+static int start(struct pack_writer *writer, const struct vcs_hash *hash, uint32_t count,
+		 struct vcs_error *err)
 {
 	struct pack_writer_state *state = calloc(1, sizeof(*state));
 	uint8_t header[PACK_HEADER_SIZE] = PACK_SIGNATURE;
@@ -45,26 +49,64 @@ int pack_writer_open(struct pack_writer *writer, const char *pack_dir, const str
 	writer->size = sizeof(header);
 	state->hash = hash;
 	state->stated_count = count;
-	state->file.skip_sync = writer->skip_sync;
-	state->file.sharing = writer->sharing;
-	state->dir = strdup(pack_dir);
 	state->output = hashed_output_new(&state->file, counted ? hash : NULL);
-	if (!state->dir || !state->output)
+	if (!state->output)
 		return error_no_memory(err);
 	store_be32(header + strlen(PACK_SIGNATURE), PACK_VERSION);
 	store_be32(header + PACK_COUNT_OFFSET, count);
-	rc = reserve_entries(state, counted ? count : 0, err);
-	if (!rc)
-		rc = dir_create_shared(pack_dir, writer->sharing, err);
-	if (!rc)
-		rc = newfile_create(&state->file, pack_dir, "tmp_pack_", 0444, err);
+	rc = reserve_entries(writer, counted ? count : 0, err);
 	return rc ? rc : hashed_output_write(state->output, header, sizeof(header), err);
+}
+
+int pack_writer_open(struct pack_writer *writer, const char *pack_dir, const struct vcs_hash *hash,
+		     uint32_t count, struct vcs_error *err)
+{
+	int rc = start(writer, hash, count, err);
+	struct pack_writer_state *state = writer->state;
+
+	if (rc)
+		return rc;
+	state->file.skip_sync = writer->skip_sync;
+	state->file.sharing = writer->sharing;
+	state->dir = strdup(pack_dir);
+	rc = state->dir ? dir_create_shared(pack_dir, writer->sharing, err) : error_no_memory(err);
+	return rc ? rc : newfile_create(&state->file, pack_dir, "tmp_pack_", 0444, err);
+}
+
+int pack_writer_open_stream(struct pack_writer *writer, chunk_sink *sink, void *context,
+			    const struct vcs_hash *hash, uint32_t count, struct vcs_error *err)
+{
+	int rc = start(writer, hash, count, err);
+
+	if (rc)
+		return rc;
+	writer->state->output->sink = sink;
+	writer->state->output->context = context;
+	return 0;
+}
+
+int pack_writer_open_copy(struct pack_writer *writer, struct newfile *file, const struct pack *pack,
+			  uint32_t count, struct vcs_error *err)
+{
+	struct span entries = pack_bytes_from(pack, PACK_HEADER_SIZE);
+	struct hashed_output *output;
+	int rc = start(writer, pack->hash, count, err);
+
+	if (rc)
+		return rc;
+	output = writer->state->output;
+	output->context = file;
+	/* The version stays, as it does in git. */
+	memcpy(output->bytes, pack->data.data, PACK_COUNT_OFFSET);
+	store_be32(output->bytes + PACK_COUNT_OFFSET, pack->count + count);
+	writer->size += entries.size;
+	return hashed_output_write(output, entries.data, entries.size, err);
 }
 
 int pack_writer_append(void *writer, struct span compressed, struct vcs_error *err)
 {
 	struct pack_writer *self = writer;
-	uint32_t *crc = &self->state->crcs[self->count - 1];
+	uint32_t *crc = &self->crcs[self->count - 1];
 
 	*crc = crc32_update(*crc, compressed);
 	self->size += compressed.size;
@@ -82,12 +124,12 @@ static int begin_entry(struct pack_writer *writer, unsigned kind, uint64_t size,
 
 	if (writer->count == state->stated_count)
 		return error_set(err, VCS_ELIMIT, "%s: no room for more than %" PRIu32 " objects",
-				 state->file.path, writer->count);
-	rc = reserve_entries(state, (size_t)writer->count + 1, err);
+				 name_of(writer), writer->count);
+	rc = reserve_entries(writer, (size_t)writer->count + 1, err);
 	if (rc)
 		return rc;
-	state->offsets[writer->count] = writer->size;
-	state->crcs[writer->count++] = 0;
+	writer->offsets[writer->count] = writer->size;
+	writer->crcs[writer->count++] = 0;
 	header[0] = (uint8_t)(kind << 4 | (size & 15));
 	if (size >> 4) {
 		header[0] |= VARINT_MORE;
@@ -109,9 +151,18 @@ int pack_writer_begin_delta(struct pack_writer *writer, uint32_t base_entry, uin
 {
 	if (base_entry >= writer->count)
 		return error_set(err, VCS_EINVALID, "%s: a delta must come after its base",
-				 writer->state->file.path);
-	return begin_entry(writer, PACK_OFS_DELTA, size,
-			   writer->size - writer->state->offsets[base_entry], err);
+				 name_of(writer));
+	return begin_entry(writer, PACK_OFS_DELTA, size, writer->size - writer->offsets[base_entry],
+			   err);
+}
+
+int pack_writer_begin_ref_delta(struct pack_writer *writer, const struct vcs_oid *base,
+				uint64_t size, struct vcs_error *err)
+{
+	struct span id = span_of(base->bytes, writer->state->hash->digest_size);
+	int rc = begin_entry(writer, PACK_REF_DELTA, size, 0, err);
+
+	return rc ? rc : pack_writer_append(writer, id, err);
 }
 
 /* The count is in the header, so hashing can only start once it is known. */
@@ -146,20 +197,21 @@ int pack_writer_finish(struct vcs_oid *checksum, struct pack_writer *writer,
 	struct pack_contents contents = {
 		.hash = state->hash,
 		.ids = ids,
-		.offsets = state->offsets,
-		.crcs = state->crcs,
+		.offsets = writer->offsets,
+		.crcs = writer->crcs,
 	};
 	int rc;
 
-	if (ids->count != writer->count)
+	/* Only a file's header can be corrected. */
+	if (ids->count != writer->count || (!state->dir && state->stated_count != writer->count))
 		return error_set(err, VCS_EINVALID,
 				 "%s: %" PRIu32
 				 " objects were written, which is not the number expected",
-				 state->file.path, writer->count);
+				 name_of(writer), writer->count);
 	rc = state->stated_count == writer->count ? 0 : state_count_and_hash(writer, err);
 	if (!rc)
 		rc = hashed_output_finish(&contents.checksum, state->output, err);
-	if (!rc)
+	if (!rc && state->dir)
 		rc = pack_publish(&state->file, writer->keep, state->dir, &contents, threads, err);
 	if (rc)
 		return rc;
@@ -177,9 +229,9 @@ void pack_writer_release(struct pack_writer *writer)
 		newfile_release(&state->file);
 		free(state->dir);
 		free(state->output);
-		free(state->offsets);
-		free(state->crcs);
 	}
+	free(writer->offsets);
+	free(writer->crcs);
 	free(state);
 	*writer = (struct pack_writer){ 0 };
 }

@@ -2,36 +2,45 @@
 
 #include <stdlib.h>
 
-#include "objects/pack/pack_writer.h"
+#include "objects/pack/emitter.h"
 #include "objects/store/odb_write.h"
 
 /* Each loose object costs two syncs; each pack slows every later lookup a little. */
 #define MAX_LOOSE 16
 
-struct new_object {
+struct object_in_memory {
 	enum vcs_object_type type;
 	size_t offset;
 	size_t size;
 };
 
-int new_objects_add(struct vcs_oid *id, struct new_objects *set, enum vcs_object_type type,
-		    const struct buffer *body, struct vcs_error *err)
+int new_objects_put(struct new_objects *set, const struct vcs_oid *id, enum vcs_object_type type,
+		    struct span body, struct vcs_error *err)
 {
 	uint32_t number;
 	bool added;
+	int rc = ARRAY_RESERVE(set->objects, set->capacity, set->ids.list.count + 1, err);
+
+	if (!rc && !buffer_reserve(&set->bodies, body.size))
+		rc = error_no_memory(err);
+	if (!rc)
+		rc = oid_set_add(&number, &added, &set->ids, id, err);
+	if (rc || !added)
+		return rc;
+	set->objects[number] = (struct object_in_memory){ type, set->bodies.size, body.size };
+	buffer_append_span(&set->bodies, body);
+	return 0;
+}
+
+int new_objects_add(struct vcs_oid *id, struct new_objects *set, enum vcs_object_type type,
+		    const struct buffer *body, struct vcs_error *err)
+{
 	int rc = buffer_check(body, err);
 
-	if (!rc)
-		rc = ARRAY_RESERVE(set->objects, set->capacity, set->ids.list.count + 1, err);
 	if (rc)
 		return rc;
 	*id = object_id(set->hash, type, buffer_span(body));
-	rc = oid_set_add(&number, &added, &set->ids, id, err);
-	if (rc || !added)
-		return rc;
-	set->objects[number] = (struct new_object){ type, set->bodies.size, body->size };
-	buffer_append_span(&set->bodies, buffer_span(body));
-	return buffer_check(&set->bodies, err);
+	return new_objects_put(set, id, type, buffer_span(body), err);
 }
 
 static struct span body_of(const struct new_objects *set, uint32_t number)
@@ -53,35 +62,38 @@ static int store_loose(const struct new_objects *set, const struct oid_view *lac
 	return rc;
 }
 
+struct chosen_objects {
+	const struct new_objects *set;
+	const uint32_t *numbers;
+};
+
+static int describe(void *context, UNUSED unsigned worker, uint32_t entry, struct pack_item *item,
+		    UNUSED struct vcs_error *err)
+{
+	const struct chosen_objects *chosen = context;
+
+	item->kind = chosen->set->objects[chosen->numbers[entry]].type;
+	item->data = body_of(chosen->set, chosen->numbers[entry]);
+	item->level = COMPRESS_FAST;
+	return 0;
+}
+
 int new_objects_pack(const struct new_objects *set, const struct oid_view *chosen,
 		     const char *objects_dir, struct locks *keep, struct vcs_error *err)
 {
-	struct pack_writer pack = { .sharing = set->sharing, .keep = keep };
-	struct buffer stream = { 0 };
-	struct codec codec = { 0 };
+	struct pack_emitter emitter = {
+		.source = { &(struct chosen_objects){ set, chosen->picks }, describe },
+		.writer = { .sharing = set->sharing, .keep = keep },
+	};
 	struct path pack_dir;
 	int rc = path_join(&pack_dir, objects_dir, "pack", err);
 
 	if (!rc)
-		rc = pack_writer_open(&pack, pack_dir.text, set->hash, (uint32_t)chosen->count,
-				      err);
-	for (size_t i = 0; !rc && i < chosen->count; i++) {
-		uint32_t number = chosen->picks[i];
-		struct span body = body_of(set, number);
-
-		buffer_clear(&stream);
-		rc = codec_deflate(&stream, &codec, body, COMPRESS_FAST, err);
-		if (!rc)
-			rc = pack_writer_begin_object(&pack, set->objects[number].type, body.size,
-						      err);
-		if (!rc)
-			rc = pack_writer_append(&pack, buffer_span(&stream), err);
-	}
+		rc = pack_writer_open(&emitter.writer, pack_dir.text, set->hash,
+				      (uint32_t)chosen->count, err);
 	if (!rc)
-		rc = pack_writer_finish(NULL, &pack, chosen, 1, err);
-	pack_writer_release(&pack);
-	buffer_release(&stream);
-	codec_release(&codec);
+		rc = pack_emitter_finish(&emitter, chosen, err);
+	pack_emitter_release(&emitter);
 	return rc;
 }
 

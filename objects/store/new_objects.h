@@ -12,12 +12,15 @@ struct new_objects {
 	const struct vcs_hash *hash;
 	const struct sharing *sharing;
 	struct oid_set ids;
-	struct new_object *objects; /* by number in @ids */
+	struct object_in_memory *objects; /* by number in @ids */
 	size_t capacity;
 	struct buffer bodies;
 };
 
-/* Fails if an append to @body did. */
+/* Copies the object whose id is @id, unless the set has it. */
+MUST_CHECK int new_objects_put(struct new_objects *set, const struct vcs_oid *id,
+			       enum vcs_object_type type, struct span body, struct vcs_error *err);
+/* Hashes it first. Fails if an append to @body did. */
 MUST_CHECK int new_objects_add(struct vcs_oid *id, struct new_objects *set,
 			       enum vcs_object_type type, const struct buffer *body,
 			       struct vcs_error *err);

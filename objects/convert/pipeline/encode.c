@@ -1,10 +1,27 @@
 #include "objects/convert/pipeline/encode.h"
 
+#include <stdlib.h>
+
+#include "objects/convert/pipeline/body.h"
+#include "objects/pack/delta.h"
+
 /*
  * Ids do not compress. A tree is worth deflating if it has half as much other text, and this much
  * more to pay for the code tables.
  */
 #define MIN_COMPRESSIBLE 96
+
+struct object_encoder {
+	_Alignas(CACHE_LINE) struct body_maker maker;
+	struct odb_reader reader;
+	struct buffer blob;
+	struct buffer delta;
+	struct buffer text;
+	struct buffer base; /* the body that @index is of */
+	uint32_t base_node;
+	bool has_base;
+	struct delta_index index;
+};
 
 /* What is read a second time is checked a second time: it may be another copy. */
 static int check_reread(const struct pipeline *pipeline, uint32_t n, struct vcs_oid actual,
@@ -17,7 +34,8 @@ static int check_reread(const struct pipeline *pipeline, uint32_t n, struct vcs_
 			 node_hex(pipeline, n).text);
 }
 
-static int make_body(struct span *out, struct encoder *encoder, uint32_t n, struct vcs_error *err)
+static int make_body(struct span *out, struct object_encoder *encoder, uint32_t n,
+		     struct vcs_error *err)
 {
 	const struct pipeline *pipeline = encoder->maker.pipeline;
 	enum vcs_object_type type = node_type(pipeline, n);
@@ -31,7 +49,7 @@ static int make_body(struct span *out, struct encoder *encoder, uint32_t n, stru
 		    check_reread(pipeline, n, object_id(pipeline->to, VCS_OBJECT_BLOB, *out), err);
 }
 
-static int index_base(struct encoder *encoder, uint32_t base, struct vcs_error *err)
+static int index_base(struct object_encoder *encoder, uint32_t base, struct vcs_error *err)
 {
 	struct span body;
 	int rc;
@@ -52,7 +70,7 @@ static int index_base(struct encoder *encoder, uint32_t base, struct vcs_error *
 }
 
 /* A tree's recipe is its new delta already, but for the ids. */
-static int delta_from_recipe(struct encoder *encoder, const struct recipe *recipe,
+static int delta_from_recipe(struct object_encoder *encoder, const struct recipe *recipe,
 			     struct vcs_error *err)
 {
 	const struct pipeline *pipeline = encoder->maker.pipeline;
@@ -83,8 +101,8 @@ static int delta_from_recipe(struct encoder *encoder, const struct recipe *recip
 }
 
 /* *@out is the object's body, or else a delta of @base. */
-static int choose_content(struct span *out, bool *is_delta, struct encoder *encoder, uint32_t n,
-			  uint32_t base, struct vcs_error *err)
+static int choose_content(struct span *out, bool *is_delta, struct object_encoder *encoder,
+			  uint32_t n, uint32_t base, struct vcs_error *err)
 {
 	const struct recipe *recipe = node_recipe(encoder->maker.pipeline, n);
 	int rc;
@@ -122,56 +140,123 @@ static enum compression choose_compression(const struct pipeline *pipeline, uint
 	return COMPRESS_FAST;
 }
 
-int encode_object(struct encoded *info, struct buffer *out, struct encoder *encoder, uint32_t n,
-		  uint32_t base, struct vcs_error *err)
+static enum pack_item_form form_of(const struct encoding *encoding, uint32_t n)
 {
-	struct span content = { 0 };
-	int rc = choose_content(&content, &info->is_delta, encoder, n, base, err);
+	const struct stored_object *object = &encoding->pipeline->inventory.objects[n];
+	uint32_t base = encoding->layout.bases[n];
 
-	if (rc)
-		return rc;
-	info->size = content.size;
-	return codec_deflate(out, &encoder->codec, content,
-			     choose_compression(encoder->maker.pipeline, n, content.size), err);
+	if (object->type != VCS_OBJECT_BLOB)
+		return PACK_ITEM_PLAIN;
+	/* A blob is the same under every hash, so its stored bytes serve. */
+	if (encoding->pipeline->bodies[n].stored_size && base == object->base)
+		return PACK_ITEM_DEFLATED;
+	return base == NO_OBJECT && object->weight > OBJECT_STREAM_SIZE ? PACK_ITEM_STREAMED :
+									  PACK_ITEM_PLAIN;
+}
+
+static uint64_t weigh(void *context, uint32_t entry)
+{
+	const struct encoding *encoding = context;
+	uint32_t n = encoding->layout.nodes[entry];
+	uint64_t weight = encoding->pipeline->inventory.objects[n].weight;
+
+	if (form_of(encoding, n) != PACK_ITEM_PLAIN)
+		return 0;
+	return encoding->layout.bases[n] == NO_OBJECT ? weight : weight / 16;
+}
+
+static int describe(void *context, unsigned worker, uint32_t entry, struct pack_item *item,
+		    struct vcs_error *err)
+{
+	const struct encoding *encoding = context;
+	const struct pipeline *pipeline = encoding->pipeline;
+	struct object_encoder *encoder = &encoding->encoders[worker];
+	uint32_t n = encoding->layout.nodes[entry], base = encoding->layout.bases[n];
+	const struct stored_object *object = &pipeline->inventory.objects[n];
+	struct object_info info = { 0 };
+	bool is_delta = base != NO_OBJECT;
+	int rc;
+
+	item->form = form_of(encoding, n);
+	if (item->form == PACK_ITEM_DEFLATED) {
+		rc = pack_item_reuse(item, pipeline->inventory.packs[object->source].pack,
+				     object->offset, pipeline->bodies[n].stored_size, err);
+	} else if (item->form == PACK_ITEM_STREAMED) {
+		rc = odb_read_info(&info, &encoder->reader, node_id(pipeline, n), err);
+		item->size = info.size;
+		item->level = COMPRESS_FAST;
+	} else {
+		rc = choose_content(&item->data, &is_delta, encoder, n, base, err);
+		item->level = choose_compression(pipeline, n, item->data.size);
+	}
+	item->kind = is_delta ? PACK_OFS_DELTA : node_type(pipeline, n);
+	item->base_entry = is_delta ? encoding->layout.entries[base] : 0;
+	return rc;
 }
 
 struct blob_stream {
 	struct hash_state hash;
-	struct codec *codec;
+	chunk_sink *sink;
+	void *context;
 };
 
-static int hash_and_deflate(void *context, struct span chunk, struct vcs_error *err)
+static int hash_and_pass_on(void *context, struct span chunk, struct vcs_error *err)
 {
 	struct blob_stream *stream = context;
 
 	hash_update(&stream->hash, chunk.data, chunk.size);
-	return codec_deflate_write(stream->codec, chunk, err);
+	return stream->sink(stream->context, chunk, err);
 }
 
-int encode_stream(struct encoder *encoder, uint32_t n, uint64_t size, chunk_sink *sink,
-		  void *context, struct vcs_error *err)
+static int stream_blob(void *context, unsigned worker, uint32_t entry, chunk_sink *sink,
+		       void *sink_context, struct vcs_error *err)
 {
-	const struct pipeline *pipeline = encoder->maker.pipeline;
-	struct blob_stream stream = { .codec = &encoder->codec };
-	int rc = codec_deflate_begin(stream.codec, COMPRESS_FAST, sink, context, err);
+	const struct encoding *encoding = context;
+	const struct pipeline *pipeline = encoding->pipeline;
+	struct odb_reader *reader = &encoding->encoders[worker].reader;
+	uint32_t n = encoding->layout.nodes[entry];
+	struct blob_stream stream = { .sink = sink, .context = sink_context };
+	struct object_info info;
+	int rc = odb_read_info(&info, reader, node_id(pipeline, n), err);
 
-	object_id_begin(&stream.hash, pipeline->to, VCS_OBJECT_BLOB, size);
-	if (!rc)
-		rc = odb_stream(&encoder->reader, node_id(pipeline, n), hash_and_deflate, &stream,
-				err);
-	if (!rc)
-		rc = codec_deflate_end(stream.codec, err);
+	if (rc)
+		return rc;
+	object_id_begin(&stream.hash, pipeline->to, VCS_OBJECT_BLOB, info.size);
+	rc = odb_stream(reader, node_id(pipeline, n), hash_and_pass_on, &stream, err);
 	return rc ? rc : check_reread(pipeline, n, object_id_end(&stream.hash), err);
 }
 
-void encoder_release(struct encoder *encoder)
+int encoding_begin(struct pack_source *out, struct encoding *encoding,
+		   const struct pipeline *pipeline, struct vcs_error *err)
 {
-	body_maker_release(&encoder->maker);
-	codec_release(&encoder->codec);
-	odb_reader_release(&encoder->reader);
-	buffer_release(&encoder->blob);
-	buffer_release(&encoder->delta);
-	buffer_release(&encoder->text);
-	buffer_release(&encoder->base);
-	delta_index_release(&encoder->index);
+	*out = (struct pack_source){ encoding, describe, stream_blob, weigh };
+	encoding->pipeline = pipeline;
+	encoding->encoders = parallel_state_new(pipeline->threads, sizeof(*encoding->encoders));
+	if (!encoding->encoders)
+		return error_no_memory(err);
+	for (unsigned i = 0; i < pipeline->threads; i++) {
+		struct object_encoder *encoder = &encoding->encoders[i];
+
+		encoder->maker.pipeline = pipeline;
+		encoder->reader.odb = pipeline->inventory.odb;
+		encoder->reader.cache_size = pipeline->memory / 4 / pipeline->threads + 1;
+	}
+	return 0;
+}
+
+void encoding_release(struct encoding *encoding)
+{
+	for (unsigned i = 0; encoding->encoders && i < encoding->pipeline->threads; i++) {
+		struct object_encoder *encoder = &encoding->encoders[i];
+
+		body_maker_release(&encoder->maker);
+		odb_reader_release(&encoder->reader);
+		buffer_release(&encoder->blob);
+		buffer_release(&encoder->delta);
+		buffer_release(&encoder->text);
+		buffer_release(&encoder->base);
+		delta_index_release(&encoder->index);
+	}
+	free(encoding->encoders);
+	layout_release(&encoding->layout);
 }

@@ -12,7 +12,6 @@ core_sources += files(
   'pipeline.c',
   'reach.c',
   'recipe.c',
-  'runs.c',
   'scan.c',
   'tables.c',
   'trace.c',

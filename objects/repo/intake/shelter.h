@@ -7,28 +7,18 @@
  * memory, as far as a limit allows, to be put back.
  */
 
-#include "lib/lock.h"
 #include "objects/repo/repo.h"
-
-struct sheltered {
-	struct vcs_oid id;
-	enum vcs_object_type type;
-	size_t start; /* in @bodies */
-	size_t size;
-};
+#include "objects/store/new_objects.h"
 
 /* Zero-initialise. */
 struct shelter {
 	struct locks keep;
-	struct sheltered *objects;
-	size_t count;
-	size_t capacity;
-	struct buffer bodies;
+	struct new_objects copies;
 };
 
 MUST_CHECK int shelter_add(struct shelter *shelter, const struct object_job *job,
 			   struct vcs_error *err);
-/* Call it once they are referred to. Packs those that were pruned, or that a running gc may yet. */
+/* Call it once refs or the index reach them. Packs those that a gc has pruned or still may. */
 MUST_CHECK int shelter_restore(struct shelter *shelter, const struct vcs_repo *repo,
 			       struct vcs_error *err);
 void shelter_release(struct shelter *shelter);

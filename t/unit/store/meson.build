@@ -8,6 +8,7 @@ store_tests = {
   'alternates': [],
   'compress': [],
   'delta': [],
+  'emitter': [],
   'loose': [],
   'odb': [],
   'pack': [],
@@ -28,6 +29,6 @@ foreach name, extra : store_tests
       link_with: store_support,
       dependencies: [core_dep, cmocka, extra],
     ),
-    suite: name in ['odb', 'sort'] ? ['store', 'threaded'] : ['store'],
+    suite: name in ['emitter', 'odb', 'sort'] ? ['store', 'threaded'] : ['store'],
   )
 endforeach
