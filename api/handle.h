@@ -10,11 +10,11 @@ struct vcs_repository {
 	struct vcs_repo *inner;
 	struct odb_reader reader;
 	struct revision_parser parser;
-	struct other_ids *names; /* derived so far under @names_hash; may be NULL */
-	const struct vcs_hash *names_hash;
+	struct other_ids *other_ids; /* derived so far under @other_hash; may be NULL */
+	const struct vcs_hash *other_hash;
 };
 
 /* They point into the tables, so call this before anything that reopens those. */
-void repository_forget_names(struct vcs_repository *repo);
+void repository_forget_other_ids(struct vcs_repository *repo);
 
 #endif

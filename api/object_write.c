@@ -66,7 +66,7 @@ static int open_intake(struct intake **out, struct vcs_repository *repo, size_t 
 {
 	const struct intake_options options = { .pack = count >= PACK_FROM_COUNT };
 
-	repository_forget_names(repo);
+	repository_forget_other_ids(repo);
 	return intake_open(out, repo->inner, repo->inner->hash, &options, err);
 }
 

@@ -1,6 +1,6 @@
-#include "api/report.h"
-
 #include <stdlib.h>
+
+#include "api/convert.h"
 
 void vcs_report_free(struct vcs_report *report)
 {

@@ -102,17 +102,17 @@ int vcs_repository_init(struct vcs_repository **out, const char *path,
 	return rc ? rc : vcs_repository_open(out, path, err);
 }
 
-void repository_forget_names(struct vcs_repository *repo)
+void repository_forget_other_ids(struct vcs_repository *repo)
 {
-	other_ids_free(repo->names);
-	repo->names = NULL;
+	other_ids_free(repo->other_ids);
+	repo->other_ids = NULL;
 }
 
 void vcs_repository_free(struct vcs_repository *repo)
 {
 	if (!repo)
 		return;
-	repository_forget_names(repo);
+	repository_forget_other_ids(repo);
 	revision_parser_release(&repo->parser);
 	odb_reader_release(&repo->reader);
 	repo_free(repo->inner);

@@ -1,10 +1,6 @@
 #include "cli/convert_report.h"
 #include "cli/support/command.h"
 #include "cli/support/progress.h"
-#include "objects/convert/copy.h"
-#include "objects/convert/inplace/inplace.h"
-#include "objects/convert/ref_choice.h"
-#include "objects/convert/update/update.h"
 
 enum missing {
 	MISSING_ERROR,
@@ -14,7 +10,10 @@ enum missing {
 static const char *const missing_choices[] = { "error", "pad", NULL };
 
 static struct {
-	struct convert_options convert;
+	const struct vcs_hash *hash;
+	struct string_list map_files, submodules, refs, excludes;
+	bool force, all_refs, detect_collisions, dry_run;
+	unsigned threads;
 	bool in_place;
 	bool undo;
 	bool update;
@@ -26,36 +25,36 @@ static struct {
 } opts;
 
 static const struct option options[] = {
-	{ 0, "hash", OPTION_FORMAT, .hash = &opts.convert.hash, .alias = "object-format",
+	{ 0, "hash", OPTION_FORMAT, .hash = &opts.hash, .alias = "object-format",
 	  .help = "the new object format (default: sha256)" },
 	{ 0, "in-place", OPTION_FLAG, .flag = &opts.in_place,
 	  .help = "convert a whole repository where it stands" },
 	{ 0, "undo", OPTION_FLAG, .flag = &opts.undo, .help = "put back what --in-place replaced" },
 	{ 0, "update", OPTION_FLAG, .flag = &opts.update,
 	  .help = "bring DST level with SRC, converting only what is new" },
-	{ 'f', "force", OPTION_FLAG, .flag = &opts.convert.force,
+	{ 'f', "force", OPTION_FLAG, .flag = &opts.force,
 	  .help = "update or undo even over newer work" },
-	{ 0, "map", OPTION_FILE, .list = &opts.convert.map_files,
-	  .help = "name absent commits from a `vcs map export`" },
-	{ 0, "submodule", OPTION_DIRECTORY, .list = &opts.convert.submodules, .value_name = "REPO",
-	  .help = "name absent commits from the repository that has them" },
+	{ 0, "map", OPTION_FILE, .list = &opts.map_files,
+	  .help = "take absent commits' ids from a `vcs map export`" },
+	{ 0, "submodule", OPTION_DIRECTORY, .list = &opts.submodules, .value_name = "REPO",
+	  .help = "take absent commits' ids from their repository" },
 	{ 0, "missing", OPTION_CHOICE, .choice = &opts.missing, .choices = missing_choices,
-	  .help = "stop at absent commits with no name, or pad their ids" },
-	{ 0, "refs", OPTION_TEXT, .list = &opts.convert.refs, .value_name = "GLOB",
+	  .help = "stop at absent commits with no new id, or pad the old" },
+	{ 0, "refs", OPTION_TEXT, .list = &opts.refs, .value_name = "GLOB",
 	  .help = "take only these refs and what they reach" },
-	{ 0, "exclude", OPTION_TEXT, .list = &opts.convert.excludes, .value_name = "GLOB",
+	{ 0, "exclude", OPTION_TEXT, .list = &opts.excludes, .value_name = "GLOB",
 	  .help = "leave out these refs and what only they reach" },
-	{ 0, "all-refs", OPTION_FLAG, .flag = &opts.convert.all_refs,
+	{ 0, "all-refs", OPTION_FLAG, .flag = &opts.all_refs,
 	  .help = "have --update forget an earlier --refs or --exclude" },
-	{ 0, "detect-collisions", OPTION_FLAG, .flag = &opts.convert.detect_collisions,
-	  .help = "check SHA-1 names for collision attacks too (slower)" },
-	{ 'n', "dry-run", OPTION_FLAG, .flag = &opts.convert.dry_run,
+	{ 0, "detect-collisions", OPTION_FLAG, .flag = &opts.detect_collisions,
+	  .help = "check SHA-1 ids for collision attacks too (slower)" },
+	{ 'n', "dry-run", OPTION_FLAG, .flag = &opts.dry_run,
 	  .help = "check and report, but write nothing" },
 	{ 0, "memory", OPTION_SIZE, .number = &opts.memory,
 	  .help = "bound the caches (default: 256M)" },
 	{ 0, "stats", OPTION_FLAG, .flag = &opts.stats,
 	  .help = "show time and peak memory by phase" },
-	THREADS_OPTION(&opts.convert.threads),
+	THREADS_OPTION(&opts.threads),
 	JSON_OPTION(&opts.json),
 	QUIET_OPTION(&opts.quiet),
 	{ 0 },
@@ -63,7 +62,7 @@ static const struct option options[] = {
 
 static void tell(const struct conversion *conversion)
 {
-	const struct convert_report *report = &conversion->report;
+	const struct convert_report *report = &conversion->report->inner;
 
 	if (report->status == CONVERT_CHOICE_NEEDED)
 		conversion_print_choice(conversion);
@@ -81,22 +80,18 @@ static void tell(const struct conversion *conversion)
 
 static int check_usage(const struct arguments *args, struct vcs_error *err)
 {
-	const char *flag = opts.undo ? "--undo" : "--in-place";
-
 	if (opts.in_place + opts.undo + opts.update > 1)
 		return usage_error(err, "--in-place, --undo and --update exclude each other");
-	if (opts.convert.force && !opts.update && !opts.undo)
+	if (opts.force && !opts.update && !opts.undo)
 		return usage_error(err, "--force goes with --update or --undo");
-	if (opts.convert.all_refs && (!opts.update || refs_are_filtered(&opts.convert)))
+	if (opts.all_refs && (!opts.update || opts.refs.count || opts.excludes.count))
 		return usage_error(
 			err, "--all-refs goes with --update, and without --refs or --exclude");
 	if (!opts.in_place && !opts.undo)
 		return args->count == 2 ? 0 : usage_error(err, "give SRC and DST, or --in-place");
 	if (args->count > 1)
-		return usage_error(err, "%s takes one repository", flag);
-	if (refs_are_filtered(&opts.convert))
-		return usage_error(err, "%s keeps every ref, so it takes no --refs or --exclude",
-				   flag);
+		return usage_error(err, "%s takes one repository",
+				   opts.undo ? "--undo" : "--in-place");
 	return 0;
 }
 
@@ -109,27 +104,43 @@ static enum conversion_mode mode(void)
 	return opts.in_place ? CONVERSION_IN_PLACE : CONVERSION_COPY;
 }
 
-static int convert(struct conversion *conversion, struct vcs_error *err)
+static uint64_t flags(void)
 {
-	struct convert_report *report = &conversion->report;
+	return (opts.dry_run ? VCS_CONVERT_DRY_RUN : 0) |
+	       (opts.missing == MISSING_PAD ? VCS_CONVERT_PAD_MISSING : 0) |
+	       (opts.force ? VCS_CONVERT_FORCE : 0) | (opts.all_refs ? VCS_CONVERT_ALL_REFS : 0) |
+	       (opts.detect_collisions ? VCS_CONVERT_DETECT_COLLISIONS : 0);
+}
 
+static int convert(struct conversion *conversion, const struct progress *progress,
+		   struct vcs_error *err)
+{
+	struct vcs_convert_options how =
+		progress_convert_options(progress, opts.hash, opts.threads);
+	const char *source = conversion->source, *destination = conversion->destination;
+
+	how.flags = flags();
+	how.map_files = string_list_argv(&opts.map_files);
+	how.submodules = string_list_argv(&opts.submodules);
+	how.refs = string_list_argv(&opts.refs);
+	how.excludes = string_list_argv(&opts.excludes);
+	how.memory = opts.memory;
 	if (opts.update)
-		return convert_update(report, conversion->source, conversion->destination,
-				      &opts.convert, err);
+		return vcs_convert_update(&conversion->report, source, destination, &how, err);
+	if (destination)
+		return vcs_convert_copy(&conversion->report, source, destination, &how, err);
+	if (convert_check_in_place(&how, err))
+		return STATUS_USAGE;
 	if (opts.undo)
-		return convert_undo(report, conversion->source, &opts.convert, err);
-	if (!opts.convert.hash)
-		opts.convert.hash = hash_sha256();
-	if (opts.in_place)
-		return convert_in_place(report, conversion->source, &opts.convert, err);
-	return convert_copy(report, conversion->source, conversion->destination, &opts.convert,
-			    err);
+		return vcs_convert_undo(&conversion->report, source, &how, err);
+	return vcs_convert_in_place(&conversion->report, source, &how, err);
 }
 
 static int run(const struct arguments *args, struct vcs_error *err)
 {
 	struct conversion conversion = { .source = args->operands[0] };
 	double start = clock_seconds();
+	const struct progress *progress;
 	static struct stats stats;
 	int rc = check_usage(args, err);
 
@@ -137,26 +148,25 @@ static int run(const struct arguments *args, struct vcs_error *err)
 		return rc;
 	conversion.destination = args->count == 2 ? args->operands[1] : NULL;
 	conversion.mode = mode();
-	opts.convert.pad_missing = opts.missing == MISSING_PAD;
-	opts.convert.memory = opts.memory;
-	opts.convert.progress = progress_start(opts.quiet);
+	progress = progress_start(opts.quiet);
 	if (opts.stats) {
-		stats_start(&stats, opts.convert.progress);
-		opts.convert.progress = &stats.progress;
+		stats_start(&stats, progress);
+		progress = &stats.progress;
 		conversion.stats = &stats;
 	}
-	rc = convert(&conversion, err);
+	rc = convert(&conversion, progress, err);
 	if (opts.stats)
 		stats_stop(&stats);
 	conversion.seconds = clock_seconds() - start;
 	progress_clear();
-	if (!conversion.destination)
-		conversion.source = conversion.destination = conversion.report.repository;
-	if (!rc || conversion.report.status == CONVERT_CHOICE_NEEDED) {
+	if (!rc || conversion_needs_choice(&conversion)) {
+		if (!conversion.destination)
+			conversion.source = conversion.destination =
+				conversion.report->inner.repository;
 		tell(&conversion);
 		err->message[0] = '\0';
 	}
-	convert_report_release(&conversion.report);
+	vcs_report_free(conversion.report);
 	return rc;
 }
 
@@ -171,7 +181,7 @@ const struct command convert_command = {
 	.description =
 		"Makes DST a new bare repository with SRC's objects, refs and HEAD under another\n"
 		"hash, and a table that keeps every old id working. Every object is checked\n"
-		"against its name. SRC is only read, and DST appears whole or not at all.\n"
+		"against its id. SRC is only read, and DST appears whole or not at all.\n"
 		"\n"
 		"--update brings such a DST level with SRC again, in either direction. It\n"
 		"remembers the last --refs and --exclude until it is given --all-refs.\n"

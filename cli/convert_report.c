@@ -77,7 +77,7 @@ static void json_object_lists(struct json *json, const struct convert_report *re
 
 void conversion_print_json(const struct conversion *conversion)
 {
-	const struct convert_report *report = &conversion->report;
+	const struct convert_report *report = &conversion->report->inner;
 	struct json json = { 0 };
 
 	json_begin_object(&json, NULL);
@@ -141,7 +141,7 @@ static void append_absent(struct buffer *text, const struct report_items *list, 
 
 static void append_totals(struct buffer *text, const struct conversion *conversion)
 {
-	const struct convert_report *report = &conversion->report;
+	const struct convert_report *report = &conversion->report->inner;
 
 	buffer_append_string(text,
 			     report->status == CONVERT_DRY_RUN ? "Would convert " : "Converted ");
@@ -187,27 +187,27 @@ static void append_oddities(struct buffer *text, const struct convert_report *re
 
 static void append_nothing_to_do(struct buffer *text, const struct conversion *conversion)
 {
-	const char *hash = conversion->report.to->name;
+	const char *hash = conversion->report->inner.to->name;
 
 	if (conversion->mode == CONVERSION_IN_PLACE)
 		buffer_printf(text, "%s already uses %s", conversion->destination, hash);
 	else if (conversion->mode == CONVERSION_UPDATE)
 		buffer_printf(text, "%s is already level with %s%s", conversion->destination,
 			      conversion->source,
-			      conversion->report.filtered ? " in the chosen refs" : "");
+			      conversion->report->inner.filtered ? " in the chosen refs" : "");
 	else
 		buffer_printf(text, "%s is already the %s conversion of %s",
 			      conversion->destination, hash, conversion->source);
 	/* A warning tells of a swap that was finished, or of stragglers that were taken in. */
 	buffer_append_string(text, conversion->mode == CONVERSION_IN_PLACE &&
-						   conversion->report.warnings.count ?
+						   conversion->report->inner.warnings.count ?
 					   "." :
 					   "; nothing to do.");
 }
 
 static void append_whereabouts(struct buffer *text, const struct conversion *conversion)
 {
-	const struct convert_report *report = &conversion->report;
+	const struct convert_report *report = &conversion->report->inner;
 
 	for (size_t i = 0; i < report->submodules.count; i++)
 		buffer_printf(text, "%s\n  %s",
@@ -230,7 +230,7 @@ static void append_whereabouts(struct buffer *text, const struct conversion *con
 
 void conversion_print_summary(const struct conversion *conversion)
 {
-	const struct convert_report *report = &conversion->report;
+	const struct convert_report *report = &conversion->report->inner;
 	struct buffer text = { 0 }, inert = { 0 };
 
 	if (report->status == CONVERT_ALREADY_DONE) {
@@ -255,7 +255,7 @@ void conversion_print_summary(const struct conversion *conversion)
 
 void conversion_print_warnings(const struct conversion *conversion)
 {
-	const struct convert_report *report = &conversion->report;
+	const struct convert_report *report = &conversion->report->inner;
 	struct buffer list = { 0 };
 
 	for (size_t i = 0; i < report->warnings.count; i++)
@@ -282,7 +282,7 @@ void conversion_print_warnings(const struct conversion *conversion)
 
 void conversion_print_choice(const struct conversion *conversion)
 {
-	const struct convert_report *report = &conversion->report;
+	const struct convert_report *report = &conversion->report->inner;
 	struct buffer list = { 0 };
 
 	conversion_print_warnings(conversion);

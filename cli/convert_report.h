@@ -3,8 +3,8 @@
 
 /* Tells what a conversion did. */
 
+#include "api/convert.h"
 #include "cli/support/stats.h"
-#include "objects/convert/report.h"
 
 enum conversion_mode {
 	CONVERSION_COPY,
@@ -19,15 +19,20 @@ struct conversion {
 	const char *destination;
 	double seconds;
 	const struct stats *stats; /* may be NULL */
-	struct convert_report report;
+	struct vcs_report *report;
 };
+
+static inline bool conversion_needs_choice(const struct conversion *conversion)
+{
+	return conversion->report && conversion->report->inner.status == CONVERT_CHOICE_NEEDED;
+}
 
 void conversion_print_json(const struct conversion *conversion);
 /* The closing summary, on standard output. */
 void conversion_print_summary(const struct conversion *conversion);
 /* What the user must not miss, on standard error. */
 void conversion_print_warnings(const struct conversion *conversion);
-/* The absent commits that have no name, and the remedies. */
+/* The absent commits whose new ids are unknown, and the remedies. */
 void conversion_print_choice(const struct conversion *conversion);
 
 #endif

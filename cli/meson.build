@@ -37,11 +37,10 @@ commands = [
   'count_objects',
 ]
 cli_sources = files('cat_file_batch.c', 'convert_report.c', 'verify.c')
-cli_dependencies = [core_dep]
+cli_dependencies = [declare_dependency(link_with: api), core_dep]
 
 subdir('bench')
 subdir('checksum')
-subdir('map')
 subdir('support')
 
 each_command = []

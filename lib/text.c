@@ -78,11 +78,12 @@ int text_decode(struct buffer *text, struct vcs_error *err)
 
 int string_list_adopt(struct string_list *list, char *text, struct vcs_error *err)
 {
-	if (!text || ARRAY_RESERVE(list->items, list->capacity, list->count + 1, err)) {
+	if (!text || ARRAY_RESERVE(list->items, list->capacity, list->count + 2, err)) {
 		free(text);
 		return error_no_memory(err);
 	}
 	list->items[list->count++] = text;
+	list->items[list->count] = NULL;
 	return 0;
 }
 

@@ -22,12 +22,17 @@ const char *text_check_mark(struct span *text);
 /* Converts @text to UTF-8 if it is UTF-16. Without a mark, that must begin with ASCII. */
 MUST_CHECK int text_decode(struct buffer *text, struct vcs_error *err);
 
-/* Owns its strings; zero-initialise. */
+/* Owns its strings; zero-initialise. Adding one puts a NULL after it, as in argv. */
 struct string_list {
 	char **items;
 	size_t count;
 	size_t capacity;
 };
+
+static inline const char *const *string_list_argv(const struct string_list *list)
+{
+	return (const char *const *)list->items;
+}
 
 MUST_CHECK int string_list_add(struct string_list *list, const char *text, struct vcs_error *err);
 /* Takes @text over, also on failure. NULL is a failed allocation, as from string_format(). */

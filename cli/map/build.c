@@ -1,9 +1,8 @@
-#include "objects/convert/tables/build.h"
-
 #include <stdio.h>
 
+#include "api/handle.h"
+#include "api/map.h"
 #include "cli/convert_report.h"
-#include "cli/map/choose.h"
 #include "cli/support/command.h"
 #include "cli/support/human.h"
 #include "cli/support/json.h"
@@ -12,34 +11,36 @@
 static const char *const missing_choices[] = { "error", "pad", NULL };
 
 static struct {
-	struct convert_options convert;
+	const struct vcs_hash *compat;
+	struct string_list map_files, submodules;
+	unsigned threads;
 	int pad; /* an index into missing_choices */
 	bool json;
 	bool quiet;
 } opts;
 
 static const struct option options[] = {
-	{ 0, "compat", OPTION_FORMAT, .hash = &opts.convert.hash,
+	{ 0, "compat", OPTION_FORMAT, .hash = &opts.compat,
 	  .help = "the other hash (default: that of the only table)" },
-	{ 0, "map", OPTION_FILE, .list = &opts.convert.map_files,
-	  .help = "name absent commits from a `vcs map export`" },
-	{ 0, "submodule", OPTION_DIRECTORY, .list = &opts.convert.submodules, .value_name = "REPO",
-	  .help = "name gitlinks from a submodule's repository" },
+	{ 0, "map", OPTION_FILE, .list = &opts.map_files,
+	  .help = "take absent commits' ids from a `vcs map export`" },
+	{ 0, "submodule", OPTION_DIRECTORY, .list = &opts.submodules, .value_name = "REPO",
+	  .help = "take gitlinks' ids from a submodule's repository" },
 	{ 0, "missing", OPTION_CHOICE, .choice = &opts.pad, .choices = missing_choices,
-	  .help = "stop at absent commits with no name, or pad their ids" },
-	THREADS_OPTION(&opts.convert.threads),
+	  .help = "stop at absent commits with no new id, or pad the old" },
+	THREADS_OPTION(&opts.threads),
 	JSON_OPTION(&opts.json),
 	QUIET_OPTION(&opts.quiet),
 	{ 0 },
 };
 
-static void print_json(const struct table_growth *growth, const struct convert_report *report)
+static void print_json(const struct table_growth *growth, const struct vcs_hash *hash)
 {
 	struct json json = { 0 };
 
 	json_begin_object(&json, NULL);
 	json_string(&json, "status", "built");
-	json_string(&json, "compat", report->to->name);
+	json_string(&json, "compat", hash->name);
 	json_uint(&json, "added", growth->added);
 	json_uint(&json, "known", growth->known);
 	json_end_object(&json);
@@ -47,51 +48,50 @@ static void print_json(const struct table_growth *growth, const struct convert_r
 
 static void tell_result(const struct table_growth *growth, const struct conversion *conversion)
 {
-	const struct vcs_hash *hash = conversion->report.to;
+	const struct vcs_hash *hash = vcs_report_to(conversion->report);
 
 	conversion_print_warnings(conversion);
 	if (opts.json)
-		print_json(growth, &conversion->report);
+		print_json(growth, hash);
 	else if (!opts.quiet)
 		printf("Added %s pair%s to the %s table; %s there already.\n",
 		       human_count(growth->added).text, plural(growth->added), hash->name,
 		       human_count(growth->known).text);
 }
 
-static int build(struct vcs_repo *repo, struct vcs_error *err)
+static int build(struct vcs_repository *repo, struct vcs_error *err)
 {
-	struct conversion conversion = { .source = repo->common_dir };
+	struct conversion conversion = { .source = repo->inner->common_dir };
+	struct vcs_convert_options how =
+		progress_convert_options(progress_start(opts.quiet), opts.compat, opts.threads);
 	struct table_growth growth;
 	int rc;
 
-	opts.convert.pad_missing = opts.pad;
-	opts.convert.progress = progress_start(opts.quiet);
-	rc = table_build(&growth, &conversion.report, repo, &opts.convert, err);
+	how.flags = opts.pad ? VCS_CONVERT_PAD_MISSING : 0;
+	how.map_files = string_list_argv(&opts.map_files);
+	how.submodules = string_list_argv(&opts.submodules);
+	rc = map_build(&growth, &conversion.report, repo, &how, err);
 	progress_clear();
 	if (!rc) {
 		tell_result(&growth, &conversion);
-	} else if (conversion.report.status == CONVERT_CHOICE_NEEDED) {
+	} else if (conversion_needs_choice(&conversion)) {
 		conversion_print_choice(&conversion);
 		if (opts.json)
 			conversion_print_json(&conversion);
 		err->message[0] = '\0';
 	}
-	convert_report_release(&conversion.report);
+	vcs_report_free(conversion.report);
 	return rc;
 }
 
 static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 {
-	struct vcs_repo *repo = NULL;
-	int rc = repo_discover(&repo, err);
+	struct vcs_repository *repo = NULL;
+	int rc = vcs_repository_discover(&repo, err);
 
 	if (!rc)
-		rc = repo_check_unquarantined(repo, "build a table", err);
-	if (!rc)
-		rc = table_choose_hash(&opts.convert.hash, repo, err);
-	if (!rc)
 		rc = build(repo, err);
-	repo_free(repo);
+	vcs_repository_free(repo);
 	return rc;
 }
 
@@ -101,8 +101,8 @@ const struct command map_build_command = {
 	.summary = "Compute a translation table from the objects",
 	.usage = "[--compat=ALG] [OPTIONS]",
 	.description =
-		"Names every object under ALG, and records the pairs that the table lacks: all of\n"
-		"them in a fresh clone, and later those of the objects that git has added.\n"
+		"Translates every object to ALG, and records the pairs that the table lacks: all\n"
+		"of them in a fresh clone, and later those of the objects that git has added.\n"
 		"Recorded pairs never change. It is safe to interrupt and to run again.\n"
 		"\n"
 		"Gitlinks, shallow boundaries and merge tags may name commits that are not here.\n"

@@ -1,7 +1,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/map/choose.h"
+#include "api/handle.h"
+#include "api/map.h"
 #include "cli/support/command.h"
 #include "cli/support/message.h"
 #include "cli/support/output.h"
@@ -111,18 +112,19 @@ static int export_table(const struct vcs_repo *repo, const struct map_table *tab
 
 static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 {
-	const struct map_table *table;
-	struct vcs_repo *repo = NULL;
+	struct vcs_repository *repo;
+	struct vcs_map *map = NULL;
 	int rc;
 
 	if (opts.ref && opts.format != FORMAT_NOTES)
 		return usage_error(err, "--ref goes only with --format=notes");
-	rc = repo_discover(&repo, err);
+	rc = vcs_repository_discover(&repo, err);
 	if (!rc)
-		rc = table_choose(&table, repo, opts.compat, err);
+		rc = map_choose(&map, repo, opts.compat, false, err);
 	if (!rc)
-		rc = export_table(repo, table, err);
-	repo_free(repo);
+		rc = export_table(repo->inner, map->table, err);
+	vcs_map_free(map);
+	vcs_repository_free(repo);
 	return rc;
 }
 

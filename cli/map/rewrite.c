@@ -2,7 +2,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cli/map/choose.h"
+#include "api/handle.h"
+#include "api/map.h"
 #include "cli/support/command.h"
 #include "cli/support/human.h"
 #include "cli/support/output.h"
@@ -81,19 +82,24 @@ static int filter_files(struct renamer *renamer, const struct arguments *args,
 static int run(const struct arguments *args, struct vcs_error *err)
 {
 	struct renamer renamer = { .from = opts.reverse ? MAP_OWN : MAP_OTHER };
+	struct vcs_repository *repo;
+	struct vcs_map *map = NULL;
 	int rc;
 
 	if (opts.min_digits < OID_MIN_ABBREV || opts.min_digits > MAX_MIN_DIGITS)
 		return usage_error(err, "--min-digits must be between %d and %d", OID_MIN_ABBREV,
 				   MAX_MIN_DIGITS);
-	rc = repo_discover(&renamer.repo, err);
-	if (!rc && opts.reverse)
-		rc = table_choose(&renamer.only, renamer.repo, opts.compat, err);
-	else if (!rc)
-		rc = table_choose_any(&renamer.maps, &renamer.only, renamer.repo, opts.compat, err);
+	rc = vcs_repository_discover(&repo, err);
 	if (!rc)
+		rc = map_choose(&map, repo, opts.compat, !opts.reverse, err);
+	if (!rc) {
+		renamer.repo = repo->inner;
+		renamer.maps = map->set;
+		renamer.only = map->table;
 		rc = filter_files(&renamer, args, err);
-	repo_free(renamer.repo);
+	}
+	vcs_map_free(map);
+	vcs_repository_free(repo);
 	renamer_release(&renamer);
 	return rc;
 }

@@ -1,9 +1,7 @@
-#include "objects/convert/tables/verify.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/map/choose.h"
+#include "api/map.h"
 #include "cli/support/command.h"
 #include "cli/support/human.h"
 #include "cli/support/json.h"
@@ -20,7 +18,7 @@ static const struct {
 
 static struct {
 	const struct vcs_hash *compat;
-	struct convert_options convert;
+	unsigned threads;
 	bool json;
 	bool quiet;
 } opts;
@@ -28,7 +26,7 @@ static struct {
 static const struct option options[] = {
 	{ 0, "compat", OPTION_FORMAT, .hash = &opts.compat,
 	  .help = "check only the table for ALG" },
-	THREADS_OPTION(&opts.convert.threads),
+	THREADS_OPTION(&opts.threads),
 	JSON_OPTION(&opts.json),
 	QUIET_OPTION(&opts.quiet),
 	{ 0 },
@@ -111,9 +109,11 @@ static void print_verdict(const struct table_verdict *verdict, const struct vcs_
 	print_count(verdict->unlisted, "without an entry; `vcs map build` adds them");
 }
 
-static int verify(struct verdicts *verdicts, struct vcs_repo *repo, const struct map_table *table,
-		  struct vcs_error *err)
+static int verify(struct verdicts *verdicts, struct vcs_repository *repo,
+		  const struct map_table *table, struct vcs_error *err)
 {
+	const struct vcs_convert_options how = progress_convert_options(
+		progress_start(opts.quiet), map_table_hash(table, MAP_OTHER), opts.threads);
 	int rc = ARRAY_RESERVE(verdicts->items, verdicts->capacity, verdicts->count + 1, err);
 	struct table_verdict *verdict;
 
@@ -121,34 +121,34 @@ static int verify(struct verdicts *verdicts, struct vcs_repo *repo, const struct
 		return rc;
 	verdict = &verdicts->items[verdicts->count++];
 	*verdict = (struct table_verdict){ 0 };
-	opts.convert.hash = map_table_hash(table, MAP_OTHER);
-	rc = table_verify(verdict, repo, &opts.convert, err);
+	rc = map_verify(verdict, repo, &how, err);
 	progress_clear();
 	verdicts->faulty |= verdict->wrong_count > 0;
 	if (!rc && !opts.json)
-		print_verdict(verdict, repo->hash);
+		print_verdict(verdict, vcs_repository_hash(repo));
 	return rc;
 }
 
-static int verify_chosen(struct verdicts *verdicts, struct vcs_repo *repo, struct vcs_error *err)
+static int verify_chosen(struct verdicts *verdicts, struct vcs_repository *repo,
+			 struct vcs_error *err)
 {
-	const struct map_table *only, *table;
-	const struct map_set *maps;
-	int rc = table_choose_any(&maps, &only, repo, opts.compat, err);
+	const struct map_table *table;
+	struct vcs_map *map;
+	int rc = map_choose(&map, repo, opts.compat, true, err);
 
-	verdicts->own = repo->hash;
-	opts.convert.progress = progress_start(opts.quiet);
-	for (size_t i = 0; !rc && (table = map_set_at(maps, i)); i++)
-		if (!only || table == only)
+	verdicts->own = vcs_repository_hash(repo);
+	for (size_t i = 0; !rc && (table = map_set_at(map->set, i)); i++)
+		if (!map->table || table == map->table)
 			rc = verify(verdicts, repo, table, err);
+	vcs_map_free(map);
 	return rc;
 }
 
 static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 {
 	struct verdicts verdicts = { 0 };
-	struct vcs_repo *repo = NULL;
-	int rc = repo_discover(&repo, err);
+	struct vcs_repository *repo = NULL;
+	int rc = vcs_repository_discover(&repo, err);
 
 	if (!rc)
 		rc = verify_chosen(&verdicts, repo, err);
@@ -157,7 +157,7 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 	for (size_t i = 0; i < verdicts.count; i++)
 		free(verdicts.items[i].wrong);
 	free(verdicts.items);
-	repo_free(repo);
+	vcs_repository_free(repo);
 	return !rc && verdicts.faulty ? STATUS_NO : rc;
 }
 

@@ -7,10 +7,16 @@
 VCS_BEGIN_DECLS
 
 enum vcs_convert_flag {
-	VCS_CONVERT_DRY_RUN = 1 << 0,	  /**< Check and report, but write nothing. */
-	VCS_CONVERT_PAD_MISSING = 1 << 1, /**< Name absent commits by padding their old ids. */
-	VCS_CONVERT_FORCE = 1 << 2,	  /**< Update or undo even over newer work. */
-	VCS_CONVERT_ALL_REFS = 1 << 3	  /**< An update forgets the last refs and excludes. */
+	/** Check and report, but write nothing. */
+	VCS_CONVERT_DRY_RUN = 1 << 0,
+	/** Translate absent commits by padding their old ids. */
+	VCS_CONVERT_PAD_MISSING = 1 << 1,
+	/** Update or undo even over newer work. */
+	VCS_CONVERT_FORCE = 1 << 2,
+	/** An update forgets the last refs and excludes. */
+	VCS_CONVERT_ALL_REFS = 1 << 3,
+	/** Refuse a SHA-1 source with a collision attack, with VCS_ECONFLICT. Needs libgit2. */
+	VCS_CONVERT_DETECT_COLLISIONS = 1 << 4
 };
 
 /**
@@ -25,7 +31,7 @@ struct vcs_convert_options {
 	/** The new object format: by default SHA-256, or in an update the destination's. */
 	const struct vcs_hash *hash;
 	uint64_t flags;		       /**< A set of enum vcs_convert_flag. */
-	const char *const *map_files;  /**< Tables as text that name absent commits. */
+	const char *const *map_files;  /**< Tables as text, for absent commits. */
 	const char *const *submodules; /**< Repositories that hold absent commits. */
 	const char *const *refs;       /**< Globs: take only these refs. Not in place. */
 	const char *const *excludes;   /**< Globs: leave these out. Not in place. */
@@ -43,7 +49,7 @@ struct vcs_report;
  * a table back. It appears whole or not at all, and @source is only read.
  *
  * For this and the next three calls, @report and @options may be NULL. *report is set on success
- * and with VCS_ECHOICE, when its VCS_REPORT_UNNAMED lists the absent commits that need a name; the
+ * and with VCS_ECHOICE, when its VCS_REPORT_UNNAMED lists the absent commits that need an id; the
  * caller releases it with vcs_report_free(). After other failures it is NULL. Conversions of
  * different repositories may run concurrently.
  */

@@ -12,13 +12,14 @@ import pytest
 
 from support.commands import ROOT, VCS, git, run, vcs
 from support.convert import rev
+from support.libgit2 import REFUSING
 from support.state import files, snapshot
 
 BUILD = Path(VCS).parents[1]
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 EXAMPLES = sorted((ROOT / "docs/examples").glob("*.c"))
-EINVALID, ECHOICE, ECANCELLED = "-5", "-11", "-13"
-DRY_RUN, PAD_MISSING = 1, 2
+EINVALID, ECONFLICT, ECHOICE, ECANCELLED = "-5", "-10", "-11", "-13"
+DRY_RUN, PAD_MISSING, DETECT_COLLISIONS = 1, 2, 16
 
 
 def introspect(topic):
@@ -245,6 +246,31 @@ def test_absent_commits_need_a_choice(client):
     report = convert(client, "copy", repo, "copy.git")
     assert (report["status"], report["unnamed"]) == (ECHOICE, f"{absent} module")
     assert convert(client, "copy", repo, "copy.git", flags=PAD_MISSING)["padded"] == f"{absent} module"
+
+
+@pytest.mark.parametrize("mode", ["copy", "update", "in-place"])
+def test_collision_detection(client, stand_in, mode):
+    repo = make_history("repo", "sha1")
+    if mode == "update":
+        convert(client, "copy", repo, "copy.git")
+        add_commit(repo, 1)
+    attacked = partial(client, env=stand_in[REFUSING])
+    assert convert(attacked, mode, repo, "copy.git", flags=DETECT_COLLISIONS)["status"] == ECONFLICT
+    assert convert(client, mode, repo, "copy.git", flags=DETECT_COLLISIONS | DRY_RUN)["status"] == "0"
+    assert convert(attacked, mode, repo, "copy.git")["status"] == "0"
+
+
+def test_convert_and_map_do_not_go_round_the_library():
+    def used_by(pattern):
+        return symbols("--undefined-only", *BUILD.glob(pattern))
+
+    library = set().union(*(used_by(f"api/libvcs-api.a.p/{name}.c.o") for name in ("convert", "map", "repository")))
+    below = symbols("--extern-only", "--defined-only", *BUILD.glob("libvcs-core.a.p/objects_[cr]*.o"))
+    wrapped = library & below
+    assert {"convert_copy", "repo_discover"} <= wrapped
+    for pattern in ("cli/vcs.p/convert*.c.o", "cli/vcs.p/map_*.c.o"):
+        assert not used_by(pattern) & (wrapped | {"map_set_open", "repo_maps"})
+    assert used_by("cli/vcs.p/convert.c.o") >= {f"vcs_convert_{how}" for how in ("copy", "update", "in_place", "undo")}
 
 
 @pytest.mark.parametrize("mode", ["copy", "update", "in-place"])
