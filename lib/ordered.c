@@ -10,7 +10,7 @@ struct result {
 	bool ready;
 };
 
-struct queue {
+struct ordered_queue {
 	const struct ordered_job *job;
 	pthread_mutex_t lock;
 	pthread_cond_t drained;
@@ -23,7 +23,7 @@ struct queue {
 };
 
 /* Called and returns with the lock held, but consumes without it. */
-static int consume_ready(struct queue *queue, unsigned worker, struct vcs_error *err)
+static int consume_ready(struct ordered_queue *queue, unsigned worker, struct vcs_error *err)
 {
 	const struct ordered_job *job = queue->job;
 	int rc = 0;
@@ -49,7 +49,7 @@ static int consume_ready(struct queue *queue, unsigned worker, struct vcs_error 
 
 static int run_one(void *context, unsigned worker, size_t index, struct vcs_error *err)
 {
-	struct queue *queue = context;
+	struct ordered_queue *queue = context;
 	const struct ordered_job *job = queue->job;
 	struct buffer bytes = { 0 };
 	int rc = job->produce(job->context, worker, index, &bytes, err);
@@ -80,7 +80,7 @@ static int run_one(void *context, unsigned worker, size_t index, struct vcs_erro
 
 int ordered_run(const struct ordered_job *job, struct vcs_error *err)
 {
-	struct queue queue = {
+	struct ordered_queue queue = {
 		.job = job,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.drained = PTHREAD_COND_INITIALIZER,

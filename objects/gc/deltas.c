@@ -24,7 +24,7 @@
 /* A delta has to save more than the pointer to its base can cost. */
 #define DELTA_OVERHEAD 20
 
-struct search {
+struct delta_search {
 	struct repack *repack;
 	struct sort_item *candidates;
 	size_t count;
@@ -43,7 +43,7 @@ struct slot {
 	struct delta_index index;
 };
 
-struct window {
+struct delta_window {
 	struct repack *repack;
 	struct repack_worker *worker;
 	struct slot *slots; /* the target, then the bases to try, likeliest first */
@@ -56,7 +56,7 @@ static void reuse_stored_deltas(struct repack *repack)
 {
 	const struct inventory *inventory = &repack->inventory;
 
-	/* Backwards, so that an object's height is final before its base hears of it. */
+	/* Backwards, so that an object's height is final before its base's is computed from it. */
 	for (uint32_t i = inventory->count; i--;) {
 		uint32_t number = inventory->forest[i], base = inventory->objects[number].base;
 		struct item *item = &repack->items[number];
@@ -71,7 +71,7 @@ static void reuse_stored_deltas(struct repack *repack)
 	}
 }
 
-static int list_candidates(struct search *search, struct vcs_error *err)
+static int list_candidates(struct delta_search *search, struct vcs_error *err)
 {
 	const struct repack *repack = search->repack;
 
@@ -89,8 +89,8 @@ static int list_candidates(struct search *search, struct vcs_error *err)
 	return sort_by_key(search->candidates, search->count, repack->threads, err);
 }
 
-/* Between names where it can, so that the versions of a file stay together. */
-static void cut_stretches(struct search *search)
+/* Cuts between paths where it can, so that the versions of a file stay together. */
+static void cut_stretches(struct delta_search *search)
 {
 	const struct sort_item *candidates = search->candidates;
 	size_t start = 0;
@@ -120,7 +120,7 @@ static bool were_compared(const struct repack *repack, uint32_t first, uint32_t 
 }
 
 /* The largest delta against @base that is worth having; 0 if there is no point in trying. */
-static size_t size_to_beat(const struct window *window, const struct slot *base)
+static size_t size_to_beat(const struct delta_window *window, const struct slot *base)
 {
 	const struct repack *repack = window->repack;
 	const struct slot *target = window->slots;
@@ -140,7 +140,7 @@ static size_t size_to_beat(const struct window *window, const struct slot *base)
 	return to->size >= from->size + limit ? 0 : (size_t)limit;
 }
 
-static int load(struct slot *slot, struct window *window, struct vcs_error *err)
+static int load(struct slot *slot, struct delta_window *window, struct vcs_error *err)
 {
 	enum vcs_object_type type;
 
@@ -152,7 +152,7 @@ static int load(struct slot *slot, struct window *window, struct vcs_error *err)
 }
 
 /* Leaves @window->trial empty unless it is better than @window->best. */
-static int try_base(struct window *window, struct slot *base, struct vcs_error *err)
+static int try_base(struct delta_window *window, struct slot *base, struct vcs_error *err)
 {
 	struct slot *target = window->slots;
 	size_t limit = size_to_beat(window, base);
@@ -175,7 +175,7 @@ static int try_base(struct window *window, struct slot *base, struct vcs_error *
 	return rc;
 }
 
-static int keep_best_delta(struct window *window, uint32_t base, struct vcs_error *err)
+static int keep_best_delta(struct delta_window *window, uint32_t base, struct vcs_error *err)
 {
 	struct item *item = &window->repack->items[window->slots->number];
 	struct buffer *compressed = &window->trial;
@@ -197,7 +197,7 @@ static int keep_best_delta(struct window *window, uint32_t base, struct vcs_erro
 	return 0;
 }
 
-static void move_to_front(struct window *window, size_t position)
+static void move_to_front(struct delta_window *window, size_t position)
 {
 	struct slot moved = window->slots[position];
 
@@ -212,7 +212,7 @@ static void slot_release(struct slot *slot)
 }
 
 /* The oldest slot's memory serves the new target. */
-static void admit(struct window *window, uint32_t number)
+static void admit(struct delta_window *window, uint32_t number)
 {
 	size_t memory = 0, count = 0;
 
@@ -229,7 +229,7 @@ static void admit(struct window *window, uint32_t number)
 					  .index = window->slots->index };
 }
 
-static int find_base(struct window *window, struct vcs_error *err)
+static int find_base(struct delta_window *window, struct vcs_error *err)
 {
 	size_t best = 0;
 	int rc = 0;
@@ -256,9 +256,9 @@ static int find_base(struct window *window, struct vcs_error *err)
 
 static int search_stretch(void *context, unsigned worker, size_t stretch, struct vcs_error *err)
 {
-	struct search *search = context;
+	struct delta_search *search = context;
 	struct repack *repack = search->repack;
-	struct window window = {
+	struct delta_window window = {
 		.repack = repack,
 		.worker = &repack->workers[worker],
 		.slots = array_new(repack->window + 1, sizeof(*window.slots)),
@@ -282,7 +282,7 @@ static int search_stretch(void *context, unsigned worker, size_t stretch, struct
 
 int repack_find_deltas(struct repack *repack, struct vcs_error *err)
 {
-	struct search search = {
+	struct delta_search search = {
 		.repack = repack,
 		.candidates = array_new(repack->count, sizeof(*search.candidates)),
 		.stretches = array_new((size_t)repack->count + 1, sizeof(*search.stretches)),

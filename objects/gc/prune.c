@@ -1,6 +1,6 @@
 /*
- * All that gc deletes. git's repackers take no lock, and each deletes in favour of its own new
- * pack, so a copy goes only in favour of one that none of them can mean to delete.
+ * Every deletion that gc makes. git's repackers take no lock, and each deletes in favour of its own
+ * new pack, so a copy goes only in favour of one that none of them can mean to delete.
  */
 
 #include <errno.h>
@@ -16,7 +16,7 @@
 #include "objects/store/loose.h"
 #include "objects/store/midx.h"
 
-/* No program is taken to be at one job for this long. */
+/* A file this old is assumed to belong to no running program. */
 #define LONGEST_JOB_SECONDS (24 * 60 * 60)
 
 /* The file beside @path that has @suffix in place of its own. */
@@ -26,7 +26,7 @@ static int sibling_path(struct path *out, const char *path, const char *suffix,
 	return path_format(out, err, "%.*s%s", (int)(strrchr(path, '.') - path), path, suffix);
 }
 
-/* When in doubt, it does. */
+/* True also if the check fails. */
 static bool has_sibling(const char *path, const char *suffix)
 {
 	struct path sibling;

@@ -29,7 +29,7 @@ struct delta_index_state {
 	size_t sample_capacity;
 };
 
-struct match {
+struct delta_match {
 	size_t target;
 	size_t base;
 	size_t size;
@@ -123,50 +123,51 @@ static inline size_t common_prefix(const uint8_t *a, const uint8_t *b, size_t li
 	return size;
 }
 
-struct encoder {
+struct delta_encoder {
 	const struct delta_index_state *index;
 	struct span target;
 	struct buffer *out;
-	size_t written;	   /* how much of the target @out gives */
-	struct match held; /* not written yet, since the next match may reach back over it */
+	size_t written;		 /* how much of the target @out gives */
+	struct delta_match held; /* not written yet, since the next match may reach back over it */
 };
 
-static inline size_t end_of(struct match match)
+static inline size_t end_of(struct delta_match match)
 {
 	return match.target + match.size;
 }
 
-static inline struct match grow_forwards(const struct encoder *encoder, size_t target, size_t base)
+static inline struct delta_match grow_forwards(const struct delta_encoder *encoder, size_t target,
+					       size_t base)
 {
 	struct span from = encoder->index->base;
 	size_t limit = MIN_OF(encoder->target.size - target, from.size - base);
 
-	return (struct match){
+	return (struct delta_match){
 		target, base, common_prefix(encoder->target.data + target, from.data + base, limit)
 	};
 }
 
-static inline struct match grow_backwards(const struct encoder *encoder, struct match match,
-					  size_t floor)
+static inline struct delta_match grow_backwards(const struct delta_encoder *encoder,
+						struct delta_match match, size_t floor)
 {
 	const uint8_t *target = encoder->target.data, *base = encoder->index->base.data;
 
 	while (match.target > floor && match.base &&
 	       target[match.target - 1] == base[match.base - 1])
-		match = (struct match){ match.target - 1, match.base - 1, match.size + 1 };
+		match = (struct delta_match){ match.target - 1, match.base - 1, match.size + 1 };
 	return match;
 }
 
-static inline struct match best_match(const struct encoder *encoder, size_t at)
+static inline struct delta_match best_match(const struct delta_encoder *encoder, size_t at)
 {
 	const struct delta_index_state *index = encoder->index;
 	uint32_t fingerprint = fingerprint_at(encoder->target.data + at);
 	uint32_t number = index->buckets[fingerprint >> index->bucket_shift];
-	struct match best = { 0 };
+	struct delta_match best = { 0 };
 
 	for (unsigned tries = 0; number && tries < MAX_CANDIDATES && best.size < GOOD_MATCH;
 	     tries++, number = index->samples[number].next) {
-		struct match match;
+		struct delta_match match;
 
 		if (index->samples[number].fingerprint != fingerprint)
 			continue;
@@ -180,7 +181,7 @@ static inline struct match best_match(const struct encoder *encoder, size_t at)
 	return best;
 }
 
-static void write_literals(struct encoder *encoder, size_t end)
+static void write_literals(struct delta_encoder *encoder, size_t end)
 {
 	if (end > encoder->written)
 		delta_put_insert(encoder->out, span_of(encoder->target.data + encoder->written,
@@ -188,7 +189,7 @@ static void write_literals(struct encoder *encoder, size_t end)
 	encoder->written = end;
 }
 
-static void write_held(struct encoder *encoder)
+static void write_held(struct delta_encoder *encoder)
 {
 	write_literals(encoder, encoder->held.target);
 	delta_put_copy(encoder->out, (uint32_t)encoder->held.base, encoder->held.size);
@@ -196,10 +197,10 @@ static void write_held(struct encoder *encoder)
 }
 
 /* A short match is often a chance one inside a long match whose sample comes a little later. */
-static void hold(struct encoder *encoder, struct match match)
+static void hold(struct delta_encoder *encoder, struct delta_match match)
 {
 	if (encoder->held.size <= MAX_RETRACTION && match.target == end_of(encoder->held)) {
-		struct match longer = grow_backwards(encoder, match, encoder->written);
+		struct delta_match longer = grow_backwards(encoder, match, encoder->written);
 
 		if (longer.target <= encoder->held.target) {
 			encoder->held = longer;
@@ -211,19 +212,19 @@ static void hold(struct encoder *encoder, struct match match)
 }
 
 /* False once the delta is sure to take over @max_size. */
-static bool encode(struct encoder *encoder, size_t max_size)
+static bool encode(struct delta_encoder *encoder, size_t max_size)
 {
 	size_t size = encoder->target.size;
 	size_t at;
 
 	if (size && encoder->index->base.size) {
-		struct match start = grow_forwards(encoder, 0, 0);
+		struct delta_match start = grow_forwards(encoder, 0, 0);
 
 		if (start.size >= WINDOW)
 			encoder->held = start;
 	}
 	for (at = end_of(encoder->held); at + WINDOW <= size;) {
-		struct match match = best_match(encoder, at);
+		struct delta_match match = best_match(encoder, at);
 
 		if (match.size) {
 			hold(encoder, match);
@@ -244,7 +245,7 @@ static bool encode(struct encoder *encoder, size_t max_size)
 int delta_create(struct buffer *out, const struct delta_index *index, struct span target,
 		 size_t max_size, struct vcs_error *err)
 {
-	struct encoder encoder = { .index = index->state, .target = target, .out = out };
+	struct delta_encoder encoder = { .index = index->state, .target = target, .out = out };
 
 	buffer_clear(out);
 	delta_put_header(out, index->state->base.size, target.size);

@@ -3,7 +3,7 @@
 #include "objects/convert/pipeline/locate.h"
 #include "objects/convert/pipeline/phases.h"
 
-bool give_name(struct pipeline *pipeline, uint32_t n)
+bool preset_id(struct pipeline *pipeline, uint32_t n)
 {
 	struct map_pair pair;
 
@@ -14,7 +14,7 @@ bool give_name(struct pipeline *pipeline, uint32_t n)
 		pair.flags = MAP_PADDED;
 	}
 	pipeline->new_ids[n] = pair.other;
-	pipeline->marks[n] |= NODE_GIVEN | (pair.flags & MAP_PADDED ? NODE_PADDED : 0);
+	pipeline->marks[n] |= NODE_PRESET | (pair.flags & MAP_PADDED ? NODE_PADDED : 0);
 	return true;
 }
 
@@ -39,14 +39,15 @@ static int list_absent(struct report_items *list, struct locator *locator, uint3
 				     err);
 }
 
-static bool needs_name(const struct pipeline *pipeline, uint32_t n)
+static bool needs_id(const struct pipeline *pipeline, uint32_t n)
 {
 	return (pipeline->marks[n] & (NODE_MENTIONED | NODE_REACHED | NODE_EARLIER)) ==
 	       NODE_MENTIONED;
 }
 
-/* What only unreached objects name is asked for too: finding it saves them from being left out. */
-static int ask_for_names(const struct pipeline *pipeline, struct vcs_error *err)
+/* What only unreached objects link to is asked for too: finding it saves them from being left out.
+ */
+static int ask_for_ids(const struct pipeline *pipeline, struct vcs_error *err)
 {
 	const struct pipeline_input *input = &pipeline->input;
 	struct oid_list unknown = { 0 };
@@ -57,7 +58,7 @@ static int ask_for_names(const struct pipeline *pipeline, struct vcs_error *err)
 		bool is_absent =
 			!node_is_stored(pipeline, n) && pipeline->outcomes[n] != NODE_CONVERTED;
 
-		if ((needs_name(pipeline, n) || (is_absent && !input->reachable_only)) &&
+		if ((needs_id(pipeline, n) || (is_absent && !input->reachable_only)) &&
 		    !known_ids_find(&recorded, input->given, node_id(pipeline, n)))
 			rc = oid_list_add(&unknown, node_id(pipeline, n), err);
 	}
@@ -71,17 +72,17 @@ static int ask_for_names(const struct pipeline *pipeline, struct vcs_error *err)
  * A mentioned commit counts as absent even if it lies in the store, unreached: ids must not
  * depend on what garbage has yet to be pruned.
  */
-int name_absent(struct convert_report *report, struct pipeline *pipeline, const uint32_t *referrers,
-		struct vcs_error *err)
+int map_absent(struct convert_report *report, struct pipeline *pipeline, const uint32_t *referrers,
+	       struct vcs_error *err)
 {
 	struct locator locator = { .pipeline = pipeline, .referrers = referrers };
 	struct map_pair recorded;
-	int rc = pipeline->input.find_ids ? ask_for_names(pipeline, err) : 0;
+	int rc = pipeline->input.find_ids ? ask_for_ids(pipeline, err) : 0;
 
 	for (uint32_t n = 0; !rc && n < pipeline->count; n++) {
-		if (!needs_name(pipeline, n))
+		if (!needs_id(pipeline, n))
 			continue;
-		if (!give_name(pipeline, n))
+		if (!preset_id(pipeline, n))
 			rc = list_absent(&report->unnamed, &locator, n, err);
 		else if (!known_ids_find(&recorded, pipeline->input.given, node_id(pipeline, n)))
 			rc = list_absent(&report->padded, &locator, n, err);

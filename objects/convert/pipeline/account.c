@@ -67,7 +67,7 @@ int account_for_objects(struct convert_report *report, const struct pipeline *pi
 		enum vcs_object_type type = node_type(pipeline, n);
 		struct vcs_oid stored;
 
-		/* An update also writes what the target has but could lose; that is no news. */
+		/* An update also writes what the target has but could lose; that is not counted. */
 		if (!node_is_written(pipeline, n) ||
 		    was_converted(&stored, pipeline, node_id(pipeline, n)))
 			continue;

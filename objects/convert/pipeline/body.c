@@ -12,7 +12,7 @@ static int check_link(const struct pipeline *pipeline, const struct link *link,
 {
 	uint32_t target = link->target;
 
-	if ((link->weak && pipeline->marks[target] & NODE_GIVEN) ||
+	if ((link->weak && pipeline->marks[target] & NODE_PRESET) ||
 	    pipeline->outcomes[target] == NODE_CONVERTED)
 		return 0;
 	return error_set(err, VCS_ENOTFOUND, "it refers to %s, which is %s",
@@ -166,7 +166,7 @@ static int make_commit_or_tag(struct span *out, bool *reversible, struct body_ma
 	maker->translator.context = NULL;
 	if (rc)
 		return rc;
-	/* These bytes were translated once before, to the source's, and could not be had back. */
+	/* These bytes were translated once before, to the source's, and could not be recovered. */
 	if (table && map_table_original(&original, table, node_id(pipeline, n))) {
 		*out = original;
 		return 0;

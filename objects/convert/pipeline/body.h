@@ -30,8 +30,8 @@ struct body_maker {
 bool body_fits(const struct body_maker *maker, uint32_t n, size_t held_size);
 
 /*
- * Fails with VCS_ENOTFOUND if something that @n links to has no new name. If @reversible is
- * given, it says whether the old bytes can be had back from the new.
+ * Fails with VCS_ENOTFOUND if something that @n links to has no new id. If @reversible is
+ * given, it says whether the old bytes can be recovered from the new.
  */
 MUST_CHECK int body_make(struct span *out, bool *reversible, struct body_maker *maker, uint32_t n,
 			 struct vcs_error *err);

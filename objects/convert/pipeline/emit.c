@@ -110,7 +110,7 @@ static int write_the_rest(uint64_t *size, struct pipeline *pipeline,
 			  const struct side_job *meanwhile, struct vcs_error *err)
 {
 	struct pack_emitter *emitter = &pipeline->emission->emitter;
-	struct layout *layout = &pipeline->emission->encoding.layout;
+	struct pack_layout *layout = &pipeline->emission->encoding.layout;
 	struct meter meter = { .progress = pipeline->input.options->progress, .phase = WRITING };
 	int rc;
 

@@ -3,12 +3,12 @@
 
 /*
  * Only one thread can append to the pack, so appending starts early: blobs are written by threads
- * that naming the other objects can spare. pipeline_write_pack() takes up where that ends.
+ * that translating the other objects can spare. pipeline_write_pack() takes up where that ends.
  */
 
 #include "objects/convert/pipeline/graph.h"
 
-/* Call it once the blobs are named. Without it, the calls below write nothing. */
+/* Call it once the blobs are hashed. Without it, the calls below write nothing. */
 MUST_CHECK int emit_begin(struct pipeline *pipeline, const char *common_dir, struct vcs_error *err);
 /* Writes a few blobs, unless @share of them are written or another thread is at it. */
 MUST_CHECK int emit_keep_pace(struct pipeline *pipeline, double share, struct vcs_error *err);

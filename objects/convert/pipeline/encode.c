@@ -4,6 +4,7 @@
 
 #include "objects/convert/pipeline/body.h"
 #include "objects/pack/delta.h"
+#include "objects/store/checked.h"
 
 /*
  * Ids do not compress. A tree is worth deflating if it has half as much other text, and this much
@@ -23,14 +24,14 @@ struct object_encoder {
 	struct delta_index index;
 };
 
-/* What is read a second time is checked a second time: it may be another copy. */
+/* A blob that is read again is checked again, since the store may give another copy. */
 static int check_reread(const struct pipeline *pipeline, uint32_t n, struct vcs_oid actual,
 			struct vcs_error *err)
 {
 	if (oid_equal(&actual, &pipeline->new_ids[n]))
 		return 0;
 	return error_set(err, VCS_ECORRUPT,
-			 "one copy of blob %s does not match its name; see `vcs fsck`",
+			 "one copy of blob %s does not match its id; see `vcs fsck`",
 			 node_hex(pipeline, n).text);
 }
 
@@ -194,20 +195,6 @@ static int describe(void *context, unsigned worker, uint32_t entry, struct pack_
 	return rc;
 }
 
-struct blob_stream {
-	struct hash_state hash;
-	chunk_sink *sink;
-	void *context;
-};
-
-static int hash_and_pass_on(void *context, struct span chunk, struct vcs_error *err)
-{
-	struct blob_stream *stream = context;
-
-	hash_update(&stream->hash, chunk.data, chunk.size);
-	return stream->sink(stream->context, chunk, err);
-}
-
 static int stream_blob(void *context, unsigned worker, uint32_t entry, chunk_sink *sink,
 		       void *sink_context, struct vcs_error *err)
 {
@@ -215,15 +202,17 @@ static int stream_blob(void *context, unsigned worker, uint32_t entry, chunk_sin
 	const struct pipeline *pipeline = encoding->pipeline;
 	struct odb_reader *reader = &encoding->encoders[worker].reader;
 	uint32_t n = encoding->layout.nodes[entry];
-	struct blob_stream stream = { .sink = sink, .context = sink_context };
+	struct object_hasher hasher = { .hash = pipeline->to,
+					.sink = sink,
+					.context = sink_context };
 	struct object_info info;
 	int rc = odb_read_info(&info, reader, node_id(pipeline, n), err);
 
 	if (rc)
 		return rc;
-	object_id_begin(&stream.hash, pipeline->to, VCS_OBJECT_BLOB, info.size);
-	rc = odb_stream(reader, node_id(pipeline, n), hash_and_pass_on, &stream, err);
-	return rc ? rc : check_reread(pipeline, n, object_id_end(&stream.hash), err);
+	object_hasher_begin(&hasher, (struct object_info){ VCS_OBJECT_BLOB, info.size });
+	rc = odb_stream(reader, node_id(pipeline, n), object_hasher_write, &hasher, err);
+	return rc ? rc : check_reread(pipeline, n, object_id_end(&hasher.state), err);
 }
 
 int encoding_begin(struct pack_source *out, struct encoding *encoding,

@@ -9,7 +9,7 @@
 /* Zero-initialise. Entries can be emitted as soon as @layout has them. */
 struct encoding {
 	const struct pipeline *pipeline;
-	struct layout layout;
+	struct pack_layout layout;
 	struct object_encoder *encoders; /* by worker */
 };
 

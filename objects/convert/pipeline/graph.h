@@ -3,7 +3,7 @@
 
 /*
  * The state that the pipeline's phases share. A node is an object of the inventory, under its
- * number there, or an id that something names but no store has; those are numbered after them.
+ * number there, or an id that something links to but no store has; those are numbered after them.
  */
 
 #include "lib/arena.h"
@@ -15,7 +15,7 @@ enum node_mark {
 	NODE_REACHED = 1 << 0,	 /* by a root: failing to convert it is fatal */
 	NODE_CHOSEN = 1 << 1,	 /* to be converted */
 	NODE_MENTIONED = 1 << 2, /* by a weak link of a reached node */
-	NODE_GIVEN = 1 << 3,	 /* its new id was settled from outside */
+	NODE_PRESET = 1 << 3,	 /* its new id was recorded or padded, not computed */
 	NODE_PADDED = 1 << 4,
 	NODE_EARLIER = 1 << 5, /* converted by an earlier run */
 };
@@ -98,7 +98,7 @@ static inline struct oid_hex node_hex(const struct pipeline *pipeline, uint32_t 
 bool was_converted(struct vcs_oid *new_id, const struct pipeline *pipeline,
 		   const struct vcs_oid *old_id);
 
-/* NO_OBJECT if nothing names @id. */
+/* NO_OBJECT if nothing links to @id. */
 uint32_t node_find(const struct pipeline *pipeline, const struct vcs_oid *id);
 /* Finds or makes the node of @id. Any thread may call it, until graph_seal(). */
 MUST_CHECK int node_intern(uint32_t *out, struct pipeline *pipeline, const struct vcs_oid *id,

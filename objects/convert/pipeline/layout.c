@@ -31,7 +31,7 @@ static void choose_bases(uint32_t *bases, const struct pipeline *pipeline, bool 
 }
 
 /* Places @n after those of its bases that have no place yet. */
-static void place(struct layout *layout, uint32_t n)
+static void place(struct pack_layout *layout, uint32_t n)
 {
 	uint32_t chain = 0;
 
@@ -46,7 +46,7 @@ static void place(struct layout *layout, uint32_t n)
 }
 
 /* Each type lies together, in the source's order, which git chose for walking history. */
-static void place_type(struct layout *layout, const struct pipeline *pipeline,
+static void place_type(struct pack_layout *layout, const struct pipeline *pipeline,
 		       enum vcs_object_type type)
 {
 	for (uint32_t n = 0; n < pipeline->inventory.count; n++)
@@ -54,7 +54,7 @@ static void place_type(struct layout *layout, const struct pipeline *pipeline,
 			place(layout, n);
 }
 
-int layout_place_blobs(struct layout *layout, const struct pipeline *pipeline,
+int layout_place_blobs(struct pack_layout *layout, const struct pipeline *pipeline,
 		       struct vcs_error *err)
 {
 	uint32_t count = pipeline->inventory.count;
@@ -71,7 +71,7 @@ int layout_place_blobs(struct layout *layout, const struct pipeline *pipeline,
 	return 0;
 }
 
-void layout_place_the_rest(struct layout *layout, const struct pipeline *pipeline)
+void layout_place_the_rest(struct pack_layout *layout, const struct pipeline *pipeline)
 {
 	choose_bases(layout->bases, pipeline, false);
 	/* Commits take the longest to make for their size, so the disk catches up meanwhile. */
@@ -80,7 +80,7 @@ void layout_place_the_rest(struct layout *layout, const struct pipeline *pipelin
 	place_type(layout, pipeline, VCS_OBJECT_COMMIT);
 }
 
-void layout_release(struct layout *layout)
+void layout_release(struct pack_layout *layout)
 {
 	free(layout->nodes);
 	free(layout->entries);

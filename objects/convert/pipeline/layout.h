@@ -6,17 +6,17 @@
 #include "objects/convert/pipeline/graph.h"
 
 /* Zero-initialise. */
-struct layout {
+struct pack_layout {
 	uint32_t count;
 	uint32_t *nodes;   /* by entry */
 	uint32_t *entries; /* by node */
 	uint32_t *bases;   /* by node: the one to try a delta against, or NO_OBJECT */
 };
 
-/* Blobs come first, and may be placed before anything else is named. */
-MUST_CHECK int layout_place_blobs(struct layout *layout, const struct pipeline *pipeline,
+/* Blobs come first, and may be placed before anything else is translated. */
+MUST_CHECK int layout_place_blobs(struct pack_layout *layout, const struct pipeline *pipeline,
 				  struct vcs_error *err);
-void layout_place_the_rest(struct layout *layout, const struct pipeline *pipeline);
-void layout_release(struct layout *layout);
+void layout_place_the_rest(struct pack_layout *layout, const struct pipeline *pipeline);
+void layout_release(struct pack_layout *layout);
 
 #endif

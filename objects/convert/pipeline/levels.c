@@ -17,41 +17,41 @@ enum visit {
 	VISIT_NO_GUESS = 1 << 2,
 };
 
-struct frame {
+struct level_frame {
 	uint32_t node;
 	size_t first_pending;
 	bool guessing; /* waiting for the base; the links are not listed yet */
 };
 
-struct search {
+struct level_search {
 	struct pipeline *pipeline;
 	uint32_t *levels;
 	uint8_t *visits;
-	struct frame *frames;
+	struct level_frame *frames;
 	size_t depth;
 	size_t frame_capacity;
 	struct numbers pending; /* targets that each frame has yet to see done */
 	struct trace trace;
 };
 
-static bool is_to_be_named(const struct pipeline *pipeline, uint32_t n)
+static bool is_to_be_translated(const struct pipeline *pipeline, uint32_t n)
 {
 	return pipeline->marks[n] & NODE_CHOSEN && pipeline->outcomes[n] == NODE_PENDING;
 }
 
 static bool needs_level(const struct pipeline *pipeline, uint32_t n)
 {
-	return is_to_be_named(pipeline, n) && node_recipe(pipeline, n);
+	return is_to_be_translated(pipeline, n) && node_recipe(pipeline, n);
 }
 
-static void raise_level(struct search *search, uint32_t at_least)
+static void raise_level(struct level_search *search, uint32_t at_least)
 {
 	uint32_t *level = &search->levels[search->frames[search->depth - 1].node];
 
 	*level = MAX_OF(*level, at_least);
 }
 
-static int note_links(struct search *search, const struct link *link, const struct link *end,
+static int note_links(struct level_search *search, const struct link *link, const struct link *end,
 		      struct vcs_error *err)
 {
 	struct pipeline *pipeline = search->pipeline;
@@ -60,14 +60,14 @@ static int note_links(struct search *search, const struct link *link, const stru
 	for (; !rc && link < end; link++) {
 		uint32_t target = link->target;
 
-		if (link->weak && pipeline->marks[target] & NODE_GIVEN)
+		if (link->weak && pipeline->marks[target] & NODE_PRESET)
 			continue;
 		if (!(pipeline->marks[target] & NODE_CHOSEN)) {
 			/* Only unreached objects get here: the empty tree is theirs too. */
 			if (pipeline->outcomes[target] == NODE_CONVERTED)
 				pipeline->marks[target] |= NODE_CHOSEN;
 			else if (link->weak)
-				give_name(pipeline, target);
+				preset_id(pipeline, target);
 		} else if (needs_level(pipeline, target)) {
 			rc = numbers_add(&search->pending, target, err);
 		}
@@ -80,7 +80,7 @@ static int note_traced(void *context, const struct traced_text *found, struct vc
 	return note_links(context, found->links, found->links_end, err);
 }
 
-static int list_links(struct search *search, uint32_t n, struct vcs_error *err)
+static int list_links(struct level_search *search, uint32_t n, struct vcs_error *err)
 {
 	const struct recipe *recipe = search->pipeline->bodies[n].recipe;
 	const struct link *links = recipe_links(recipe);
@@ -101,7 +101,7 @@ static int list_links(struct search *search, uint32_t n, struct vcs_error *err)
 }
 
 /* The nearest base of @n that has a level coming, if it is worth visiting first. */
-static uint32_t base_to_guess(const struct search *search, uint32_t n)
+static uint32_t base_to_guess(const struct level_search *search, uint32_t n)
 {
 	const struct pipeline *pipeline = search->pipeline;
 
@@ -110,11 +110,11 @@ static uint32_t base_to_guess(const struct search *search, uint32_t n)
 	/* A tree that is copied from has a recipe. */
 	do
 		n = pipeline->bodies[n].recipe->base;
-	while (n != NO_OBJECT && !is_to_be_named(pipeline, n));
+	while (n != NO_OBJECT && !is_to_be_translated(pipeline, n));
 	return n == NO_OBJECT || search->visits[n] & (VISIT_OPEN | VISIT_DONE) ? NO_OBJECT : n;
 }
 
-static int enter(struct search *search, uint32_t n, struct vcs_error *err)
+static int enter(struct level_search *search, uint32_t n, struct vcs_error *err)
 {
 	for (;;) {
 		uint32_t base = base_to_guess(search, n);
@@ -124,7 +124,7 @@ static int enter(struct search *search, uint32_t n, struct vcs_error *err)
 		if (rc)
 			return rc;
 		search->frames[search->depth++] =
-			(struct frame){ n, search->pending.count, base != NO_OBJECT };
+			(struct level_frame){ n, search->pending.count, base != NO_OBJECT };
 		search->visits[n] |= VISIT_OPEN;
 		search->levels[n] = 0;
 		if (base == NO_OBJECT)
@@ -134,9 +134,9 @@ static int enter(struct search *search, uint32_t n, struct vcs_error *err)
 }
 
 /* The top of the stack links to @open, which is below it: a guess in between was wrong. */
-static int take_back_guess(struct search *search, uint32_t open, struct vcs_error *err)
+static int take_back_guess(struct level_search *search, uint32_t open, struct vcs_error *err)
 {
-	struct frame *top = &search->frames[search->depth - 1];
+	struct level_frame *top = &search->frames[search->depth - 1];
 
 	for (; !top->guessing; top--, search->depth--) {
 		if (top->node == open)
@@ -150,9 +150,9 @@ static int take_back_guess(struct search *search, uint32_t open, struct vcs_erro
 	return 0;
 }
 
-static int advance(struct search *search, struct vcs_error *err)
+static int advance(struct level_search *search, struct vcs_error *err)
 {
-	struct frame *top = &search->frames[search->depth - 1];
+	struct level_frame *top = &search->frames[search->depth - 1];
 	struct numbers *pending = &search->pending;
 
 	if (top->guessing) {
@@ -173,7 +173,8 @@ static int advance(struct search *search, struct vcs_error *err)
 	return 0;
 }
 
-static int group_by_level(struct levels *out, const struct search *search, struct vcs_error *err)
+static int group_by_level(struct levels *out, const struct level_search *search,
+			  struct vcs_error *err)
 {
 	const struct inventory *inventory = &search->pipeline->inventory;
 	uint32_t total = 0;
@@ -207,7 +208,7 @@ static int group_by_level(struct levels *out, const struct search *search, struc
 int levels_build(struct levels *levels, struct pipeline *pipeline, struct vcs_error *err)
 {
 	const struct inventory *inventory = &pipeline->inventory;
-	struct search search = {
+	struct level_search search = {
 		.pipeline = pipeline,
 		.levels = array_new(inventory->count, sizeof(*search.levels)),
 		.visits = array_new(inventory->count, sizeof(*search.visits)),

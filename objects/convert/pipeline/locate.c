@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-struct search {
+struct link_search {
 	const struct vcs_oid *id;
 	struct object_link link;
 	bool found;
@@ -10,7 +10,7 @@ struct search {
 
 static int match_link(void *context, const struct object_link *link, UNUSED struct vcs_error *err)
 {
-	struct search *search = context;
+	struct link_search *search = context;
 
 	if (!search->found && oid_equal(&link->id, search->id)) {
 		search->link = *link;
@@ -23,7 +23,7 @@ static int find_link(struct object_link *out, struct locator *locator, uint32_t 
 		     struct vcs_error *err)
 {
 	const struct pipeline *pipeline = locator->pipeline;
-	struct search search = { .id = node_id(pipeline, n) };
+	struct link_search search = { .id = node_id(pipeline, n) };
 	enum vcs_object_type type;
 	int rc;
 

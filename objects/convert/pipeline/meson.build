@@ -8,7 +8,7 @@ core_sources += files(
   'layout.c',
   'levels.c',
   'locate.c',
-  'naming.c',
+  'new_ids.c',
   'pipeline.c',
   'reach.c',
   'recipe.c',

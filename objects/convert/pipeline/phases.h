@@ -15,13 +15,13 @@ MUST_CHECK int scan_links(struct pipeline *pipeline, struct vcs_error *err);
 MUST_CHECK int reach_from_roots(uint32_t *referrers, struct pipeline *pipeline,
 				struct vcs_error *err);
 
-/* Names the commits that reached objects mention but do not reach. */
-MUST_CHECK int name_absent(struct convert_report *report, struct pipeline *pipeline,
-			   const uint32_t *referrers, struct vcs_error *err);
-/* Gives @n its recorded name, or a padded one if that is allowed; false if there is neither. */
-bool give_name(struct pipeline *pipeline, uint32_t n);
+/* Finds new ids for the commits that reached objects mention but do not reach. */
+MUST_CHECK int map_absent(struct convert_report *report, struct pipeline *pipeline,
+			  const uint32_t *referrers, struct vcs_error *err);
+/* Gives @n its recorded id, or a padded one if that is allowed; false if there is neither. */
+bool preset_id(struct pipeline *pipeline, uint32_t n);
 
-MUST_CHECK int name_blobs(struct pipeline *pipeline, struct vcs_error *err);
+MUST_CHECK int hash_blobs(struct pipeline *pipeline, struct vcs_error *err);
 
 /* Chosen trees, commits and tags, such that each links only to those of earlier levels. */
 struct levels {
@@ -32,18 +32,19 @@ struct levels {
 
 MUST_CHECK int levels_build(struct levels *levels, struct pipeline *pipeline,
 			    struct vcs_error *err);
-MUST_CHECK int name_levels(struct pipeline *pipeline, const struct levels *levels,
-			   struct vcs_error *err);
+MUST_CHECK int translate_levels(struct pipeline *pipeline, const struct levels *levels,
+				struct vcs_error *err);
 
-/* Fails each object that no root reaches and that has the new name of another. */
+/* Fails each object that no root reaches and that has the new id of another. */
 MUST_CHECK int leave_out_twins(bool *any, struct pipeline *pipeline, struct vcs_error *err);
-/* Cuts @levels down to the converted objects that no root reaches, which are to be named again. */
-void forget_unreached_names(struct levels *levels, struct pipeline *pipeline);
+/* Cuts @levels down to the converted objects that no root reaches, which are to be translated
+ * again. */
+void forget_unreached_ids(struct levels *levels, struct pipeline *pipeline);
 
 /* Fills in the report's counts and its lists of objects. */
 MUST_CHECK int account_for_objects(struct convert_report *report, const struct pipeline *pipeline,
 				   struct vcs_error *err);
-/* Finds two objects with one name, as writing the table would. */
-MUST_CHECK int check_names_differ(const struct pipeline *pipeline, struct vcs_error *err);
+/* Finds two objects with one id, as writing the table would. */
+MUST_CHECK int check_ids_differ(const struct pipeline *pipeline, struct vcs_error *err);
 
 #endif

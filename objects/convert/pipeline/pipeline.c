@@ -10,7 +10,7 @@ static int verify_index(void *context, UNUSED unsigned worker, size_t pack, stru
 	return pack_verify_index(inventory->packs[pack].pack, err);
 }
 
-/* Objects prove themselves by their names, but the lists that they are found by must be sound. */
+/* Objects are checked against their ids, but a damaged index could hide some. */
 static int verify_lists(struct pipeline *pipeline, struct vcs_error *err)
 {
 	struct inventory *inventory = &pipeline->inventory;
@@ -20,7 +20,7 @@ static int verify_lists(struct pipeline *pipeline, struct vcs_error *err)
 	if (!rc)
 		rc = pipeline->input.only ? map_set_check_sums(maps, err) :
 					    map_set_check(maps, err);
-	/* An object that is asked for by name cannot be hidden by a damaged index unnoticed. */
+	/* An object that is asked for by id cannot be hidden by a damaged index unnoticed. */
 	if (rc || pipeline->input.only)
 		return rc;
 	return parallel_for(pipeline->threads, inventory->pack_count, verify_index, inventory, err);
@@ -59,7 +59,7 @@ static int choose_objects(struct convert_report *report, struct pipeline *pipeli
 	if (!rc)
 		rc = reach_from_roots(referrers, pipeline, err);
 	if (!rc)
-		rc = name_absent(report, pipeline, referrers, err);
+		rc = map_absent(report, pipeline, referrers, err);
 	free(referrers);
 	return rc;
 }
@@ -86,11 +86,11 @@ static int order_nodes(void *context, UNUSED unsigned worker, UNUSED size_t task
 	return levels_build(&ordering->levels, ordering->pipeline, err);
 }
 
-static int name_objects(struct pipeline *pipeline, struct vcs_error *err)
+static int translate_objects(struct pipeline *pipeline, struct vcs_error *err)
 {
 	struct ordering ordering = { .pipeline = pipeline };
 	bool had_twins = false;
-	int rc = name_blobs(pipeline, err);
+	int rc = hash_blobs(pipeline, err);
 
 	if (!rc)
 		rc = enter_phase(pipeline, "Ordering trees and commits", err);
@@ -99,13 +99,13 @@ static int name_objects(struct pipeline *pipeline, struct vcs_error *err)
 	if (!rc)
 		rc = emit_beside(pipeline, order_nodes, &ordering, NULL, err);
 	if (!rc)
-		rc = name_levels(pipeline, &ordering.levels, err);
+		rc = translate_levels(pipeline, &ordering.levels, err);
 	if (!rc)
 		rc = leave_out_twins(&had_twins, pipeline, err);
-	/* Naming again fails whatever needs one of them. */
+	/* A second pass fails every object that links to one of them. */
 	if (!rc && had_twins) {
-		forget_unreached_names(&ordering.levels, pipeline);
-		rc = name_levels(pipeline, &ordering.levels, err);
+		forget_unreached_ids(&ordering.levels, pipeline);
+		rc = translate_levels(pipeline, &ordering.levels, err);
 	}
 	free(ordering.levels.nodes);
 	free(ordering.levels.ends);
@@ -138,9 +138,9 @@ int pipeline_run(struct pipeline **out, struct convert_report *report,
 	if (!rc)
 		rc = choose_objects(report, pipeline, err);
 	if (!rc)
-		rc = name_objects(pipeline, err);
+		rc = translate_objects(pipeline, err);
 	if (!rc && options->dry_run)
-		rc = check_names_differ(pipeline, err);
+		rc = check_ids_differ(pipeline, err);
 	if (!rc)
 		rc = account_for_objects(report, pipeline, err);
 	if (rc)
@@ -186,7 +186,7 @@ bool pipeline_new_or_known_id(struct vcs_oid *out, const struct pipeline *pipeli
 {
 	uint32_t n = node_find(pipeline, old_id);
 
-	if (n == NO_OBJECT || !(pipeline->marks[n] & NODE_GIVEN))
+	if (n == NO_OBJECT || !(pipeline->marks[n] & NODE_PRESET))
 		return pipeline_new_id(out, pipeline, old_id);
 	*out = pipeline->new_ids[n];
 	return true;

@@ -2,7 +2,7 @@
 #define OBJECTS_CONVERT_PIPELINE_PIPELINE_H
 
 /*
- * Gives a repository's objects their names under another hash, then writes them as one pack with
+ * Translates a repository's objects to another hash, then writes them as one pack with
  * its tables. It knows nothing of refs or of where a repository goes; see docs/architecture.md.
  */
 
@@ -14,11 +14,11 @@
 struct pipeline_root {
 	struct vcs_oid id;
 	const char *label; /* what holds the id, for messages: "refs/heads/main" */
-	bool is_gitlink; /* of an index: it needs a name, but is not followed; @label is its path */
+	bool is_gitlink; /* of an index: it needs an id, but is not followed; @label is its path */
 };
 
-/* Adds to @given what names it can find for the @unknown commits. */
-typedef int id_finder(void *context, struct known_ids *given, const struct oid_list *unknown,
+/* Adds to @known what ids it can find for the @unknown commits. */
+typedef int id_finder(void *context, struct known_ids *known, const struct oid_list *unknown,
 		      struct vcs_error *err);
 
 /* All of it must outlive the pipeline. */
@@ -38,15 +38,15 @@ struct pipeline_input {
 	struct locks *keep;	       /* likewise; see struct pack_writer */
 
 	/*
-	 * May be NULL. Called once every object is checked and every absent one named, to make the
-	 * repository that will get the pack. Writing then overlaps with naming.
+	 * May be NULL. Called once every object is checked and every absent one mapped, to make the
+	 * repository that will get the pack. Writing then overlaps with translating.
 	 */
 	int (*make_target)(struct path *common_dir, void *context, struct vcs_error *err);
 	void *target_context;
 
 	/*
 	 * To convert only what is new: the objects to look at, and the store that already has
-	 * whatever else they link to, under its given name. Otherwise both are NULL.
+	 * whatever else they link to, under its recorded id. Otherwise both are NULL.
 	 */
 	const struct oid_list *only;
 	struct odb *converted;
@@ -55,8 +55,8 @@ struct pipeline_input {
 struct pipeline;
 
 /*
- * Checks and names every object, and fills in what @report says of objects. Publishes nothing.
- * Fails with VCS_ECHOICE if absent commits have no name.
+ * Checks and translates every object, and fills in what @report says of objects. Publishes nothing.
+ * Fails with VCS_ECHOICE if absent commits have no new id.
  */
 MUST_CHECK int pipeline_run(struct pipeline **out, struct convert_report *report,
 			    const struct pipeline_input *input, struct vcs_error *err);
@@ -65,13 +65,13 @@ void pipeline_free(struct pipeline *pipeline);
 /* False unless the object was converted, now or before. */
 bool pipeline_new_id(struct vcs_oid *out, const struct pipeline *pipeline,
 		     const struct vcs_oid *old_id);
-/* The same, but also true for an absent commit that was given a name. */
+/* The same, but also true for an absent commit that has a new id. */
 bool pipeline_new_or_known_id(struct vcs_oid *out, const struct pipeline *pipeline,
 			      const struct vcs_oid *old_id);
 /* Each pair that the table would get, with the old id as @pair->own. */
 MUST_CHECK int pipeline_each_pair(const struct pipeline *pipeline, map_pair_visitor *visit,
 				  void *context, struct vcs_error *err);
-/* The new name of what a converted tag finally points at; zero for any other object. */
+/* The new id of what a converted tag finally points at; zero for any other object. */
 struct vcs_oid pipeline_new_peeled(const struct pipeline *pipeline, const struct vcs_oid *old_id);
 
 /*
@@ -81,7 +81,7 @@ struct vcs_oid pipeline_new_peeled(const struct pipeline *pipeline, const struct
 MUST_CHECK int pipeline_write_pack(uint64_t *size, struct pipeline *pipeline,
 				   const char *common_dir, const struct side_job *meanwhile,
 				   struct vcs_error *err);
-/* A table back to the source's hash, and the source's other tables under the new names. */
+/* A table back to the source's hash, and the source's other tables under the new ids. */
 MUST_CHECK int pipeline_write_tables(struct pipeline *pipeline, const char *common_dir,
 				     struct vcs_error *err);
 

@@ -9,13 +9,13 @@
 	"this is a partial clone: complete it with `git fetch --refetch --no-filter`, or leave " \
 	"out the refs that need the object with --exclude"
 
-struct search {
+struct reach_search {
 	struct pipeline *pipeline;
 	uint32_t *referrers;
 	const struct pipeline_root *root; /* being entered */
 	uint32_t current;		  /* whose links are being followed */
 	struct numbers unexpanded;
-	struct numbers with_base; /* reached trees whose copied entries are still to be seen to */
+	struct numbers with_base; /* reached trees whose copied entries are not followed yet */
 	struct trace trace;
 };
 
@@ -27,7 +27,7 @@ static bool is_partial_clone(const struct pipeline *pipeline)
 	return pipeline->input.source->partial_clone;
 }
 
-static int refuse_missing(const struct search *search, uint32_t n, struct vcs_error *err)
+static int refuse_missing(const struct reach_search *search, uint32_t n, struct vcs_error *err)
 {
 	const struct pipeline *pipeline = search->pipeline;
 	const char *hint = is_partial_clone(pipeline) ? PARTIAL_CLONE_HINT : REPAIR_HINT;
@@ -60,7 +60,7 @@ static int refuse_damaged(const struct pipeline *pipeline, uint32_t n, struct vc
 	return error_set(err, VCS_ECORRUPT, "%s; " REPAIR_HINT, failure->text);
 }
 
-static int reach(struct search *search, uint32_t n, struct vcs_error *err)
+static int reach(struct reach_search *search, uint32_t n, struct vcs_error *err)
 {
 	struct pipeline *pipeline = search->pipeline;
 
@@ -75,7 +75,7 @@ static int reach(struct search *search, uint32_t n, struct vcs_error *err)
 	return node_recipe(pipeline, n) ? numbers_add(&search->unexpanded, n, err) : 0;
 }
 
-static int follow(struct search *search, const struct link *link, const struct link *end,
+static int follow(struct reach_search *search, const struct link *link, const struct link *end,
 		  struct vcs_error *err)
 {
 	uint8_t *marks = search->pipeline->marks;
@@ -92,7 +92,7 @@ static int follow(struct search *search, const struct link *link, const struct l
 	return rc;
 }
 
-static int expand(struct search *search, uint32_t n, struct vcs_error *err)
+static int expand(struct reach_search *search, uint32_t n, struct vcs_error *err)
 {
 	const struct recipe *recipe = search->pipeline->bodies[n].recipe;
 	int rc = recipe->base == NO_OBJECT ? 0 : numbers_add(&search->with_base, n, err);
@@ -112,7 +112,7 @@ static int follow_traced(void *context, const struct traced_text *found, struct 
  * Entries copied from a base that is reached too are followed there. Putting this off until
  * nothing else is left makes that the case for nearly every tree.
  */
-static int expand_copied(struct search *search, uint32_t n, struct vcs_error *err)
+static int expand_copied(struct reach_search *search, uint32_t n, struct vcs_error *err)
 {
 	const struct pipeline *pipeline = search->pipeline;
 	struct trace *trace = &search->trace;
@@ -139,9 +139,9 @@ static void choose_own_store(struct pipeline *pipeline)
 
 int reach_from_roots(uint32_t *referrers, struct pipeline *pipeline, struct vcs_error *err)
 {
-	struct search search = { .pipeline = pipeline,
-				 .referrers = referrers,
-				 .current = NO_OBJECT };
+	struct reach_search search = { .pipeline = pipeline,
+				       .referrers = referrers,
+				       .current = NO_OBJECT };
 	struct numbers *unexpanded = &search.unexpanded, *with_base = &search.with_base;
 	int rc = 0;
 

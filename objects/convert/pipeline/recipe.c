@@ -3,7 +3,7 @@
 #include "objects/format/tree.h"
 #include "objects/pack/delta.h"
 
-void draft_clear(struct draft *draft)
+void draft_clear(struct recipe_draft *draft)
 {
 	draft->head = (struct recipe){ .base = NO_OBJECT };
 	buffer_clear(&draft->links);
@@ -12,7 +12,8 @@ void draft_clear(struct draft *draft)
 	buffer_clear(&draft->text);
 }
 
-void draft_add_link(struct draft *draft, const struct vcs_oid *id, uint32_t offset, bool weak)
+void draft_add_link(struct recipe_draft *draft, const struct vcs_oid *id, uint32_t offset,
+		    bool weak)
 {
 	struct link link = { .offset = offset, .weak = weak };
 
@@ -21,7 +22,7 @@ void draft_add_link(struct draft *draft, const struct vcs_oid *id, uint32_t offs
 	draft->head.link_count++;
 }
 
-int draft_check(const struct draft *draft, struct vcs_error *err)
+int draft_check(const struct recipe_draft *draft, struct vcs_error *err)
 {
 	if (draft->links.failed || draft->target_ids.failed || draft->pieces.failed ||
 	    draft->text.failed)
@@ -29,7 +30,7 @@ int draft_check(const struct draft *draft, struct vcs_error *err)
 	return 0;
 }
 
-void draft_release(struct draft *draft)
+void draft_release(struct recipe_draft *draft)
 {
 	buffer_release(&draft->links);
 	buffer_release(&draft->target_ids);
@@ -44,7 +45,7 @@ struct boundaries {
 };
 
 struct drafter {
-	struct draft *draft;
+	struct recipe_draft *draft;
 	const struct vcs_hash *from;
 	size_t new_id_size;
 	struct span tree;
@@ -193,7 +194,7 @@ static bool draft_next(struct drafter *drafter)
 	return true;
 }
 
-int draft_tree(struct draft *draft, struct walk_object *tree, struct walk_object *base,
+int draft_tree(struct recipe_draft *draft, struct walk_object *tree, struct walk_object *base,
 	       struct span delta, const struct vcs_hash *from, const struct vcs_hash *to,
 	       struct vcs_error *err)
 {

@@ -55,7 +55,7 @@ static inline uint32_t recipe_piece_end(const struct recipe *recipe, uint32_t pi
 }
 
 /* A recipe in the making, whose links have no targets yet. One thread reuses it. */
-struct draft {
+struct recipe_draft {
 	struct recipe head;
 	struct buffer links;
 	struct buffer target_ids; /* a struct vcs_oid for each link */
@@ -63,14 +63,15 @@ struct draft {
 	struct buffer text;
 };
 
-void draft_clear(struct draft *draft);
-void draft_add_link(struct draft *draft, const struct vcs_oid *id, uint32_t offset, bool weak);
-MUST_CHECK int draft_check(const struct draft *draft, struct vcs_error *err);
-void draft_release(struct draft *draft);
+void draft_clear(struct recipe_draft *draft);
+void draft_add_link(struct recipe_draft *draft, const struct vcs_oid *id, uint32_t offset,
+		    bool weak);
+MUST_CHECK int draft_check(const struct recipe_draft *draft, struct vcs_error *err);
+void draft_release(struct recipe_draft *draft);
 
 /* Takes the arguments of a walk's `rebuilt`, and keeps where entries start in the trees' notes. */
-MUST_CHECK int draft_tree(struct draft *draft, struct walk_object *tree, struct walk_object *base,
-			  struct span delta, const struct vcs_hash *from, const struct vcs_hash *to,
-			  struct vcs_error *err);
+MUST_CHECK int draft_tree(struct recipe_draft *draft, struct walk_object *tree,
+			  struct walk_object *base, struct span delta, const struct vcs_hash *from,
+			  const struct vcs_hash *to, struct vcs_error *err);
 
 #endif

@@ -3,20 +3,20 @@
 #include "objects/convert/pipeline/phases.h"
 #include "objects/format/headers.h"
 
-struct scanner {
-	_Alignas(CACHE_LINE) struct draft draft;
+struct link_scanner {
+	_Alignas(CACHE_LINE) struct recipe_draft draft;
 	struct arena_cursor cursor;
 	bool at_shallow_boundary;
 };
 
-struct scan {
+struct link_scan {
 	struct pipeline *pipeline;
-	struct scanner *scanners;
+	struct link_scanner *scanners;
 };
 
 static int note_link(void *context, const struct object_link *link, UNUSED struct vcs_error *err)
 {
-	struct scanner *scanner = context;
+	struct link_scanner *scanner = context;
 	bool cut = link->kind == LINK_PARENT && scanner->at_shallow_boundary;
 
 	draft_add_link(&scanner->draft, &link->id, 0, cut || !link_is_followed(link->kind));
@@ -33,10 +33,10 @@ static bool has_unknown_headers(struct span commit)
 	return false;
 }
 
-static int draft_commit_or_tag(struct scanner *scanner, const struct pipeline *pipeline,
+static int draft_commit_or_tag(struct link_scanner *scanner, const struct pipeline *pipeline,
 			       const struct walk_object *object, struct vcs_error *err)
 {
-	struct draft *draft = &scanner->draft;
+	struct recipe_draft *draft = &scanner->draft;
 	int rc;
 
 	draft_clear(draft);
@@ -50,7 +50,8 @@ static int draft_commit_or_tag(struct scanner *scanner, const struct pipeline *p
 	return rc ? rc : draft_check(draft, err);
 }
 
-static int find_targets(struct draft *draft, struct pipeline *pipeline, struct vcs_error *err)
+static int find_targets(struct recipe_draft *draft, struct pipeline *pipeline,
+			struct vcs_error *err)
 {
 	const struct vcs_oid *ids = (const struct vcs_oid *)draft->target_ids.data;
 	struct link *links = (struct link *)draft->links.data;
@@ -62,10 +63,10 @@ static int find_targets(struct draft *draft, struct pipeline *pipeline, struct v
 	return rc;
 }
 
-static int keep_recipe(struct pipeline *pipeline, struct scanner *scanner, uint32_t n,
+static int keep_recipe(struct pipeline *pipeline, struct link_scanner *scanner, uint32_t n,
 		       struct vcs_error *err)
 {
-	const struct draft *draft = &scanner->draft;
+	const struct recipe_draft *draft = &scanner->draft;
 	const struct span parts[] = {
 		span_of(&draft->head, sizeof(draft->head)),
 		buffer_span(&draft->links),
@@ -93,9 +94,9 @@ static int keep_recipe(struct pipeline *pipeline, struct scanner *scanner, uint3
 static int scan_object(void *context, unsigned worker, struct walk_object *object,
 		       struct walk_object *base, struct span delta, struct vcs_error *err)
 {
-	const struct scan *scan = context;
+	const struct link_scan *scan = context;
 	struct pipeline *pipeline = scan->pipeline;
-	struct scanner *scanner = &scan->scanners[worker];
+	struct link_scanner *scanner = &scan->scanners[worker];
 	struct vcs_error failure;
 	int rc;
 
@@ -118,7 +119,7 @@ static int scan_object(void *context, unsigned worker, struct walk_object *objec
 /* An object without a type is damaged, and reading it tells how. */
 static bool may_have_links(void *context, uint32_t n)
 {
-	const struct scan *scan = context;
+	const struct link_scan *scan = context;
 	const struct stored_object *object = &scan->pipeline->inventory.objects[n];
 
 	return object->type != VCS_OBJECT_BLOB && !(object->flags & STORED_DUPLICATE);
@@ -126,8 +127,8 @@ static bool may_have_links(void *context, uint32_t n)
 
 int scan_links(struct pipeline *pipeline, struct vcs_error *err)
 {
-	struct scan scan = { pipeline,
-			     parallel_state_new(pipeline->threads, sizeof(*scan.scanners)) };
+	struct link_scan scan = { pipeline,
+				  parallel_state_new(pipeline->threads, sizeof(*scan.scanners)) };
 	struct meter meter = { .progress = pipeline->input.options->progress,
 			       .phase = "Reading trees and commits" };
 	const struct walk walk = {

@@ -7,7 +7,7 @@ static bool node_is_paired(const struct pipeline *pipeline, uint32_t n)
 {
 	if (pipeline->marks[n] & NODE_EARLIER)
 		return false;
-	return pipeline->marks[n] & NODE_GIVEN ||
+	return pipeline->marks[n] & NODE_PRESET ||
 	       (pipeline->marks[n] & NODE_CHOSEN && pipeline->outcomes[n] == NODE_CONVERTED);
 }
 
@@ -47,7 +47,7 @@ static int view_paired(struct oid_view *out, const struct pipeline *pipeline, st
 	return 0;
 }
 
-int check_names_differ(const struct pipeline *pipeline, struct vcs_error *err)
+int check_ids_differ(const struct pipeline *pipeline, struct vcs_error *err)
 {
 	uint32_t *order = NULL;
 	struct oid_view paired;
@@ -59,7 +59,7 @@ int check_names_differ(const struct pipeline *pipeline, struct vcs_error *err)
 		uint32_t first = paired.picks[order[i - 1]], second = paired.picks[order[i]];
 
 		if (oid_equal(&paired.ids[first], &paired.ids[second]))
-			rc = error_set(err, VCS_ECONFLICT, "%s and %s would both be named %s",
+			rc = error_set(err, VCS_ECONFLICT, "%s and %s would both have the id %s",
 				       node_hex(pipeline, first).text,
 				       node_hex(pipeline, second).text,
 				       oid_hex(&paired.ids[first], pipeline->to).text);

@@ -3,7 +3,7 @@
 
 /*
  * Traces a tree's bytes back through the recipes of its bases to the text that they come from.
- * Only what the tree really holds is touched, so a base may hold ids that have no new name yet,
+ * Only what the tree really holds is touched, so a base may hold ids that have no new id yet,
  * even the tree's own.
  */
 

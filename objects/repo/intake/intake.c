@@ -1,11 +1,42 @@
-#include <stdlib.h>
+#include "objects/repo/intake/intake.h"
 
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/file.h"
 #include "lib/parallel.h"
-#include "objects/repo/intake/internal.h"
+#include "objects/pack/pack_writer.h"
+#include "objects/repo/intake/pairing.h"
+#include "objects/store/checked.h"
 #include "objects/store/collision.h"
+#include "objects/store/odb_write.h"
+
+struct intake_worker {
+	_Alignas(CACHE_LINE) struct odb_writer writer;
+	struct codec codec;
+	struct buffer compressed;
+};
+
+struct intake {
+	struct vcs_repo *repo;
+	const struct vcs_hash *hash;
+	struct intake_options options;
+	struct intake_worker *workers;
+	struct pairing pairing;
+
+	pthread_mutex_t lock; /* for the rest */
+	struct pack_writer pack;
+	struct oid_set packed;
+};
+
+static bool intake_detects_collisions(const struct intake *intake)
+{
+	return intake->hash == hash_sha1() && !intake->options.own_data;
+}
 
 /* Whether core.fsync, or the setting before it, asks that loose objects be synced. */
-static int read_sync_wish(bool *out, const struct config *config, struct vcs_error *err)
+static int read_fsync_config(bool *out, const struct config *config, struct vcs_error *err)
 {
 	static const char *const parts[] = { "loose-object", "objects", "committed", "added",
 					     "all" };
@@ -43,7 +74,7 @@ int intake_open(struct intake **out, struct vcs_repo *repo, const struct vcs_has
 	if (!intake->workers)
 		rc = error_no_memory(err);
 	if (!rc && options->skip_sync && !options->hash_only)
-		rc = read_sync_wish(&must_sync, repo->config, err);
+		rc = read_fsync_config(&must_sync, repo->config, err);
 	for (unsigned i = 0; !rc && !options->hash_only && i < intake->options.threads; i++)
 		intake->workers[i].writer =
 			(struct odb_writer){ repo->odb, .sync = must_sync || !options->skip_sync };
@@ -124,6 +155,51 @@ int intake_objects(struct intake *intake, unsigned worker, const struct object_j
 		rc = intake->options.pack ? store_packed(intake, self, job, err) :
 					    store_loose(intake, self, job, err);
 	return rc ? rc : pairing_add(&intake->pairing, jobs, count, err);
+}
+
+static int rewind_file(int fd, const char *name, struct vcs_error *err)
+{
+	return lseek(fd, 0, SEEK_SET) < 0 ? error_from_errno(err, "cannot seek in %s", name) : 0;
+}
+
+static int hash_file(struct vcs_oid *out, const struct vcs_hash *hash, int fd, uint64_t size,
+		     const char *name, struct vcs_error *err)
+{
+	struct object_hasher hasher = { .hash = hash };
+	int rc = rewind_file(fd, name, err);
+
+	object_hasher_begin(&hasher, (struct object_info){ VCS_OBJECT_BLOB, size });
+	if (!rc)
+		rc = fd_stream(fd, name, object_hasher_write, &hasher, err);
+	*out = object_id_end(&hasher.state);
+	if (!rc && hasher.size != size)
+		rc = error_set(err, VCS_ECONFLICT, "%s changed while it was read; try again", name);
+	return rc;
+}
+
+static int hash_file_detecting(struct vcs_oid *out, int fd, const char *name, struct vcs_error *err)
+{
+	int rc = sha1_detecting_file(out, fd, err);
+
+	return rc ? error_wrap(err, rc, "%s", name) : 0;
+}
+
+/* One pass over the file hashes it, and a second stores it. */
+int intake_file(struct vcs_oid *out, struct intake *intake, unsigned worker, int fd, uint64_t size,
+		const char *name, struct vcs_error *err)
+{
+	struct intake_worker *self = &intake->workers[worker];
+	int rc = intake_detects_collisions(intake) ?
+			 hash_file_detecting(out, fd, name, err) :
+			 hash_file(out, intake->hash, fd, size, name, err);
+
+	if (rc || intake->options.hash_only)
+		return rc;
+	rc = rewind_file(fd, name, err);
+	if (!rc)
+		rc = odb_write_fd(&self->writer, out, (struct object_info){ VCS_OBJECT_BLOB, size },
+				  fd, name, err);
+	return rc ? rc : pairing_add_stored(&intake->pairing, out, err);
 }
 
 int intake_flush(struct vcs_error *unpaired, struct intake *intake, struct vcs_error *err)

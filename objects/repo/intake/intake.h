@@ -2,8 +2,8 @@
 #define OBJECTS_REPO_INTAKE_INTAKE_H
 
 /*
- * The one way in for new objects. It names them, under SHA-1 with collision detection, stores them,
- * and enters them into each of the repository's translation tables.
+ * The one way in for new objects. It hashes them, under SHA-1 with collision detection, stores
+ * them, and enters them into each of the repository's translation tables.
  */
 
 #include "objects/repo/intake/shelter.h"
@@ -30,8 +30,8 @@ MUST_CHECK int intake_file(struct vcs_oid *out, struct intake *intake, unsigned 
 			   uint64_t size, const char *name, struct vcs_error *err);
 
 /*
- * Makes all objects so far readable and durable, then records their other names. Call it before
- * anything refers to them; more may follow. An object that links to something absent and unnamed
+ * Makes all objects so far readable and durable, then records their other ids. Call it before
+ * anything refers to them; more may follow. An object that links to something absent and unmapped
  * is stored but enters no table: @unpaired, if given, then describes the first, else its code is 0.
  */
 MUST_CHECK int intake_flush(struct vcs_error *unpaired, struct intake *intake,

@@ -1,1 +1,1 @@
-core_sources += files('intake.c', 'pairing.c', 'shelter.c', 'streams.c')
+core_sources += files('intake.c', 'pairing.c', 'shelter.c')

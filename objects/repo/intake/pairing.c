@@ -19,8 +19,7 @@ int pairing_open(struct pairing *pairing, struct vcs_repo *repo, unsigned thread
 		rc = repo_maps(&maps, repo, err);
 	if (rc)
 		return rc;
-	/* A refused push leaves no trace; what is accepted is named later, as if git had stored it.
-	 */
+	/* A refused push leaves no trace; what is accepted is mapped later, as if git stored it. */
 	while (!repo->quarantined && map_set_at(maps, count))
 		count++;
 	*pairing = (struct pairing){ repo, threads, .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -108,10 +107,11 @@ static int record(const struct pairing *pairing, const struct map_batch *batch,
 }
 
 /*
- * The deriver asks only about objects that it has not named, so one that comes up again in a later
- * call is known to fail. Without this, each commit above an unnamed gitlink would walk down to it.
+ * The deriver asks only about objects that it has not translated, so one that comes up again in a
+ * later call is known to fail. Without this, each commit above an unmapped gitlink would walk down
+ * to it.
  */
-struct source {
+struct pairing_source {
 	struct odb_reader reader;
 	struct oid_set asked;
 	size_t asked_before;
@@ -120,7 +120,7 @@ struct source {
 static int read_info(enum vcs_object_type *type, uint64_t *size, void *context,
 		     const struct vcs_oid *id, struct vcs_error *err)
 {
-	struct source *source = context;
+	struct pairing_source *source = context;
 	struct object_info info = { 0 };
 	uint32_t number;
 	int rc = oid_set_add(&number, NULL, &source->asked, id, err);
@@ -139,19 +139,19 @@ static int read_body(struct buffer *out, void *source, const struct vcs_oid *id,
 {
 	enum vcs_object_type type;
 
-	return odb_read(out, &type, &((struct source *)source)->reader, id, err);
+	return odb_read(out, &type, &((struct pairing_source *)source)->reader, id, err);
 }
 
 static int stream_body(void *source, const struct vcs_oid *id, chunk_sink *sink, void *context,
 		       struct vcs_error *err)
 {
-	return odb_stream(&((struct source *)source)->reader, id, sink, context, err);
+	return odb_stream(&((struct pairing_source *)source)->reader, id, sink, context, err);
 }
 
 static int derive_one(struct vcs_error *unpaired, struct deriver *deriver, const struct vcs_oid *id,
 		      struct vcs_error *err)
 {
-	struct source *source = deriver->source.context;
+	struct pairing_source *source = deriver->source.context;
 	struct vcs_error failure;
 	struct vcs_oid other;
 	int rc;
@@ -169,7 +169,7 @@ static int derive_one(struct vcs_error *unpaired, struct deriver *deriver, const
 static int derive_all(struct vcs_error *unpaired, struct pairing *pairing,
 		      const struct vcs_hash *hash, struct vcs_error *err)
 {
-	struct source source = { .reader.odb = pairing->repo->odb };
+	struct pairing_source source = { .reader.odb = pairing->repo->odb };
 	struct oid_set shallow = { 0 };
 	struct deriver deriver = {
 		.own = pairing->repo->hash,

@@ -15,7 +15,7 @@ struct pairing {
 	pthread_mutex_t lock;	    /* several threads may add at once */
 	struct map_builder *tables; /* the blobs' pairs, for each of the repository's tables */
 	size_t table_count;
-	struct oid_list underived; /* objects whose other names depend on what they link to */
+	struct oid_list underived; /* objects whose other ids depend on what they link to */
 };
 
 MUST_CHECK int pairing_open(struct pairing *pairing, struct vcs_repo *repo, unsigned threads,

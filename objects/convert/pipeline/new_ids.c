@@ -9,14 +9,14 @@
 /* A task's first tree is traced all the way to its root, so tasks should not be tiny. */
 #define NODES_PER_TASK 256
 
-static int settle(struct pipeline *pipeline, uint32_t n, const struct vcs_oid *new_id,
-		  struct vcs_error *err)
+static int set_new_id(struct pipeline *pipeline, uint32_t n, const struct vcs_oid *new_id,
+		      struct vcs_error *err)
 {
 	struct map_pair recorded = { .other = pipeline->new_ids[n] };
-	bool given = pipeline->marks[n] & NODE_GIVEN;
+	bool preset = pipeline->marks[n] & NODE_PRESET;
 	struct vcs_error conflict;
 
-	if ((given || known_ids_find(&recorded, pipeline->input.given, node_id(pipeline, n))) &&
+	if ((preset || known_ids_find(&recorded, pipeline->input.given, node_id(pipeline, n))) &&
 	    !oid_equal(&recorded.other, new_id)) {
 		error_write(
 			&conflict, VCS_ECONFLICT,
@@ -26,8 +26,8 @@ static int settle(struct pipeline *pipeline, uint32_t n, const struct vcs_oid *n
 			oid_hex(&recorded.other, pipeline->to).text);
 		return node_fail(pipeline, n, &conflict, err);
 	}
-	/* Other threads may be reading a given name. */
-	if (!given)
+	/* Other threads may be reading a preset id. */
+	if (!preset)
 		pipeline->new_ids[n] = *new_id;
 	pipeline->outcomes[n] = NODE_CONVERTED;
 	return 0;
@@ -40,7 +40,7 @@ static bool is_chosen_blob(void *context, uint32_t n)
 	return pipeline->marks[n] & NODE_CHOSEN && node_type(pipeline, n) == VCS_OBJECT_BLOB;
 }
 
-static int settle_blobs(void *context, UNUSED unsigned worker, struct walk_object *const *blobs,
+static int set_blob_ids(void *context, UNUSED unsigned worker, struct walk_object *const *blobs,
 			size_t count, struct vcs_error *err)
 {
 	struct pipeline *pipeline = *(struct pipeline **)context;
@@ -48,12 +48,12 @@ static int settle_blobs(void *context, UNUSED unsigned worker, struct walk_objec
 
 	for (size_t i = 0; !rc && i < count; i++) {
 		pipeline->bodies[blobs[i]->number].stored_size = blobs[i]->stored_size;
-		rc = settle(pipeline, blobs[i]->number, &blobs[i]->other_id, err);
+		rc = set_new_id(pipeline, blobs[i]->number, &blobs[i]->other_id, err);
 	}
 	return rc;
 }
 
-int name_blobs(struct pipeline *pipeline, struct vcs_error *err)
+int hash_blobs(struct pipeline *pipeline, struct vcs_error *err)
 {
 	struct meter meter = { .progress = pipeline->input.options->progress,
 			       .phase = "Hashing files" };
@@ -66,14 +66,14 @@ int name_blobs(struct pipeline *pipeline, struct vcs_error *err)
 		.other_hash = pipeline->to,
 		.context = &pipeline,
 		.wanted = is_chosen_blob,
-		.visit = settle_blobs,
+		.visit = set_blob_ids,
 		.damaged = node_damaged,
 	};
 
 	return walk_run(&walk, err);
 }
 
-struct namer {
+struct level_worker {
 	_Alignas(CACHE_LINE) struct body_maker maker;
 	uint32_t nodes[WALK_MAX_BATCH];
 	struct object_job jobs[WALK_MAX_BATCH];
@@ -84,20 +84,20 @@ struct namer {
 
 struct level_run {
 	struct pipeline *pipeline;
-	struct namer *namers;
+	struct level_worker *workers;
 	struct meter meter;
 	const struct levels *levels;
 	uint32_t level;
 };
 
-static int flush(struct pipeline *pipeline, struct namer *namer, struct vcs_error *err)
+static int flush(struct pipeline *pipeline, struct level_worker *self, struct vcs_error *err)
 {
 	int rc = 0;
 
-	object_ids(pipeline->to, namer->jobs, namer->count);
-	for (size_t i = 0; !rc && i < namer->count; i++)
-		rc = settle(pipeline, namer->nodes[i], &namer->ids[i], err);
-	namer->count = namer->bytes = 0;
+	object_ids(pipeline->to, self->jobs, self->count);
+	for (size_t i = 0; !rc && i < self->count; i++)
+		rc = set_new_id(pipeline, self->nodes[i], &self->ids[i], err);
+	self->count = self->bytes = 0;
 	return rc;
 }
 
@@ -111,27 +111,27 @@ static int keep_verbatim(struct pipeline *pipeline, uint32_t n, struct vcs_error
 	return rc;
 }
 
-static int queue(struct pipeline *pipeline, struct namer *namer, uint32_t n, struct vcs_error *err)
+static int queue(struct pipeline *pipeline, struct level_worker *self, uint32_t n,
+		 struct vcs_error *err)
 {
-	struct object_job *job = &namer->jobs[namer->count];
+	struct object_job *job = &self->jobs[self->count];
 	struct vcs_error failure;
 	bool reversible;
 	int rc;
 
-	*job = (struct object_job){ .type = node_type(pipeline, n),
-				    .id = &namer->ids[namer->count] };
-	rc = body_make(&job->body, &reversible, &namer->maker, n, &failure);
+	*job = (struct object_job){ .type = node_type(pipeline, n), .id = &self->ids[self->count] };
+	rc = body_make(&job->body, &reversible, &self->maker, n, &failure);
 	if (status_is_damage(rc)) {
 		error_prepend(&failure, "%s %s", object_type_name(job->type),
 			      node_hex(pipeline, n).text);
 		rc = node_fail(pipeline, n, &failure, err);
 		/* It may have taken room in the ring that the batch does not count. */
-		return rc ? rc : flush(pipeline, namer, err);
+		return rc ? rc : flush(pipeline, self, err);
 	}
 	if (rc)
 		return error_set(err, rc, "%s", failure.message);
-	namer->nodes[namer->count++] = n;
-	namer->bytes += job->body.size;
+	self->nodes[self->count++] = n;
+	self->bytes += job->body.size;
 	return reversible ? 0 : keep_verbatim(pipeline, n, err);
 }
 
@@ -145,32 +145,32 @@ static uint32_t level_size(const struct levels *levels, uint32_t level)
 	return levels->ends[level] - level_start(levels, level);
 }
 
-static int name_range(struct level_run *run, unsigned worker, size_t first, size_t end,
-		      struct vcs_error *err)
+static int translate_range(struct level_run *run, unsigned worker, size_t first, size_t end,
+			   struct vcs_error *err)
 {
 	const uint32_t *nodes = run->levels->nodes;
-	struct namer *namer = &run->namers[worker];
+	struct level_worker *self = &run->workers[worker];
 	int rc = 0;
 
 	for (size_t i = first; !rc && i < end; i++) {
-		if (namer->count == WALK_MAX_BATCH ||
-		    !body_fits(&namer->maker, nodes[i], namer->bytes))
-			rc = flush(run->pipeline, namer, err);
+		if (self->count == WALK_MAX_BATCH ||
+		    !body_fits(&self->maker, nodes[i], self->bytes))
+			rc = flush(run->pipeline, self, err);
 		if (!rc)
-			rc = queue(run->pipeline, namer, nodes[i], err);
+			rc = queue(run->pipeline, self, nodes[i], err);
 	}
 	if (!rc)
-		rc = flush(run->pipeline, namer, err);
+		rc = flush(run->pipeline, self, err);
 	return rc ? rc : meter_advance(&run->meter, worker, end - first, err);
 }
 
-static int name_task(void *context, unsigned worker, size_t first, size_t end,
-		     struct vcs_error *err)
+static int translate_task(void *context, unsigned worker, size_t first, size_t end,
+			  struct vcs_error *err)
 {
 	struct level_run *run = context;
 	size_t start = level_start(run->levels, run->level);
 	double share = (double)(start + end) / (double)run->meter.total;
-	int rc = name_range(run, worker, start + first, start + end, err);
+	int rc = translate_range(run, worker, start + first, start + end, err);
 
 	return rc ? rc : emit_keep_pace(run->pipeline, share, err);
 }
@@ -185,22 +185,24 @@ static uint32_t first_level_of_chain(const struct levels *levels)
 	return level;
 }
 
-static int name_chain(void *context, unsigned worker, UNUSED size_t task, struct vcs_error *err)
+static int translate_chain(void *context, unsigned worker, UNUSED size_t task,
+			   struct vcs_error *err)
 {
 	struct level_run *run = context;
 	const struct levels *levels = run->levels;
 	int rc = 0;
 
 	for (uint32_t level = run->level; !rc && level < levels->count; level++)
-		rc = name_range(run, worker, level_start(levels, level), levels->ends[level], err);
+		rc = translate_range(run, worker, level_start(levels, level), levels->ends[level],
+				     err);
 	return rc;
 }
 
-int name_levels(struct pipeline *pipeline, const struct levels *levels, struct vcs_error *err)
+int translate_levels(struct pipeline *pipeline, const struct levels *levels, struct vcs_error *err)
 {
 	struct level_run run = {
 		.pipeline = pipeline,
-		.namers = parallel_state_new(pipeline->threads, sizeof(*run.namers)),
+		.workers = parallel_state_new(pipeline->threads, sizeof(*run.workers)),
 		.meter = { .progress = pipeline->input.options->progress,
 			   .phase = "Translating trees and commits",
 			   .total = level_start(levels, levels->count) },
@@ -209,18 +211,18 @@ int name_levels(struct pipeline *pipeline, const struct levels *levels, struct v
 	uint32_t chain = first_level_of_chain(levels);
 	int rc;
 
-	if (!run.namers)
+	if (!run.workers)
 		return error_no_memory(err);
 	for (unsigned i = 0; i < pipeline->threads; i++)
-		run.namers[i].maker.pipeline = pipeline;
+		run.workers[i].maker.pipeline = pipeline;
 	rc = meter_advance(&run.meter, 0, 0, err);
 	for (; !rc && run.level < chain; run.level++)
 		rc = parallel_ranges(pipeline->threads, level_size(levels, run.level),
-				     NODES_PER_TASK, name_task, &run, err);
+				     NODES_PER_TASK, translate_task, &run, err);
 	if (!rc)
-		rc = emit_beside(pipeline, name_chain, &run, &run.meter, err);
+		rc = emit_beside(pipeline, translate_chain, &run, &run.meter, err);
 	for (unsigned i = 0; i < pipeline->threads; i++)
-		body_maker_release(&run.namers[i].maker);
-	free(run.namers);
+		body_maker_release(&run.workers[i].maker);
+	free(run.workers);
 	return rc;
 }
