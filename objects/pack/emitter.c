@@ -37,7 +37,7 @@ int pack_emitter_extend(struct pack_emitter *emitter, uint32_t count, struct vcs
 		return error_no_memory(err);
 	for (uint32_t entry = run_start(emitter, emitter->run_ends.count); !rc && entry < count;
 	     entry++) {
-		bytes += source->weigh ? source->weigh(source->context, entry) : 0;
+		bytes += source->weigh ? source->weigh(source->context, entry) : RUN_BYTES;
 		if (++entries == RUN_ENTRIES || bytes >= RUN_BYTES || entry + 1 == count) {
 			rc = numbers_add(&emitter->run_ends, entry + 1, err);
 			entries = bytes = 0;

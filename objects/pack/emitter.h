@@ -39,7 +39,7 @@ struct pack_source {
 	/* Gives @sink the inflated bytes of a streamed entry. May be NULL if there is none. */
 	int (*stream)(void *context, unsigned worker, uint32_t entry, chunk_sink *sink,
 		      void *sink_context, struct vcs_error *err);
-	/* About how many plain bytes the entry has, to size the runs. May be NULL if few. */
+	/* About how many plain bytes the entry has. If NULL, each entry is a run of its own. */
 	uint64_t (*weigh)(void *context, uint32_t entry);
 };
 

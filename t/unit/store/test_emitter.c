@@ -88,10 +88,15 @@ static int stream(void *context, UNUSED unsigned worker, uint32_t entry, chunk_s
 	return sink(sink_context, buffer_span(&((struct versions *)context)->bodies[entry]), err);
 }
 
+static uint64_t weigh(void *context, uint32_t entry)
+{
+	return ((struct versions *)context)->bodies[entry].size;
+}
+
 static int emit(struct versions *versions, unsigned threads, uint32_t stated_count,
 		chunk_sink *sink, void *context)
 {
-	struct pack_emitter emitter = { .source = { versions, describe, stream },
+	struct pack_emitter emitter = { .source = { versions, describe, stream, weigh },
 					.threads = threads };
 	int rc;
 
