@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "lib/parallel.h"
+#include "objects/store/checked.h"
 #include "objects/worktree/checkout/plan.h"
 
 #define CHANGES_PER_TASK 128
@@ -26,7 +27,6 @@ struct writing {
 struct file_sink {
 	int fd;
 	const char *path;
-	struct hash_state hash;
 };
 
 /* A directory is left alone: what it holds is not the tracked file. */
@@ -92,45 +92,24 @@ static int clear_the_way(struct plan *plan, struct vcs_error *err)
 	return rc;
 }
 
-static int check_id(const struct index_entry *entry, struct vcs_oid found,
-		    const struct vcs_hash *hash, struct vcs_error *err)
-{
-	if (oid_equal(&found, &entry->id))
-		return 0;
-	return error_set(err, VCS_ECORRUPT,
-			 "cannot check out %s: the blob %s is damaged; run `vcs fsck`",
-			 entry_path(entry), oid_hex(&entry->id, hash).text);
-}
-
 static int write_chunk(void *context, struct span chunk, struct vcs_error *err)
 {
 	struct file_sink *sink = context;
 
-	hash_update(&sink->hash, chunk.data, chunk.size);
 	return fd_write(sink->fd, chunk.data, chunk.size, sink->path, err);
 }
 
 static int copy_blob(struct writer *writer, int fd, const struct index_entry *entry,
 		     struct vcs_error *err)
 {
-	const struct vcs_hash *hash = odb_hash(writer->reader.odb);
 	struct file_sink sink = { .fd = fd, .path = entry_path(entry) };
+	struct object_hasher hasher = { .sink = write_chunk, .context = &sink };
 	struct object_info info;
-	struct vcs_oid found;
 	int rc = odb_read_info(&info, &writer->reader, &entry->id, err);
 
-	if (rc)
-		return rc;
-	object_id_begin(&sink.hash, hash, VCS_OBJECT_BLOB, info.size);
-	if (info.size > OBJECT_STREAM_SIZE) {
-		rc = odb_stream(&writer->reader, &entry->id, write_chunk, &sink, err);
-	} else {
-		rc = odb_read(&writer->contents, &info.type, &writer->reader, &entry->id, err);
-		if (!rc)
-			rc = write_chunk(&sink, buffer_span(&writer->contents), err);
-	}
-	found = object_id_end(&sink.hash);
-	return rc ? rc : check_id(entry, found, hash, err);
+	if (!rc)
+		rc = odb_stream_checked(&hasher, &writer->reader, &entry->id, info, err);
+	return rc == VCS_ECORRUPT ? error_wrap(err, rc, "cannot check out %s", sink.path) : rc;
 }
 
 static int create_file(struct writer *writer, int dir_fd, const char *name,
@@ -153,14 +132,12 @@ static int create_file(struct writer *writer, int dir_fd, const char *name,
 static int create_link(struct writer *writer, int dir_fd, const char *name,
 		       const struct index_entry *entry, struct vcs_error *err)
 {
-	const struct vcs_hash *hash = odb_hash(writer->reader.odb);
 	enum vcs_object_type type;
-	int rc = odb_read(&writer->contents, &type, &writer->reader, &entry->id, err);
+	int rc = odb_read_checked(&writer->contents, &type, &writer->reader, &entry->id, err);
 
-	if (!rc)
-		rc = check_id(entry, object_id(hash, type, buffer_span(&writer->contents)), hash,
-			      err);
-	if (!rc && symlinkat(buffer_string(&writer->contents), dir_fd, name))
+	if (rc)
+		return error_wrap(err, rc, "cannot check out %s", entry_path(entry));
+	if (symlinkat(buffer_string(&writer->contents), dir_fd, name))
 		rc = error_from_errno(err, "cannot create the link %s", entry_path(entry));
 	return rc;
 }
