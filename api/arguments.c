@@ -1,22 +1,22 @@
 #include "api/arguments.h"
 
-int copy_sized(void *out, size_t size, const void *given, const char *type, struct vcs_error *err)
+int copy_sized(void *out, size_t size, const void *in, const char *type, struct vcs_error *err)
 {
-	const uint8_t *bytes = given;
-	size_t given_size;
+	const uint8_t *bytes = in;
+	size_t in_size;
 
 	memset(out, 0, size);
-	if (!given)
+	if (!in)
 		return 0;
-	memcpy(&given_size, given, sizeof(given_size));
-	if (given_size < size)
+	memcpy(&in_size, in, sizeof(in_size));
+	if (in_size < size)
 		return error_set(err, VCS_EINVALID, "set .size to sizeof(struct %s)", type);
-	for (size_t i = size; i < given_size; i++)
+	for (size_t i = size; i < in_size; i++)
 		if (bytes[i])
 			return error_set(err, VCS_EUNSUPPORTED,
 					 "struct %s uses a field that libvcs %s lacks; upgrade it",
 					 type, VCS_VERSION);
-	memcpy(out, given, size);
+	memcpy(out, in, size);
 	return 0;
 }
 

@@ -6,10 +6,10 @@
 #include "lib/hash/hash.h"
 
 /*
- * Copies a struct that begins with its size, or zeroes @out if @given is NULL. One from a newer
+ * Copies a struct that begins with its size, or zeroes @out if @in is NULL. One from a newer
  * header passes as long as the fields that this version lacks are zero.
  */
-MUST_CHECK int copy_sized(void *out, size_t size, const void *given, const char *type,
+MUST_CHECK int copy_sized(void *out, size_t size, const void *in, const char *type,
 			  struct vcs_error *err);
 MUST_CHECK int check_flags(uint64_t flags, uint64_t known, struct vcs_error *err);
 /* Both refuse NULL, which is what vcs_hash_by_name() makes of a typing error. */

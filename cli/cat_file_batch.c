@@ -33,7 +33,7 @@ struct batch {
 };
 
 /* What the format can say of one object. */
-struct record {
+struct batch_record {
 	struct vcs_oid shown_id;
 	struct object_info info;
 	const char *rest;
@@ -69,7 +69,8 @@ static int check_format(struct batch *batch, struct vcs_error *err)
 	return 0;
 }
 
-static int print_heading(struct batch *batch, const struct record *record, struct vcs_error *err)
+static int print_heading(struct batch *batch, const struct batch_record *record,
+			 struct vcs_error *err)
 {
 	struct span in = span_of_string(batch->options->format);
 	struct buffer *out = &batch->heading;
@@ -94,8 +95,9 @@ static int print_heading(struct batch *batch, const struct record *record, struc
 }
 
 /* Without a @body, the contents are read now. */
-static int print_record(struct batch *batch, const struct vcs_oid *id, const struct record *record,
-			const struct span *body, struct vcs_error *err)
+static int print_record(struct batch *batch, const struct vcs_oid *id,
+			const struct batch_record *record, const struct span *body,
+			struct vcs_error *err)
 {
 	int rc = print_heading(batch, record, err);
 
@@ -106,7 +108,7 @@ static int print_record(struct batch *batch, const struct vcs_oid *id, const str
 	return rc ? rc : output_write(NULL, span_of_string("\n"), err);
 }
 
-static int describe(struct record *record, struct batch *batch, const struct vcs_oid *id,
+static int describe(struct batch_record *record, struct batch *batch, const struct vcs_oid *id,
 		    struct vcs_error *err)
 {
 	bool needs_info =
@@ -135,7 +137,7 @@ static const char *split_rest(char *line)
 static int answer_line(void *context, char *line, struct vcs_error *err)
 {
 	struct batch *batch = context;
-	struct record record = { .rest = batch->uses[FIELD_REST] ? split_rest(line) : "" };
+	struct batch_record record = { .rest = batch->uses[FIELD_REST] ? split_rest(line) : "" };
 	struct vcs_oid id;
 	int rc = revision_parse(&id, &batch->view->parser, line, err);
 
@@ -157,7 +159,7 @@ static int print_numbers(struct batch *batch, const uint32_t *order, struct vcs_
 
 	for (uint32_t i = 0; !rc && i < inventory->count; i++) {
 		const struct vcs_oid *id = &inventory->ids[order[i]];
-		struct record record = { .rest = "" };
+		struct batch_record record = { .rest = "" };
 
 		if (inventory->objects[order[i]].flags & STORED_DUPLICATE)
 			continue;
@@ -191,7 +193,7 @@ static int print_walked(void *context, UNUSED unsigned worker, struct walk_objec
 	for (size_t i = 0; !rc && i < count; i++) {
 		const struct walk_object *object = objects[i];
 		const struct vcs_oid *id = &batch->inventory.ids[object->number];
-		struct record record = { *id, { object->type, object->size }, "" };
+		struct batch_record record = { *id, { object->type, object->size }, "" };
 
 		rc = print_record(batch, id, &record, object->streamed ? NULL : &object->body, err);
 	}
@@ -215,7 +217,7 @@ static int print_all(struct batch *batch, struct vcs_error *err)
 		return rc;
 	if (!batch->options->unordered)
 		return print_sorted(batch, options.threads, err);
-	if (!batch->options->contents || batch->view->names)
+	if (!batch->options->contents || batch->view->other_ids)
 		return print_numbers(batch, batch->inventory.forest, err);
 	return walk_run(&walk, err);
 }

@@ -94,7 +94,7 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 	struct commit_result result = { 0 };
 	struct vcs_repo *repo = NULL;
 	struct buffer text = { 0 };
-	struct span given;
+	struct span message;
 	int rc;
 
 	if (opts.file && opts.paragraphs.count)
@@ -105,8 +105,8 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 	rc = repo_discover(&repo, err);
 	if (!rc)
 		rc = read_message(&text, err);
-	given = buffer_span(&text);
-	commit.message = has_message ? &given : NULL;
+	message = buffer_span(&text);
+	commit.message = has_message ? &message : NULL;
 	/* No meter is drawn, since hooks share the terminal. */
 	commit.progress = progress_start(true);
 	if (!rc)

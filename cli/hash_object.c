@@ -52,14 +52,14 @@ struct hasher {
 	struct buffer bytes;
 };
 
-struct source {
+struct hash_source {
 	int fd;
 	const char *name;
 	bool is_named_file;
 };
 
 /* Attributes go by the path within the work tree, and for a file outside by its last part. */
-static int check_attributes(const struct hasher *hasher, const struct source *source,
+static int check_attributes(const struct hasher *hasher, const struct hash_source *source,
 			    const struct span *contents, struct vcs_error *err)
 {
 	const char *top = hasher->repo ? hasher->repo->work_tree : NULL;
@@ -82,8 +82,9 @@ static int check_attributes(const struct hasher *hasher, const struct source *so
 	return attributes_check(hasher->attributes, path, TO_REPOSITORY, contents, err);
 }
 
-static int hash_large_file(struct vcs_oid *id, struct hasher *hasher, const struct source *source,
-			   int fd, uint64_t size, struct vcs_error *err)
+static int hash_large_file(struct vcs_oid *id, struct hasher *hasher,
+			   const struct hash_source *source, int fd, uint64_t size,
+			   struct vcs_error *err)
 {
 	int rc = check_attributes(hasher, source, NULL, err);
 
@@ -91,7 +92,7 @@ static int hash_large_file(struct vcs_oid *id, struct hasher *hasher, const stru
 }
 
 /* The size is hashed first, so a long pipe goes to a file. Its start is in @hasher->bytes. */
-static int hash_spooled(struct vcs_oid *id, struct hasher *hasher, const struct source *source,
+static int hash_spooled(struct vcs_oid *id, struct hasher *hasher, const struct hash_source *source,
 			struct vcs_error *err)
 {
 	struct spool spool = { 0 };
@@ -107,7 +108,7 @@ static int hash_spooled(struct vcs_oid *id, struct hasher *hasher, const struct 
 	return rc;
 }
 
-static int hash_held(struct vcs_oid *id, struct hasher *hasher, const struct source *source,
+static int hash_held(struct vcs_oid *id, struct hasher *hasher, const struct hash_source *source,
 		     struct vcs_error *err)
 {
 	const struct object_job job = { hasher->type, buffer_span(&hasher->bytes), id };
@@ -123,7 +124,7 @@ static int hash_held(struct vcs_oid *id, struct hasher *hasher, const struct sou
 	return rc ? error_wrap(err, rc, "%s", source->name) : 0;
 }
 
-static int hash_source(struct vcs_oid *id, struct hasher *hasher, const struct source *source,
+static int hash_source(struct vcs_oid *id, struct hasher *hasher, const struct hash_source *source,
 		       struct vcs_error *err)
 {
 	bool is_blob = hasher->type == VCS_OBJECT_BLOB;
@@ -146,7 +147,7 @@ static int hash_source(struct vcs_oid *id, struct hasher *hasher, const struct s
 	return rc ? rc : hash_held(id, hasher, source, err);
 }
 
-static int add_source(struct hasher *hasher, struct source source, struct vcs_error *err)
+static int add_source(struct hasher *hasher, struct hash_source source, struct vcs_error *err)
 {
 	struct vcs_oid id;
 	int rc = hash_source(&id, hasher, &source, err);
@@ -160,7 +161,7 @@ static int add_file(struct hasher *hasher, const char *path, struct vcs_error *e
 
 	if (fd < 0)
 		return error_from_errno(err, "cannot open '%s'", path);
-	rc = add_source(hasher, (struct source){ fd, path, true }, err);
+	rc = add_source(hasher, (struct hash_source){ fd, path, true }, err);
 	close(fd);
 	return rc;
 }
@@ -219,8 +220,8 @@ static int add_all(struct hasher *hasher, const struct arguments *args, struct v
 		return input_each_line(may_converse ? answer_listed_file : add_listed_file, hasher,
 				       err);
 	if (opts.from_stdin)
-		rc = add_source(hasher, (struct source){ STDIN_FILENO, "standard input", false },
-				err);
+		rc = add_source(hasher,
+				(struct hash_source){ STDIN_FILENO, "standard input", false }, err);
 	for (size_t i = 0; !rc && i < args->count; i++)
 		rc = add_file(hasher, args->operands[i], err);
 	return rc;

@@ -71,7 +71,7 @@ const struct command hashes_command = {
 		"Lists each algorithm with its digest size, what it may be used for, and the\n"
 		"kernels that hash one stream and a batch of messages on this CPU.\n"
 		"\n"
-		"Stock git opens only the formats marked 'git too'. One marked 'forgeable'\n"
+		"git itself opens only the formats marked 'git too'. One marked 'forgeable'\n"
 		"guards against accidents, not adversaries.",
 	.examples = "vcs hashes\n"
 		    "# What a CPU without SHA instructions would use\n"

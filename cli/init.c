@@ -29,12 +29,12 @@ static const struct option options[] = {
 /* As in git, a GIT_DIR with any name but ".git" is taken to be bare. */
 static int locate(struct path *git_dir, bool *bare, const char *dir, struct vcs_error *err)
 {
-	const char *given = getenv("GIT_DIR");
+	const char *env = getenv("GIT_DIR");
 
 	*bare = opts.bare;
-	if (given && *given && !(opts.bare && dir)) {
-		*bare |= strcmp(given, ".git") != 0 && !string_ends_with(given, "/.git");
-		return path_join(git_dir, dir ? dir : ".", given, err);
+	if (env && *env && !(opts.bare && dir)) {
+		*bare |= strcmp(env, ".git") != 0 && !string_ends_with(env, "/.git");
+		return path_join(git_dir, dir ? dir : ".", env, err);
 	}
 	if (opts.bare)
 		return path_format(git_dir, err, "%s", dir ? dir : ".");
@@ -52,17 +52,17 @@ static int check_compat(const struct vcs_hash *own, struct vcs_error *err)
 /* With GIT_DIR, the config must say where the work tree is. */
 static int find_work_tree(struct path *out, const char *dir, struct vcs_error *err)
 {
-	const char *given = getenv("GIT_WORK_TREE");
+	const char *env = getenv("GIT_WORK_TREE");
 	struct path joined;
 	int rc;
 
-	if (!given)
+	if (!env)
 		return 0;
 	if (opts.bare || !getenv("GIT_DIR"))
 		return error_set(
 			err, VCS_EINVALID,
 			"GIT_WORK_TREE needs GIT_DIR, and does not go with --bare; unset it");
-	rc = path_join(&joined, dir, given, err);
+	rc = path_join(&joined, dir, env, err);
 	if (!rc)
 		rc = path_resolve(out, joined.text, err);
 	return rc ? error_wrap(err, rc, "GIT_WORK_TREE") : 0;
@@ -70,13 +70,13 @@ static int find_work_tree(struct path *out, const char *dir, struct vcs_error *e
 
 static int create_object_directory(const char *dir, struct vcs_error *err)
 {
-	const char *given = getenv("GIT_OBJECT_DIRECTORY");
+	const char *env = getenv("GIT_OBJECT_DIRECTORY");
 	struct path objects, packs;
 	int rc;
 
-	if (!given || !*given)
+	if (!env || !*env)
 		return 0;
-	rc = path_join(&objects, dir, given, err);
+	rc = path_join(&objects, dir, env, err);
 	if (!rc)
 		rc = path_join(&packs, objects.text, "pack", err);
 	return rc ? rc : dir_create(packs.text, err);

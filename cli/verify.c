@@ -131,7 +131,7 @@ static void print_json(struct json *json, const char *revision, const char *id,
 	json_end_object(json);
 }
 
-struct run {
+struct verify_run {
 	enum vcs_object_type type;
 	struct view view;
 	struct verifier verifier;
@@ -140,20 +140,20 @@ struct run {
 };
 
 /* As in git, a revision that names nothing suitable does not stop the others. */
-static int verify_revision(struct run *run, const char *revision, struct vcs_error *err)
+static int verify_revision(struct verify_run *run, const char *revision, struct vcs_error *err)
 {
 	struct verification verification = { 0 };
 	struct vcs_error problem;
 	struct vcs_oid id;
-	bool named = !revision_parse(&id, &run->view.parser, revision, &problem);
+	bool found = !revision_parse(&id, &run->view.parser, revision, &problem);
 	bool read =
-		named && !verify_object(&verification, &run->verifier, &id, run->type, &problem);
+		found && !verify_object(&verification, &run->verifier, &id, run->type, &problem);
 	int rc = 0;
 
 	if (!read)
 		message_error("cannot verify %s: %s", revision, problem.message);
 	if (opts.json)
-		print_json(&run->json, revision, named ? oid_hex(&id, run->view.hash).text : NULL,
+		print_json(&run->json, revision, found ? oid_hex(&id, run->view.hash).text : NULL,
 			   &verification);
 	else if (read)
 		rc = print_text(revision, &verification, err);
@@ -162,7 +162,7 @@ static int verify_revision(struct run *run, const char *revision, struct vcs_err
 	return rc;
 }
 
-static int verify_all(struct run *run, const struct arguments *args, struct vcs_error *err)
+static int verify_all(struct verify_run *run, const struct arguments *args, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -185,7 +185,7 @@ static int verify_all(struct run *run, const struct arguments *args, struct vcs_
 
 int verify_run(enum vcs_object_type type, const struct arguments *args, struct vcs_error *err)
 {
-	struct run run = { .type = type };
+	struct verify_run run = { .type = type };
 	int rc;
 
 	if (opts.json && (opts.verbose || opts.raw))

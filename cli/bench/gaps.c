@@ -12,7 +12,7 @@
 __extension__ typedef unsigned __int128 wide_t;
 
 /* Positions are claimed in rising order, so a worker's prefix only ever grows. */
-struct worker {
+struct gap_worker {
 	_Alignas(CACHE_LINE) struct hash_state prefix;
 	size_t prefix_size;
 };
@@ -20,7 +20,7 @@ struct worker {
 struct experiment {
 	uint8_t *message;
 	size_t size;
-	struct worker *workers;
+	struct gap_worker *workers;
 	struct sort_item *digests;
 	struct meter *meter;
 };
@@ -78,7 +78,7 @@ static struct sort_item finish_hash(const struct hash_state *prefix, uint8_t byt
 static int damage_byte(void *context, unsigned worker, size_t position, struct vcs_error *err)
 {
 	struct experiment *experiment = context;
-	struct worker *own = &experiment->workers[worker];
+	struct gap_worker *own = &experiment->workers[worker];
 	const uint8_t *message = experiment->message;
 	struct span rest = span_of(message + position + 1, experiment->size - position - 1);
 	struct sort_item *out = experiment->digests + position * GAPS_RUNS;
@@ -132,7 +132,7 @@ int gaps_measure(unsigned *zero_bits, const struct vcs_hash *algorithm, size_t s
 	struct experiment experiment = {
 		.message = array_new(size, 1),
 		.size = size,
-		.workers = parallel_state_new(threads, sizeof(struct worker)),
+		.workers = parallel_state_new(threads, sizeof(struct gap_worker)),
 		.digests = array_new(count, sizeof(struct sort_item)),
 		.meter = meter,
 	};

@@ -58,7 +58,7 @@ static const struct column columns[] = {
 };
 
 /* One row's worth of work. It has either a @kernel or a @peer, which it owns. */
-struct candidate {
+struct bench_candidate {
 	const struct vcs_hash *algorithm;
 	const struct hash_kernel *kernel;
 	struct peer *peer;
@@ -69,7 +69,7 @@ struct candidate {
 };
 
 struct field {
-	struct candidate *candidates;
+	struct bench_candidate *candidates;
 	size_t count;
 	size_t capacity;
 	uint8_t *data;
@@ -78,7 +78,7 @@ struct field {
 
 static void run_batch(void *context, uint64_t repeats)
 {
-	const struct candidate *candidate = context;
+	const struct bench_candidate *candidate = context;
 
 	while (repeats--)
 		hash_batch_with(candidate->algorithm, candidate->kernel, candidate->jobs,
@@ -87,7 +87,7 @@ static void run_batch(void *context, uint64_t repeats)
 
 static void run_single(void *context, uint64_t repeats)
 {
-	const struct candidate *candidate = context;
+	const struct bench_candidate *candidate = context;
 	const struct hash_job *end = candidate->jobs + candidate->messages;
 	struct hash_state state;
 
@@ -102,7 +102,7 @@ static void run_single(void *context, uint64_t repeats)
 
 static void run_peer(void *context, uint64_t repeats)
 {
-	const struct candidate *candidate = context;
+	const struct bench_candidate *candidate = context;
 	const struct hash_job *end = candidate->jobs + candidate->messages;
 
 	while (repeats--)
@@ -110,7 +110,7 @@ static void run_peer(void *context, uint64_t repeats)
 			peer_hash(job->digest, candidate->peer, job->data, job->size);
 }
 
-static size_t count_messages(const struct candidate *candidate)
+static size_t count_messages(const struct bench_candidate *candidate)
 {
 	size_t count = MIN_OF(WINDOW / candidate->size, MAX_MESSAGES);
 	size_t lanes;
@@ -124,10 +124,10 @@ static size_t count_messages(const struct candidate *candidate)
 }
 
 /* Takes @entry's peer over, also on failure. */
-static int enter(struct field *field, const struct candidate *entry, struct vcs_error *err)
+static int enter(struct field *field, const struct bench_candidate *entry, struct vcs_error *err)
 {
 	int rc = ARRAY_RESERVE(field->candidates, field->capacity, field->count + 1, err);
-	struct candidate *candidate;
+	struct bench_candidate *candidate;
 
 	if (rc) {
 		peer_free(entry->peer);
@@ -146,7 +146,7 @@ static int enter(struct field *field, const struct candidate *entry, struct vcs_
 	return 0;
 }
 
-static bool is_chosen(const struct candidate *candidate)
+static bool is_chosen(const struct bench_candidate *candidate)
 {
 	return candidate->kernel == (candidate->batch ? hash_batch_kernel(candidate->algorithm) :
 							hash_stream_kernel(candidate->algorithm));
@@ -155,7 +155,7 @@ static bool is_chosen(const struct candidate *candidate)
 static int enter_algorithm(struct field *field, const struct vcs_hash *algorithm, size_t size,
 			   struct vcs_error *err)
 {
-	struct candidate entry = { .algorithm = algorithm, .size = size };
+	struct bench_candidate entry = { .algorithm = algorithm, .size = size };
 	int rc = 0;
 
 	for (size_t i = 0; !rc && (entry.kernel = hash_kernel_at(algorithm, i)); i++) {
@@ -202,7 +202,7 @@ static void field_release(struct field *field)
 
 static int add_row(struct table *table, const struct trial *trial, struct vcs_error *err)
 {
-	const struct candidate *candidate = trial->context;
+	const struct bench_candidate *candidate = trial->context;
 	struct row row = { 0 };
 
 	row.cells[ALGORITHM].text = candidate->algorithm->name;
@@ -226,7 +226,7 @@ static int measure(struct table *table, struct field *field, double seconds, str
 	if (!trials)
 		return error_no_memory(err);
 	for (size_t i = 0; i < field->count; i++) {
-		struct candidate *candidate = &field->candidates[i];
+		struct bench_candidate *candidate = &field->candidates[i];
 
 		trials[i].context = candidate;
 		trials[i].run = candidate->batch ? run_batch : run_single;

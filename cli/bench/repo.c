@@ -327,7 +327,7 @@ const struct command bench_repo_command = {
 	.usage = "[--hash=A,B] [--store] [OPTIONS] [DIR]",
 	.description =
 		"Reads the repository once, timing how much of that is inflating, patching and\n"
-		"hashing, and keeps a sample of its objects. Then it times naming them under each\n"
+		"hashing, and keeps a sample of its objects. Then it times hashing them with each\n"
 		"object format and with libgit2's collision-detecting SHA-1: all of them singly\n"
 		"and in batches, then by type and by size in the faster of the two ways.\n"
 		"It ends with what each choice would mean.",

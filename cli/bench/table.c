@@ -110,7 +110,7 @@ double table_maximum(const struct table *table, size_t column)
 	return maximum;
 }
 
-struct layout {
+struct table_layout {
 	int widths[TABLE_MAX_COLUMNS];
 	size_t bar_column;
 	double bar_scale; /* characters for each unit of its value; 0 for no bars */
@@ -125,9 +125,9 @@ static int terminal_width(void)
 	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) || !window.ws_col ? 80 : window.ws_col;
 }
 
-static struct layout lay_out(const struct table *table)
+static struct table_layout lay_out(const struct table *table)
 {
-	struct layout layout = { 0 };
+	struct table_layout layout = { 0 };
 	int room = terminal_width() - 1;
 	double maximum = 0;
 
@@ -198,7 +198,7 @@ static bool starts_group(const struct table *table, size_t row)
 	return false;
 }
 
-static void print_text_row(const struct table *table, size_t row, const struct layout *layout)
+static void print_text_row(const struct table *table, size_t row, const struct table_layout *layout)
 {
 	int pending = 0;
 
@@ -217,7 +217,7 @@ static void print_text_row(const struct table *table, size_t row, const struct l
 
 void table_print_text(const struct table *table)
 {
-	struct layout layout = lay_out(table);
+	struct table_layout layout = lay_out(table);
 	int pending = 0;
 
 	for (size_t i = 0; table->columns[i].key; i++)

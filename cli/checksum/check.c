@@ -7,7 +7,7 @@
 #include "cli/support/message.h"
 #include "lib/file.h"
 
-struct check {
+struct list_check {
 	const struct check_options *options;
 	const char *list_name;
 	bool stdin_taken;
@@ -22,7 +22,7 @@ struct check {
 	size_t matched;
 };
 
-static void note_malformed(struct check *check, size_t line_number, const char *problem)
+static void note_malformed(struct list_check *check, size_t line_number, const char *problem)
 {
 	bool first = !check->malformed++;
 
@@ -30,7 +30,7 @@ static void note_malformed(struct check *check, size_t line_number, const char *
 		message_warning("%s: line %zu: %s", check->list_name, line_number, problem);
 }
 
-static int add_file(struct check *check, const struct list_line *line, size_t line_number,
+static int add_file(struct list_check *check, const struct list_line *line, size_t line_number,
 		    struct vcs_error *err)
 {
 	struct buffer name = { 0 };
@@ -50,7 +50,7 @@ static int add_file(struct check *check, const struct list_line *line, size_t li
 	return file->name ? 0 : error_no_memory(err);
 }
 
-static int read_list(struct check *check, const char *path, struct vcs_error *err)
+static int read_list(struct list_check *check, const char *path, struct vcs_error *err)
 {
 	struct buffer text = { 0 };
 	int rc = file_read_input(&text, path, err);
@@ -84,7 +84,7 @@ static bool same_digest(const struct checksum *a, const struct checksum *b)
 static void judge(void *context, struct buffer *out, const struct sum_file *file,
 		  const struct sum_result *result)
 {
-	struct check *check = context;
+	struct list_check *check = context;
 	const char *verdict;
 
 	if (result->rc == VCS_ENOTFOUND && check->options->ignore_missing)
@@ -104,7 +104,7 @@ static void judge(void *context, struct buffer *out, const struct sum_file *file
 		list_append_verdict(out, file->name, verdict);
 }
 
-static void print_summary(const struct check *check)
+static void print_summary(const struct list_check *check)
 {
 	const char *list = check->list_name;
 
@@ -121,7 +121,7 @@ static void print_summary(const struct check *check)
 		message_error("%s: no file was verified", list);
 }
 
-static int conclude(const struct check *check)
+static int conclude(const struct list_check *check)
 {
 	if (!check->options->status)
 		print_summary(check);
@@ -132,7 +132,7 @@ static int conclude(const struct check *check)
 
 int check_list(const char *path, const struct check_options *options, struct vcs_error *err)
 {
-	struct check check = {
+	struct list_check check = {
 		.options = options,
 		.list_name = names_stdin(path) ? "standard input" : path,
 		.stdin_taken = names_stdin(path) || options->stdin_holds_key,

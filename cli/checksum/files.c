@@ -15,7 +15,7 @@
 #define PIECE_SIZE (128 * KIB)
 #define BATCH_SIZE (512 * KIB)
 
-struct worker {
+struct sum_worker {
 	_Alignas(CACHE_LINE) uint8_t bytes[BATCH_SIZE + PIECE_SIZE];
 	size_t used;
 	const struct vcs_hash *algorithm; /* of the batch */
@@ -23,10 +23,10 @@ struct worker {
 	size_t batch_count;
 };
 
-struct run {
+struct sum_run {
 	const struct sum_job *job;
 	size_t group_size;
-	struct worker **workers; /* each made on first use */
+	struct sum_worker **workers; /* each made on first use */
 	struct buffer text;
 };
 
@@ -37,7 +37,7 @@ int sum_start(struct hash_state *state, const struct checksum *sum, struct hash_
 	return hash_init_params(state, sum->algorithm, NULL, &params, err);
 }
 
-static void finish_batch(struct worker *worker)
+static void finish_batch(struct sum_worker *worker)
 {
 	if (worker->batch_count)
 		hash_batch(worker->algorithm, worker->batch, worker->batch_count);
@@ -52,8 +52,9 @@ static bool can_batch(const struct checksum *sum, const struct hash_params *para
 }
 
 /* The digest is ready only after finish_batch(). */
-static int hash_fd(struct checksum *sum, struct worker *worker, const struct hash_params *params,
-		   int fd, const char *name, struct vcs_error *err)
+static int hash_fd(struct checksum *sum, struct sum_worker *worker,
+		   const struct hash_params *params, int fd, const char *name,
+		   struct vcs_error *err)
 {
 	struct hash_state state;
 	uint8_t *piece;
@@ -85,8 +86,8 @@ static int hash_fd(struct checksum *sum, struct worker *worker, const struct has
 }
 
 /* Unlike file_open(), this takes pipes and devices. */
-static int hash_path(struct checksum *sum, struct worker *worker, const struct hash_params *params,
-		     const char *path, struct vcs_error *err)
+static int hash_path(struct checksum *sum, struct sum_worker *worker,
+		     const struct hash_params *params, const char *path, struct vcs_error *err)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	int rc;
@@ -98,14 +99,14 @@ static int hash_path(struct checksum *sum, struct worker *worker, const struct h
 	return rc;
 }
 
-static struct worker *worker_at(struct run *run, unsigned index)
+static struct sum_worker *worker_at(struct sum_run *run, unsigned index)
 {
 	if (!run->workers[index])
-		run->workers[index] = parallel_state_new(1, sizeof(struct worker));
+		run->workers[index] = parallel_state_new(1, sizeof(struct sum_worker));
 	return run->workers[index];
 }
 
-static const struct sum_file *group_at(size_t *count, const struct run *run, size_t index)
+static const struct sum_file *group_at(size_t *count, const struct sum_run *run, size_t index)
 {
 	size_t first = index * run->group_size;
 
@@ -117,8 +118,8 @@ static const struct sum_file *group_at(size_t *count, const struct run *run, siz
 static int hash_group(void *context, unsigned worker_index, size_t index, struct buffer *out,
 		      struct vcs_error *err)
 {
-	struct run *run = context;
-	struct worker *worker = worker_at(run, worker_index);
+	struct sum_run *run = context;
+	struct sum_worker *worker = worker_at(run, worker_index);
 	struct sum_result results[MAX_GROUP];
 	size_t count;
 	const struct sum_file *files = group_at(&count, run, index);
@@ -143,9 +144,9 @@ static int hash_group(void *context, unsigned worker_index, size_t index, struct
 static int report_group(void *context, unsigned worker_index, size_t index, struct span group,
 			struct vcs_error *err)
 {
-	struct run *run = context;
+	struct sum_run *run = context;
 	const struct sum_job *job = run->job;
-	struct worker *worker = worker_at(run, worker_index);
+	struct sum_worker *worker = worker_at(run, worker_index);
 	size_t count;
 	const struct sum_file *files = group_at(&count, run, index);
 	const char *messages = (const char *)group.data + count * sizeof(struct sum_result);
@@ -176,10 +177,10 @@ static int report_group(void *context, unsigned worker_index, size_t index, stru
 int sum_files(const struct sum_job *job, struct vcs_error *err)
 {
 	unsigned threads = parallel_thread_count(job->threads);
-	struct run run = {
+	struct sum_run run = {
 		.job = job,
 		.group_size = MIN_OF(job->count / threads / GROUPS_PER_THREAD + 1, MAX_GROUP),
-		.workers = array_new(threads, sizeof(struct worker *)),
+		.workers = array_new(threads, sizeof(struct sum_worker *)),
 	};
 	struct ordered_job ordered = {
 		.threads = threads,

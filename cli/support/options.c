@@ -3,7 +3,7 @@
 #include "cli/support/suggest.h"
 #include "cli/support/values.h"
 
-struct parser {
+struct option_parser {
 	const struct option *options;
 	struct arguments *args;
 	char **next;
@@ -86,8 +86,8 @@ static void clear_value(const struct option *option)
 }
 
 /* @attached is the value written in the same word as @spelling, if there was one. */
-static int take_value(struct parser *parser, const struct option *option, const char *spelling,
-		      const char *attached, struct vcs_error *err)
+static int take_value(struct option_parser *parser, const struct option *option,
+		      const char *spelling, const char *attached, struct vcs_error *err)
 {
 	const char *value = attached ? attached : option->implied;
 	int rc;
@@ -160,7 +160,7 @@ static void add_operand(struct arguments *args, char *word)
 		args->before_dashes = args->count;
 }
 
-static int parse_long(struct parser *parser, char *word, struct vcs_error *err)
+static int parse_long(struct option_parser *parser, char *word, struct vcs_error *err)
 {
 	char *value = strchr(word, '=');
 	const struct option *option, *opposite;
@@ -185,7 +185,7 @@ static int parse_long(struct parser *parser, char *word, struct vcs_error *err)
 	return 0;
 }
 
-static int parse_letters(struct parser *parser, const char *word, struct vcs_error *err)
+static int parse_letters(struct option_parser *parser, const char *word, struct vcs_error *err)
 {
 	for (const struct option *option = parser->options; option && option->kind; option++)
 		if (option->is_digits && word[1] >= '0' && word[1] <= '9')
@@ -206,7 +206,7 @@ static int parse_letters(struct parser *parser, const char *word, struct vcs_err
 int options_parse(struct arguments *out, const struct option *options, char **words,
 		  struct vcs_error *err)
 {
-	struct parser parser = { options, out, words };
+	struct option_parser parser = { options, out, words };
 	int rc = 0;
 
 	*out = (struct arguments){ .operands = words };

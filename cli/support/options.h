@@ -16,7 +16,7 @@ enum option_kind {
 	OPTION_DIRECTORY,
 	OPTION_REVISION,
 	OPTION_ALGORITHM, /* any; .hash, or .list to allow "A,B" and repeating */
-	OPTION_FORMAT,	  /* an algorithm that may name objects; likewise */
+	OPTION_FORMAT,	  /* an algorithm that is an object format; likewise */
 	OPTION_THREADS,	  /* .threads */
 	OPTION_NUMBER,	  /* .number */
 	OPTION_SIZE,	  /* .number */

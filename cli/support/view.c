@@ -12,14 +12,14 @@ int view_open(struct view *view, const struct vcs_hash *as, struct vcs_error *er
 	view->parser.repo = view->repo;
 	view->parser.reader.odb = view->repo->odb;
 	if (view->hash != view->repo->hash)
-		rc = other_ids_open(&view->names, view->repo, as, err);
+		rc = other_ids_open(&view->other_ids, view->repo, as, err);
 	return rc;
 }
 
 void view_release(struct view *view)
 {
 	buffer_release(&view->body);
-	other_ids_free(view->names);
+	other_ids_free(view->other_ids);
 	revision_parser_release(&view->parser);
 	repo_free(view->repo);
 	*view = (struct view){ 0 };
@@ -27,8 +27,8 @@ void view_release(struct view *view)
 
 int view_id(struct vcs_oid *out, struct view *view, const struct vcs_oid *id, struct vcs_error *err)
 {
-	if (view->names)
-		return other_ids_id(out, view->names, id, err);
+	if (view->other_ids)
+		return other_ids_id(out, view->other_ids, id, err);
 	*out = *id;
 	return 0;
 }
@@ -38,7 +38,7 @@ int view_info(struct object_info *out, struct view *view, const struct vcs_oid *
 {
 	int rc = odb_read_info(out, &view->parser.reader, id, err);
 
-	if (!rc && view->names && out->type != VCS_OBJECT_BLOB) {
+	if (!rc && view->other_ids && out->type != VCS_OBJECT_BLOB) {
 		rc = view_read(&out->type, view, id, err);
 		out->size = view->body.size;
 	}
@@ -48,8 +48,8 @@ int view_info(struct object_info *out, struct view *view, const struct vcs_oid *
 int view_read(enum vcs_object_type *type, struct view *view, const struct vcs_oid *id,
 	      struct vcs_error *err)
 {
-	if (view->names)
-		return other_ids_read(&view->body, type, view->names, id, err);
+	if (view->other_ids)
+		return other_ids_read(&view->body, type, view->other_ids, id, err);
 	return odb_read(&view->body, type, &view->parser.reader, id, err);
 }
 

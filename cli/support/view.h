@@ -11,7 +11,7 @@ struct view {
 	struct vcs_repo *repo;
 	const struct vcs_hash *hash; /* of what is shown */
 	struct revision_parser parser;
-	struct other_ids *names; /* NULL under the repository's own hash */
+	struct other_ids *other_ids; /* NULL under the repository's own hash */
 	struct buffer body;
 };
 

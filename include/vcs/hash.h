@@ -16,7 +16,7 @@ VCS_BEGIN_DECLS
 struct vcs_hash;
 
 enum vcs_hash_flag {
-	VCS_HASH_OBJECT_FORMAT = 1 << 0, /**< It may name a repository's objects. */
+	VCS_HASH_OBJECT_FORMAT = 1 << 0, /**< A repository may use it for its ids. */
 	/** Collisions can be made on purpose, so a write that meets an existing id compares bytes.
 	 */
 	VCS_HASH_STEERABLE = 1 << 1,

@@ -51,7 +51,7 @@ typedef int vcs_object_sink(void *payload, const void *data, size_t size);
 VCS_API int vcs_object_stream(struct vcs_repository *repo, const struct vcs_oid *id,
 			      vcs_object_sink *sink, void *payload, struct vcs_error *err);
 
-/** An object to name or store. @data may be NULL if @size is 0. */
+/** An object to hash or store. @data may be NULL if @size is 0. */
 struct vcs_object {
 	enum vcs_object_type type;
 	const void *data;
@@ -68,10 +68,10 @@ VCS_API int vcs_object_hash(struct vcs_oid *ids, const struct vcs_hash *hash,
 			    const struct vcs_object *objects, size_t count, struct vcs_error *err);
 
 /**
- * Name @count objects as vcs_object_hash() does, and store them durably; many go into one pack.
+ * Hash @count objects as vcs_object_hash() does, and store them durably; many go into one pack.
  *
  * They enter each of the repository's tables, except for one that links to an absent object with
- * no known name. If a tree, commit or tag is malformed, this fails with VCS_EINVALID and stores
+ * no known id. If a tree, commit or tag is malformed, this fails with VCS_EINVALID and stores
  * nothing. After other failures some may be stored, which does no harm.
  */
 VCS_API int vcs_object_write(struct vcs_oid *ids, struct vcs_repository *repo,

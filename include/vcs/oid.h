@@ -5,7 +5,7 @@
 
 #define VCS_OID_MAX_SIZE 32
 
-/** An object's name. Bytes past the hash's digest size are zero, so memcmp() compares ids. */
+/** An object's id. Bytes past the hash's digest size are zero, so memcmp() compares ids. */
 struct vcs_oid {
 	uint8_t bytes[VCS_OID_MAX_SIZE];
 };

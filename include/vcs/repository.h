@@ -48,7 +48,7 @@ VCS_API int vcs_repository_discover(struct vcs_repository **out, struct vcs_erro
 /** Release a handle. All that was written through it is on disk already. */
 VCS_API void vcs_repository_free(struct vcs_repository *repo);
 
-/** The algorithm that names its objects. */
+/** The algorithm of its object ids. */
 VCS_API const struct vcs_hash *vcs_repository_hash(const struct vcs_repository *repo);
 /** An absolute path that @repo owns. */
 VCS_API const char *vcs_repository_git_dir(const struct vcs_repository *repo);

@@ -13,7 +13,7 @@
 /*
  * Visits each pair of the file at @path with its @own id in pair->own, whichever way round the
  * file has them. Errors, also those of @visit, name the file and the line. Text gives
- * names without proof, so every pair has MAP_ABSENT.
+ * ids without proof, so every pair has MAP_ABSENT.
  */
 MUST_CHECK int map_text_read(const char *path, const struct vcs_hash *own,
 			     const struct vcs_hash *other, map_pair_visitor *visit, void *context,

@@ -5,7 +5,7 @@
 #include "objects/map/text.h"
 #include "objects/map/text_line.h"
 
-struct reader {
+struct map_text_reader {
 	const struct vcs_hash *own;
 	const struct vcs_hash *other;
 	const struct vcs_hash *old_hash;   /* as the latest "# vcs-map" line has it */
@@ -67,7 +67,7 @@ static int parse_signature(const struct vcs_hash **old_hash, const struct vcs_ha
 	return 0;
 }
 
-static int set_columns(struct reader *reader, const struct vcs_hash *first,
+static int set_columns(struct map_text_reader *reader, const struct vcs_hash *first,
 		       const struct vcs_hash *second, struct vcs_error *err)
 {
 	if ((first != reader->own || second != reader->other) &&
@@ -80,7 +80,7 @@ static int set_columns(struct reader *reader, const struct vcs_hash *first,
 }
 
 /* Each one counts, so that exports may be joined with cat. */
-static int read_signature(struct reader *reader, const struct text_line *line,
+static int read_signature(struct map_text_reader *reader, const struct text_line *line,
 			  struct vcs_error *err)
 {
 	const struct vcs_hash *new_hash = NULL;
@@ -91,7 +91,7 @@ static int read_signature(struct reader *reader, const struct text_line *line,
 }
 
 /* The hash that a column heading such as "SHA-1" or "new_id" stands for, or NULL. */
-static const struct vcs_hash *heading_hash(const struct reader *reader, struct span field)
+static const struct vcs_hash *heading_hash(const struct map_text_reader *reader, struct span field)
 {
 	struct span start = span_of(field.data, MIN_OF(field.size, strlen("old")));
 
@@ -103,7 +103,8 @@ static const struct vcs_hash *heading_hash(const struct reader *reader, struct s
 }
 
 /* Headings move with their columns in a spreadsheet, so they outrank the first line. */
-static int read_title(struct reader *reader, const struct text_line *line, struct vcs_error *err)
+static int read_title(struct map_text_reader *reader, const struct text_line *line,
+		      struct vcs_error *err)
 {
 	const struct vcs_hash *first = NULL;
 
@@ -118,8 +119,8 @@ static int read_title(struct reader *reader, const struct text_line *line, struc
 	return 0;
 }
 
-static int find_own_column(size_t *out, const struct reader *reader, const struct text_line *line,
-			   struct vcs_error *err)
+static int find_own_column(size_t *out, const struct map_text_reader *reader,
+			   const struct text_line *line, struct vcs_error *err)
 {
 	if (reader->own->digest_size != reader->other->digest_size)
 		*out = line->fields[0].size == 2 * reader->own->digest_size ? 0 : 1;
@@ -135,7 +136,7 @@ static int find_own_column(size_t *out, const struct reader *reader, const struc
 	return 0;
 }
 
-static int parse_pair(struct map_pair *out, const struct reader *reader,
+static int parse_pair(struct map_pair *out, const struct map_text_reader *reader,
 		      const struct text_line *line, struct vcs_error *err)
 {
 	size_t own_column = 0;
@@ -160,7 +161,8 @@ static int parse_pair(struct map_pair *out, const struct reader *reader,
 	return 0;
 }
 
-static int read_line(struct reader *reader, const struct text_line *line, struct vcs_error *err)
+static int read_line(struct map_text_reader *reader, const struct text_line *line,
+		     struct vcs_error *err)
 {
 	struct map_pair pair;
 	int rc;
@@ -190,7 +192,9 @@ int map_text_each(const struct map_text *text, const struct vcs_hash *own,
 		  const struct vcs_hash *other, map_pair_visitor *visit, void *context,
 		  struct vcs_error *err)
 {
-	struct reader reader = { .own = own, .other = other, .visit = visit, .context = context };
+	struct map_text_reader reader = {
+		.own = own, .other = other, .visit = visit, .context = context
+	};
 	struct span in = buffer_span(&text->contents);
 	struct text_line line = { 0 };
 	int rc = 0;

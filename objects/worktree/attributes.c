@@ -351,7 +351,7 @@ static bool converts_line_ends(const struct attributes *attributes, const char *
 		return contains(contents, "\r\n", 2);
 	if (!(has_eol ? is(values[EOL], "crlf") : attributes->writes_crlf && !is(text, "input")))
 		return false;
-	/* A guess leaves alone a file that has carriage returns already. */
+	/* text=auto leaves alone a file that has carriage returns already. */
 	return has_bare_line_feed(contents) &&
 	       !(guesses && contents && contains(contents, "\r", 1));
 }

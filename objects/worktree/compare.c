@@ -20,13 +20,13 @@ struct comparer {
 	bool refreshed;
 };
 
-struct comparison {
+struct file_comparison {
 	struct worktree *tree;
 	const struct pathspec *pathspec;
 	bool racy_only;
 	struct vcs_oid empty_blob;
 	uint8_t *states;
-	struct intake *namer;
+	struct intake *hasher;
 	struct comparer *comparers;
 };
 
@@ -71,21 +71,21 @@ static bool dirs_are_real(const struct worktree *tree, struct buffer *known, con
 	return true;
 }
 
-static int name_large_file(struct vcs_oid *id, const struct comparison *comparison, unsigned worker,
-			   const char *path, uint64_t size, struct vcs_error *err)
+static int name_large_file(struct vcs_oid *id, const struct file_comparison *comparison,
+			   unsigned worker, const char *path, uint64_t size, struct vcs_error *err)
 {
 	int fd = openat(comparison->tree->top_fd, path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
 	int rc;
 
 	if (fd < 0)
 		return error_from_errno(err, "cannot open %s", path);
-	rc = intake_file(id, comparison->namer, worker, fd, size, path, err);
+	rc = intake_file(id, comparison->hasher, worker, fd, size, path, err);
 	close(fd);
 	return rc;
 }
 
 /* Bytes that differ may be a conversion of the same blob, and then vcs cannot tell. */
-static int compare_contents(bool *same, const struct comparison *comparison, unsigned worker,
+static int compare_contents(bool *same, const struct file_comparison *comparison, unsigned worker,
 			    const struct index_entry *entry, const struct stat *info,
 			    struct vcs_error *err)
 {
@@ -134,7 +134,7 @@ static bool has_commit_checked_out(const struct worktree *tree, const char *path
 	       worktree_submodule_head(&head, tree, path, NULL) != VCS_ENOTFOUND;
 }
 
-static int compare_file(uint8_t *state, const struct comparison *comparison, unsigned worker,
+static int compare_file(uint8_t *state, const struct file_comparison *comparison, unsigned worker,
 			struct index_entry *entry, const struct stat *info, struct vcs_error *err)
 {
 	const struct worktree *tree = comparison->tree;
@@ -163,7 +163,7 @@ static int compare_file(uint8_t *state, const struct comparison *comparison, uns
 	return 0;
 }
 
-static int compare_entry(uint8_t *state, const struct comparison *comparison, unsigned worker,
+static int compare_entry(uint8_t *state, const struct file_comparison *comparison, unsigned worker,
 			 struct index_entry *entry, struct vcs_error *err)
 {
 	const struct worktree *tree = comparison->tree;
@@ -193,7 +193,7 @@ static int compare_entry(uint8_t *state, const struct comparison *comparison, un
 static int compare_task(void *context, unsigned worker, size_t first, size_t end,
 			struct vcs_error *err)
 {
-	const struct comparison *comparison = context;
+	const struct file_comparison *comparison = context;
 	struct index *index = &comparison->tree->index;
 	int rc = 0;
 
@@ -209,12 +209,13 @@ static int compare_task(void *context, unsigned worker, size_t first, size_t end
 	return rc;
 }
 
-static int compare(struct comparison *comparison, struct vcs_error *err)
+static int compare(struct file_comparison *comparison, struct vcs_error *err)
 {
 	struct worktree *tree = comparison->tree;
-	/* These names are only compared, never stored. */
-	const struct intake_options naming = { tree->threads, .hash_only = true, .own_data = true };
-	int rc = intake_open(&comparison->namer, NULL, tree->repo->hash, &naming, err);
+	/* These ids are only compared, never stored. */
+	const struct intake_options hashing = { tree->threads, .hash_only = true,
+						.own_data = true };
+	int rc = intake_open(&comparison->hasher, NULL, tree->repo->hash, &hashing, err);
 
 	comparison->empty_blob = object_id(tree->repo->hash, VCS_OBJECT_BLOB, span_of(NULL, 0));
 	comparison->states = array_new(tree->index.count, sizeof(*comparison->states));
@@ -231,14 +232,14 @@ static int compare(struct comparison *comparison, struct vcs_error *err)
 		attributes_free(comparison->comparers[i].attributes);
 	}
 	free(comparison->comparers);
-	intake_free(comparison->namer);
+	intake_free(comparison->hasher);
 	return rc;
 }
 
 int worktree_compare(uint8_t **states, struct worktree *tree, const struct pathspec *pathspec,
 		     struct vcs_error *err)
 {
-	struct comparison comparison = { .tree = tree, .pathspec = pathspec };
+	struct file_comparison comparison = { .tree = tree, .pathspec = pathspec };
 	int rc = compare(&comparison, err);
 
 	*states = comparison.states;
@@ -248,7 +249,7 @@ int worktree_compare(uint8_t **states, struct worktree *tree, const struct paths
 /* The new file's later time would vouch for racy entries, so those that changed get git's mark. */
 int worktree_save_index(struct worktree *tree, struct vcs_error *err)
 {
-	struct comparison comparison = { .tree = tree, .racy_only = true };
+	struct file_comparison comparison = { .tree = tree, .racy_only = true };
 	const struct hook hook = { "post-index-change",
 				   .args = { tree->files_written ? "1" : "0", "0" } };
 	int rc = compare(&comparison, err);

@@ -9,7 +9,7 @@
 #include "objects/worktree/ignore.h"
 #include "objects/worktree/worktree.h"
 
-struct level {
+struct untracked_level {
 	struct string_list names; /* sorted; those of directories end in a slash */
 	size_t next;
 	size_t path_size;
@@ -18,14 +18,14 @@ struct level {
 	bool listed_whole; /* nothing here is tracked, so the first find stands for all */
 };
 
-struct walker {
+struct untracked_walker {
 	const struct worktree *tree;
 	const struct untracked_options *options;
 	struct string_list *found;
 	struct string_list *ignored;
 	struct ignore_rules rules;
 	struct buffer path;
-	struct level *levels;
+	struct untracked_level *levels;
 	size_t depth;
 	size_t capacity;
 };
@@ -46,8 +46,8 @@ static int add_name(struct string_list *names, DIR *dir, const struct dirent *en
 	return S_ISREG(type) || S_ISLNK(type) ? string_list_add(names, name, err) : 0;
 }
 
-static int list_names(struct string_list *names, const struct walker *walker, const char *path,
-		      struct vcs_error *err)
+static int list_names(struct string_list *names, const struct untracked_walker *walker,
+		      const char *path, struct vcs_error *err)
 {
 	struct string_list *unreadable = walker->options->unreadable;
 	int fd = openat(walker->tree->top_fd, *path ? path : ".",
@@ -80,19 +80,20 @@ static int list_names(struct string_list *names, const struct walker *walker, co
 	return rc;
 }
 
-static int enter(struct walker *walker, bool ignored, bool listed_whole, struct vcs_error *err)
+static int enter(struct untracked_walker *walker, bool ignored, bool listed_whole,
+		 struct vcs_error *err)
 {
 	const char *path = buffer_string(&walker->path);
 	int rc = ARRAY_RESERVE(walker->levels, walker->capacity, walker->depth + 1, err);
-	struct level *level;
+	struct untracked_level *level;
 
 	if (rc)
 		return rc;
 	level = &walker->levels[walker->depth++];
-	*level = (struct level){ .path_size = walker->path.size,
-				 .rule_count = walker->rules.count,
-				 .ignored = ignored,
-				 .listed_whole = listed_whole };
+	*level = (struct untracked_level){ .path_size = walker->path.size,
+					   .rule_count = walker->rules.count,
+					   .ignored = ignored,
+					   .listed_whole = listed_whole };
 	rc = list_names(&level->names, walker, path, err);
 	if (!rc && !walker->options->with_ignored &&
 	    string_list_contains(&level->names, ".gitignore"))
@@ -100,15 +101,15 @@ static int enter(struct walker *walker, bool ignored, bool listed_whole, struct 
 	return rc;
 }
 
-static void leave(struct walker *walker)
+static void leave(struct untracked_walker *walker)
 {
-	struct level *level = &walker->levels[--walker->depth];
+	struct untracked_level *level = &walker->levels[--walker->depth];
 
 	ignore_leave(&walker->rules, level->rule_count);
 	string_list_release(&level->names);
 }
 
-static int note_found(struct walker *walker, struct vcs_error *err)
+static int note_found(struct untracked_walker *walker, struct vcs_error *err)
 {
 	while (walker->levels[walker->depth - 1].listed_whole) {
 		walker->path.size = walker->levels[walker->depth - 1].path_size;
@@ -125,7 +126,7 @@ static bool has_entries_below(const struct index *index, struct span dir)
 	       span_equal(span_of(index->entries[at].path.data, dir.size), dir);
 }
 
-static int visit_directory(struct walker *walker, bool ignored, bool in_index,
+static int visit_directory(struct untracked_walker *walker, bool ignored, bool in_index,
 			   struct vcs_error *err)
 {
 	const struct pathspec *pathspec = walker->options->pathspec;
@@ -150,9 +151,9 @@ static int visit_directory(struct walker *walker, bool ignored, bool in_index,
 	return in_index ? 0 : enter(walker, false, true, err);
 }
 
-static int visit(struct walker *walker, const char *name, struct vcs_error *err)
+static int visit(struct untracked_walker *walker, const char *name, struct vcs_error *err)
 {
-	const struct level *level = &walker->levels[walker->depth - 1];
+	const struct untracked_level *level = &walker->levels[walker->depth - 1];
 	bool is_directory = string_ends_with(name, "/"), ignored, matches;
 	const struct index_entry *entry;
 	const char *path;
@@ -178,7 +179,7 @@ int worktree_untracked(struct string_list *out, struct string_list *ignored,
 		       const struct worktree *tree, const struct untracked_options *options,
 		       struct vcs_error *err)
 {
-	struct walker walker = {
+	struct untracked_walker walker = {
 		.tree = tree, .options = options, .found = out, .ignored = ignored
 	};
 	int rc = options->with_ignored ? 0 : ignore_open(&walker.rules, tree->repo, err);
@@ -186,7 +187,7 @@ int worktree_untracked(struct string_list *out, struct string_list *ignored,
 	if (!rc)
 		rc = enter(&walker, false, false, err);
 	while (walker.depth) {
-		struct level *level = &walker.levels[walker.depth - 1];
+		struct untracked_level *level = &walker.levels[walker.depth - 1];
 
 		if (!rc && level->next < level->names.count)
 			rc = visit(&walker, level->names.items[level->next++], err);

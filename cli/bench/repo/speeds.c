@@ -7,7 +7,7 @@
 #include "objects/store/bulk/walk.h"
 #include "objects/store/collision.h"
 
-struct task {
+struct speed_task {
 	const struct contender *contender;
 	const struct group *group;
 	struct speed *result;
@@ -15,7 +15,7 @@ struct task {
 
 static void run_single(void *context, uint64_t repeats)
 {
-	const struct task *task = context;
+	const struct speed_task *task = context;
 	const struct object_job *jobs = task->group->jobs, *end = jobs + task->group->job_count;
 
 	while (repeats--) {
@@ -32,7 +32,7 @@ static void run_single(void *context, uint64_t repeats)
 /* In batches as large as a conversion's. */
 static void run_batch(void *context, uint64_t repeats)
 {
-	const struct task *task = context;
+	const struct speed_task *task = context;
 	const struct group *group = task->group;
 
 	while (repeats--)
@@ -54,7 +54,7 @@ static int fastest_first(const void *a, const void *b)
 	return (first < second) - (first > second);
 }
 
-static size_t plan(struct trial *trials, struct task *tasks, struct contender *contender,
+static size_t plan(struct trial *trials, struct speed_task *tasks, struct contender *contender,
 		   const struct survey *survey)
 {
 	size_t count = 0;
@@ -65,9 +65,9 @@ static size_t plan(struct trial *trials, struct task *tasks, struct contender *c
 		contender->single[at] = contender->batch[at] = (struct speed){ NAN, NAN };
 		for (int batch = 0; group->bodies.size && batch <= !contender->is_libgit2;
 		     batch++) {
-			tasks[count] = (struct task){ contender, group,
-						      batch ? &contender->batch[at] :
-							      &contender->single[at] };
+			tasks[count] = (struct speed_task){ contender, group,
+							    batch ? &contender->batch[at] :
+								    &contender->single[at] };
 			trials[count] = (struct trial){ batch ? run_batch : run_single,
 							.context = &tasks[count] };
 			count++;
@@ -80,7 +80,7 @@ int speeds_measure(struct contender *contenders, size_t count, const struct surv
 		   double seconds, const struct progress *progress, struct vcs_error *err)
 {
 	struct trial *trials = array_new(count * GROUP_COUNT * 2, sizeof(*trials));
-	struct task *tasks = array_new(count * GROUP_COUNT * 2, sizeof(*tasks));
+	struct speed_task *tasks = array_new(count * GROUP_COUNT * 2, sizeof(*tasks));
 	int rc = trials && tasks ? 0 : error_no_memory(err);
 	size_t planned = 0;
 

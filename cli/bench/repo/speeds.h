@@ -1,7 +1,7 @@
 #ifndef CLI_BENCH_REPO_SPEEDS_H
 #define CLI_BENCH_REPO_SPEEDS_H
 
-/* Times naming a repository's sampled objects under each algorithm. */
+/* Times hashing a repository's sampled objects under each algorithm. */
 
 #include "cli/bench/repo/survey.h"
 

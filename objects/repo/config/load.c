@@ -13,7 +13,7 @@
 #define MAX_INCLUDE_DEPTH 10
 #define MAX_INCLUDES 10000
 
-struct source {
+struct config_source {
 	struct buffer text;
 	struct config_parser parser;
 };
@@ -23,7 +23,7 @@ struct loader {
 	struct include_context *includes; /* NULL if they are not followed */
 	size_t include_count;
 	enum config_scope scope;
-	struct source open[1 + MAX_INCLUDE_DEPTH]; /* each is included by the one before */
+	struct config_source open[1 + MAX_INCLUDE_DEPTH]; /* each is included by the one before */
 	size_t depth;
 };
 
@@ -50,7 +50,7 @@ static bool counts_as_absent(const struct loader *loader, const char *path)
 
 static int push_file(struct loader *loader, const char *path, struct vcs_error *err)
 {
-	struct source source = { 0 };
+	struct config_source source = { 0 };
 	int rc = file_read(&source.text, path, err);
 
 	if (!rc)
@@ -66,7 +66,7 @@ static int push_file(struct loader *loader, const char *path, struct vcs_error *
 
 static void pop_file(struct loader *loader)
 {
-	struct source *source = &loader->open[--loader->depth];
+	struct config_source *source = &loader->open[--loader->depth];
 
 	config_parser_release(&source->parser);
 	buffer_release(&source->text);

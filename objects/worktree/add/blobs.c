@@ -13,7 +13,7 @@
 /* A batch this small is still in the cache when it is hashed and compressed. */
 #define BATCH_BYTES (512 * KIB)
 
-struct reader {
+struct file_reader {
 	_Alignas(CACHE_LINE) struct buffer file;
 	struct buffer batch; /* the bodies of @jobs, end to end */
 	struct object_job jobs[FILES_PER_TASK];
@@ -25,7 +25,7 @@ struct recording {
 	const struct worktree *tree;
 	struct index_entry *entries;
 	struct intake *intake;
-	struct reader *readers;
+	struct file_reader *readers;
 	struct meter meter;
 };
 
@@ -50,7 +50,7 @@ int record_check_path(const struct index_entry *entry, struct vcs_error *err)
 
 static int store_batch(struct recording *recording, unsigned worker, struct vcs_error *err)
 {
-	struct reader *self = &recording->readers[worker];
+	struct file_reader *self = &recording->readers[worker];
 	struct span bodies = buffer_span(&self->batch);
 	size_t count = self->job_count;
 	int rc = buffer_check(&self->batch, err);
@@ -75,7 +75,7 @@ static int check_attributes(struct recording *recording, unsigned worker, const 
 static int queue_file(struct recording *recording, unsigned worker, struct index_entry *entry,
 		      const struct stat *info, struct vcs_error *err)
 {
-	struct reader *self = &recording->readers[worker];
+	struct file_reader *self = &recording->readers[worker];
 	const char *path = (const char *)entry->path.data;
 	int rc = worktree_read(&self->file, recording->tree, path, info, err);
 	struct span contents = buffer_span(&self->file);

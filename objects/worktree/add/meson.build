@@ -1,1 +1,1 @@
-core_sources += files('blobs.c', 'named.c', 'stage.c')
+core_sources += files('blobs.c', 'stage.c')

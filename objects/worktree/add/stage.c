@@ -1,14 +1,14 @@
 #include "objects/worktree/add/stage.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 
 #include "objects/worktree/add/blobs.h"
-#include "objects/worktree/add/named.h"
 
 /* Beside enum file_state: an entry in the way of a new one, which git drops without a word. */
 #define FILE_DISPLACED UINT8_MAX
 
-struct staging {
+struct stage_run {
 	struct worktree *tree;
 	const struct stage_options *options;
 	uint8_t *states;
@@ -21,7 +21,99 @@ struct staging {
 	size_t capacity;
 };
 
-static int add_change(struct staging *staging, struct span path, struct vcs_error *err)
+static int check_leading_dirs(const struct worktree *tree, const struct pathspec_item *item,
+			      struct vcs_error *err)
+{
+	for (const char *slash = item->path; (slash = strchr(slash, '/')); slash++) {
+		const struct index_entry *entry;
+		struct stat info;
+		struct path dir;
+		int rc = path_format(&dir, err, "%.*s", (int)(slash - item->path), item->path);
+
+		if (rc)
+			return rc;
+		if (!fstatat(tree->top_fd, dir.text, &info, AT_SYMLINK_NOFOLLOW) &&
+		    S_ISLNK(info.st_mode))
+			return error_set(err, VCS_EINVALID,
+					 "pathspec '%s' is beyond the symbolic link %s",
+					 item->typed, dir.text);
+		entry = index_find(&tree->index, span_of_string(dir.text));
+		if ((entry && entry->mode == MODE_GITLINK) ||
+		    worktree_is_repository(tree, dir.text))
+			return error_set(err, VCS_EINVALID,
+					 "pathspec '%s' is in the submodule %s; add it there",
+					 item->typed, dir.text);
+	}
+	return 0;
+}
+
+/* A path that exists but holds nothing to add, such as an empty directory, is no error. */
+static int check_unmatched_item(struct pathspec_item *item, const struct worktree *tree,
+				bool tracked_only, struct vcs_error *err)
+{
+	struct stat info;
+
+	if (index_find(&tree->index, span_of_string(item->path)))
+		return error_set(
+			err, VCS_EINVALID,
+			"'%s' is marked skip-worktree; widen the sparse checkout or clear the mark first",
+			item->typed);
+	item->matched = !*item->path || (!tracked_only && !fstatat(tree->top_fd, item->path, &info,
+								   AT_SYMLINK_NOFOLLOW));
+	return check_leading_dirs(tree, item, err);
+}
+
+static bool all_matched(size_t *known, const struct pathspec *pathspec)
+{
+	while (*known < pathspec->count && pathspec->items[*known].matched)
+		++*known;
+	return *known == pathspec->count;
+}
+
+/* Fails for the first item that matches neither the index nor @untracked, unless git allows it. */
+static int check_pathspec_matched(const struct worktree *tree, const struct stage_options *options,
+				  const struct string_list *untracked, struct vcs_error *err)
+{
+	struct pathspec *pathspec = options->pathspec;
+	const struct index *index = &tree->index;
+	size_t known = 0;
+	int rc = 0;
+
+	for (size_t i = 0; i < untracked->count && !all_matched(&known, pathspec); i++)
+		pathspec_note_match(pathspec, untracked->items[i]);
+	for (size_t i = 0; i < index->count && !all_matched(&known, pathspec); i++)
+		if (!(index->entries[i].flags & INDEX_SKIP_WORKTREE))
+			pathspec_note_match(pathspec, (const char *)index->entries[i].path.data);
+	for (size_t i = known; !rc && i < pathspec->count; i++)
+		if (!pathspec->items[i].matched && !pathspec->items[i].excludes)
+			rc = check_unmatched_item(&pathspec->items[i], tree, options->tracked_only,
+						  err);
+	return rc ? rc : pathspec_check_matched(pathspec, err);
+}
+
+static bool is_spelled_out(const struct pathspec *pathspec, const char *path)
+{
+	size_t size = strlen(path) - string_ends_with(path, "/");
+
+	for (size_t i = 0; i < pathspec->count; i++) {
+		const struct pathspec_item *item = &pathspec->items[i];
+
+		if (!item->excludes && !strncmp(item->path, path, size) &&
+		    (!item->path[size] || item->path[size] == '/'))
+			return true;
+	}
+	return false;
+}
+
+/* Reports those of the sorted @ignored that an item spells out, or leads through. */
+static void report_ignored(const struct stage_options *options, const struct string_list *ignored)
+{
+	for (size_t i = 0; i < ignored->count; i++)
+		if (is_spelled_out(options->pathspec, ignored->items[i]))
+			options->report(options->context, STAGE_IGNORED, ignored->items[i]);
+}
+
+static int add_change(struct stage_run *staging, struct span path, struct vcs_error *err)
 {
 	int rc = ARRAY_RESERVE(staging->changes, staging->capacity, staging->count + 1, err);
 
@@ -41,7 +133,7 @@ static bool is_removed(uint8_t state)
 }
 
 /* As in git, touching a file and adding it again brings its blob back. */
-static int find_lost_blobs(struct staging *staging, struct vcs_error *err)
+static int find_lost_blobs(struct stage_run *staging, struct vcs_error *err)
 {
 	const struct worktree *tree = staging->tree;
 
@@ -59,7 +151,7 @@ static int find_lost_blobs(struct staging *staging, struct vcs_error *err)
 	return 0;
 }
 
-static int list_tracked(struct staging *staging, bool removed, struct vcs_error *err)
+static int list_tracked(struct stage_run *staging, bool removed, struct vcs_error *err)
 {
 	const struct index *index = &staging->tree->index;
 	int rc = 0;
@@ -71,14 +163,14 @@ static int list_tracked(struct staging *staging, bool removed, struct vcs_error 
 	return rc;
 }
 
-static void displace(struct staging *staging, size_t at)
+static void displace(struct stage_run *staging, size_t at)
 {
 	if (staging->states[at] != FILE_DELETED)
 		staging->states[at] = FILE_DISPLACED;
 }
 
 /* A path is a file or a directory, never both; the pathspec may have missed the old one. */
-static int displace_around(struct staging *staging, struct span path, struct vcs_error *err)
+static int displace_around(struct stage_run *staging, struct span path, struct vcs_error *err)
 {
 	const struct index *index = &staging->tree->index;
 	struct path dir;
@@ -99,7 +191,7 @@ static int displace_around(struct staging *staging, struct span path, struct vcs
 	return 0;
 }
 
-static int list_untracked(struct staging *staging, struct vcs_error *err)
+static int list_untracked(struct stage_run *staging, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -116,7 +208,7 @@ static int list_untracked(struct staging *staging, struct vcs_error *err)
 	return rc;
 }
 
-static void report_changes(const struct staging *staging)
+static void report_changes(const struct stage_run *staging)
 {
 	const struct stage_options *options = staging->options;
 	const struct index *index = &staging->tree->index;
@@ -146,7 +238,7 @@ static void report_changes(const struct staging *staging)
 	}
 	for (size_t i = 0; i < staging->unreadable.count; i++)
 		options->report(options->context, STAGE_UNREADABLE, staging->unreadable.items[i]);
-	named_report_ignored(options, &staging->ignored);
+	report_ignored(options, &staging->ignored);
 }
 
 static int compare_resolved(const void *a, const void *b)
@@ -173,7 +265,7 @@ static int renew_resolved(struct index_resolved **out, struct index *index, size
 }
 
 /* So that `git checkout --merge` can bring a conflict back. */
-static int remember_conflicts(const struct staging *staging, struct vcs_error *err)
+static int remember_conflicts(const struct stage_run *staging, struct vcs_error *err)
 {
 	struct index *index = &staging->tree->index;
 	struct index_resolved *record = NULL;
@@ -203,7 +295,7 @@ static int compare_changes(const void *a, const void *b)
 	return index_entry_compare(a, b);
 }
 
-static int apply_changes(struct staging *staging, struct vcs_error *err)
+static int apply_changes(struct stage_run *staging, struct vcs_error *err)
 {
 	int rc = list_tracked(staging, true, err);
 
@@ -217,7 +309,7 @@ static int apply_changes(struct staging *staging, struct vcs_error *err)
 
 int stage_changes(struct worktree *tree, const struct stage_options *options, struct vcs_error *err)
 {
-	struct staging staging = { .tree = tree, .options = options };
+	struct stage_run staging = { .tree = tree, .options = options };
 	const struct untracked_options walk = { options->pathspec,
 						.with_ignored = options->with_ignored,
 						.unreadable = &staging.unreadable };
@@ -228,7 +320,7 @@ int stage_changes(struct worktree *tree, const struct stage_options *options, st
 	if (!rc && !options->tracked_only)
 		rc = worktree_untracked(&staging.untracked, &staging.ignored, tree, &walk, err);
 	if (!rc)
-		rc = named_check_found(tree, options, &staging.untracked, err);
+		rc = check_pathspec_matched(tree, options, &staging.untracked, err);
 	if (!rc)
 		rc = list_tracked(&staging, false, err);
 	if (!rc)

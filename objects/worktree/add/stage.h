@@ -1,7 +1,7 @@
 #ifndef OBJECTS_WORKTREE_ADD_STAGE_H
 #define OBJECTS_WORKTREE_ADD_STAGE_H
 
-/* Brings the index level with the work tree. */
+/* Updates the index from the work tree. */
 
 #include "lib/parallel.h"
 #include "objects/worktree/worktree.h"

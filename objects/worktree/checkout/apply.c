@@ -267,7 +267,7 @@ int plan_apply(struct plan *plan, struct vcs_error *err)
 		rc = write_files(plan, err);
 	if (!rc)
 		return record_done(plan, err);
-	/* What was done then counts as staged, so the same command can take it from there. */
+	/* After a failure the index records what was written, so the command can be run again. */
 	if (record_done(plan, NULL))
 		return error_wrap(err, rc, "stopped part-way, with the index out of date");
 	return error_wrap(err, rc, "stopped part-way");

@@ -1,11 +1,1 @@
-core_sources += files(
-  'apply.c',
-  'blobs.c',
-  'checkout.c',
-  'head.c',
-  'obstacles.c',
-  'plan.c',
-  'restore.c',
-  'switch.c',
-  'walker.c',
-)
+core_sources += files('apply.c', 'check.c', 'checkout.c', 'head.c', 'plan.c', 'walker.c')

@@ -1,7 +1,7 @@
 #ifndef OBJECTS_WORKTREE_CHECKOUT_PLAN_H
 #define OBJECTS_WORKTREE_CHECKOUT_PLAN_H
 
-/* What a checkout is going to do, and its steps. For objects/repo/checkout/ alone. */
+/* What a checkout is going to do. For this folder alone. */
 
 #include "objects/worktree/checkout/checkout.h"
 #include "objects/worktree/checkout/walker.h"
@@ -65,13 +65,9 @@ typedef int entry_visitor(struct plan *plan, void *context, const struct index_e
 MUST_CHECK int plan_each_displaced(struct plan *plan, entry_visitor *visit, void *context,
 				   struct vcs_error *err);
 
-/* The steps, in order. Only the last changes anything. */
-MUST_CHECK int plan_switch(struct plan *plan, struct vcs_error *err);
-MUST_CHECK int plan_restore(struct plan *plan, bool from_target, struct pathspec *pathspec,
-			    struct vcs_error *err);
 MUST_CHECK int plan_check_paths(const struct plan *plan, struct vcs_error *err);
-MUST_CHECK int plan_check_obstacles(struct plan *plan, struct vcs_error *err);
-MUST_CHECK int plan_check_blobs(const struct plan *plan, struct vcs_error *err);
+/* Checks the paths, what is in their way and the blobs. Changes nothing on disk. */
+MUST_CHECK int plan_check(struct plan *plan, struct vcs_error *err);
 MUST_CHECK int plan_apply(struct plan *plan, struct vcs_error *err);
 
 static inline const char *entry_path(const struct index_entry *entry)

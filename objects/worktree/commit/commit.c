@@ -1,18 +1,233 @@
 #include "objects/worktree/commit/commit.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/claim.h"
 #include "lib/lock.h"
 #include "objects/format/headers.h"
+#include "objects/repo/hooks.h"
 #include "objects/repo/identity.h"
 #include "objects/repo/refs/location.h"
 #include "objects/repo/refs/update.h"
 #include "objects/worktree/add/blobs.h"
 #include "objects/worktree/add/stage.h"
-#include "objects/worktree/commit/draft.h"
+#include "objects/worktree/commit/message.h"
+#include "objects/worktree/commit/parents.h"
 #include "objects/worktree/commit/trees.h"
+#include "objects/worktree/worktree.h"
 
-static int refuse_signing(const struct draft *draft, struct vcs_error *err)
+/* A commit in the making. */
+struct commit_draft {
+	struct vcs_repo *repo;
+	const struct commit_options *options;
+	struct parentage parentage;
+	struct worktree tree;
+	char *author;
+	char *committer;
+	const char *encoding; /* empty for UTF-8 */
+	struct cleanup cleanup;
+	struct buffer message;
+
+	unsigned hooks;		   /* a bit for each that is to run */
+	bool skips_ref_hook;	   /* as in struct ref_transaction */
+	struct newfile hook_index; /* what the hooks see while the real index is locked */
+};
+
+enum commit_hook {
+	PRE_COMMIT,
+	PREPARE_COMMIT_MSG,
+	COMMIT_MSG,
+	POST_COMMIT,
+	POST_REWRITE,
+	REFERENCE_TRANSACTION,
+	COMMIT_HOOK_COUNT,
+};
+
+static const char *const hook_names[COMMIT_HOOK_COUNT] = {
+	[PRE_COMMIT] = "pre-commit",	 [PREPARE_COMMIT_MSG] = "prepare-commit-msg",
+	[COMMIT_MSG] = "commit-msg",	 [POST_COMMIT] = "post-commit",
+	[POST_REWRITE] = "post-rewrite", [REFERENCE_TRANSACTION] = REF_TRANSACTION_HOOK,
+};
+
+static bool has_hook(const struct commit_draft *draft, enum commit_hook which)
+{
+	return draft->hooks >> which & 1;
+}
+
+static bool applies(const struct commit_options *options, enum commit_hook which)
+{
+	if (which == PRE_COMMIT || which == COMMIT_MSG)
+		return !options->skip_verification;
+	return which != POST_REWRITE || options->amend;
+}
+
+/* Finds the hooks to run. Fails if there is one that can neither be run nor skipped. */
+static int find_hooks(struct commit_draft *draft, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (enum commit_hook which = 0; !rc && which < COMMIT_HOOK_COUNT; which++) {
+		bool exists = false;
+
+		if (applies(draft->options, which))
+			rc = hook_exists(&exists, draft->repo, hook_names[which], err);
+		if (rc == VCS_EUNSUPPORTED && draft->options->skip_verification)
+			rc = 0;
+		draft->hooks |= (unsigned)exists << which;
+	}
+	draft->skips_ref_hook = !has_hook(draft, REFERENCE_TRANSACTION);
+	return rc == VCS_EUNSUPPORTED ? error_wrap(err, rc, "cannot commit without --no-verify") :
+					rc;
+}
+
+static int index_path(struct path *out, const struct commit_draft *draft, struct vcs_error *err)
+{
+	const char *chosen =
+		draft->hook_index.path ? draft->hook_index.path : getenv("GIT_INDEX_FILE");
+
+	return chosen && *chosen ? path_join(out, draft->repo->work_tree, chosen, err) :
+				   path_join(out, draft->repo->git_dir, "index", err);
+}
+
+static int describe_author(struct string_list *env, const char *line, struct vcs_error *err)
+{
+	struct identity author;
+	int rc;
+
+	if (!identity_parse(&author, span_of_string(line)))
+		return 0;
+	rc = string_list_adopt(env, string_format("GIT_AUTHOR_NAME=%.*s", SPAN_ARG(author.name)),
+			       err);
+	if (!rc)
+		rc = string_list_adopt(
+			env, string_format("GIT_AUTHOR_EMAIL=%.*s", SPAN_ARG(author.email)), err);
+	if (!rc && author.zone.size)
+		rc = string_list_adopt(env,
+				       string_format("GIT_AUTHOR_DATE=@%" PRIu64 " %.*s",
+						     author.time, SPAN_ARG(author.zone)),
+				       err);
+	return rc;
+}
+
+static int run_hook(const struct commit_draft *draft, enum commit_hook which, struct hook hook,
+		    struct vcs_error *err)
+{
+	struct string_list env = { 0 };
+	struct path index;
+	int rc;
+
+	if (!has_hook(draft, which))
+		return 0;
+	rc = index_path(&index, draft, err);
+	if (!rc)
+		rc = string_list_adopt(&env, string_format("GIT_INDEX_FILE=%s", index.text), err);
+	if (!rc)
+		rc = string_list_add(&env, "GIT_EDITOR=:", err);
+	if (!rc)
+		rc = describe_author(&env, draft->author, err);
+	hook.name = hook_names[which];
+	for (size_t i = 0; i < env.count; i++)
+		hook.env[i] = env.items[i];
+	if (!rc)
+		rc = hook_run(draft->repo, &hook, err);
+	string_list_release(&env);
+	return rc;
+}
+
+static int create_scratch(struct newfile *file, const struct commit_draft *draft,
+			  struct vcs_error *err)
+{
+	file->skip_sync = true;
+	file->sharing = &draft->repo->sharing;
+	return newfile_create(file, draft->repo->git_dir, "tmp_commit_", 0666, err);
+}
+
+static int show_staged_index(struct commit_draft *draft, struct vcs_error *err)
+{
+	int rc;
+
+	/* A hook may replace this file, which ends its claim; the index's lock keeps others out. */
+	claim_clear_dir(draft->repo->git_dir);
+	rc = create_scratch(&draft->hook_index, draft, err);
+	if (!rc)
+		rc = index_write(&draft->hook_index, &draft->tree.index, err);
+	return rc ? rc : newfile_close(&draft->hook_index, err);
+}
+
+/* Runs pre-commit, and takes in what it did to the index. */
+static int run_pre_commit(struct commit_draft *draft, struct vcs_error *err)
+{
+	struct path path;
+	int rc;
+
+	if (!has_hook(draft, PRE_COMMIT) && !has_hook(draft, PREPARE_COMMIT_MSG) &&
+	    !has_hook(draft, COMMIT_MSG))
+		return 0;
+	rc = draft->options->stage_tracked ? show_staged_index(draft, err) : 0;
+	if (!rc)
+		rc = run_hook(draft, PRE_COMMIT, (struct hook){ 0 }, err);
+	if (!rc)
+		rc = index_path(&path, draft, err);
+	if (rc)
+		return rc;
+	index_release(&draft->tree.index);
+	rc = index_read(&draft->tree.index, path.text, draft->repo->hash, err);
+	return rc == VCS_ENOTFOUND && !draft->hook_index.path ? 0 : rc;
+}
+
+static int write_message(const struct commit_draft *draft, const char *path, struct vcs_error *err)
+{
+	struct newfile file = { 0 };
+	int rc = create_scratch(&file, draft, err);
+
+	if (!rc)
+		rc = newfile_write(&file, draft->message.data, draft->message.size, err);
+	if (!rc)
+		rc = newfile_commit(&file, path, err);
+	newfile_release(&file);
+	return rc;
+}
+
+/* Runs prepare-commit-msg and commit-msg, and takes in what they did to the message. */
+static int run_message_hooks(struct commit_draft *draft, struct vcs_error *err)
+{
+	struct path path;
+	const struct hook supplied = { .args = { path.text, "message" } };
+	const struct hook reused = { .args = { path.text, "commit", "HEAD" } };
+	int rc;
+
+	if (!has_hook(draft, PREPARE_COMMIT_MSG) && !has_hook(draft, COMMIT_MSG))
+		return 0;
+	rc = path_join(&path, draft->repo->git_dir, "COMMIT_EDITMSG", err);
+	if (!rc)
+		rc = write_message(draft, path.text, err);
+	if (!rc)
+		rc = run_hook(draft, PREPARE_COMMIT_MSG,
+			      draft->options->message ? supplied : reused, err);
+	if (!rc)
+		rc = run_hook(draft, COMMIT_MSG, (struct hook){ .args = { path.text } }, err);
+	return rc ? rc : file_read(&draft->message, path.text, err);
+}
+
+/* Runs post-commit and post-rewrite for the commit @id. */
+static int run_post_hooks(const struct commit_draft *draft, const struct vcs_oid *id,
+			  struct vcs_error *err)
+{
+	const struct vcs_hash *hash = draft->repo->hash;
+	char line[2 * sizeof(struct oid_hex) + 1];
+	struct hook rewrite = { .args = { "amend" } };
+	int posted = run_hook(draft, POST_COMMIT, (struct hook){ 0 }, err), rewritten;
+
+	snprintf(line, sizeof(line), "%s %s\n", oid_hex(&draft->parentage.head, hash).text,
+		 oid_hex(id, hash).text);
+	rewrite.input = span_of_string(line);
+	rewritten = run_hook(draft, POST_REWRITE, rewrite, posted ? NULL : err);
+	return posted ? posted : rewritten;
+}
+
+static int refuse_signing(const struct commit_draft *draft, struct vcs_error *err)
 {
 	bool sign = false;
 	int rc = config_get_bool(&sign, draft->repo->config, "commit.gpgSign", err);
@@ -24,7 +239,7 @@ static int refuse_signing(const struct draft *draft, struct vcs_error *err)
 	return rc;
 }
 
-static int check_amendable(const struct draft *draft, struct vcs_error *err)
+static int check_amendable(const struct commit_draft *draft, struct vcs_error *err)
 {
 	struct span old = draft->parentage.head_fields.encoding;
 	const char *named = getenv("GIT_NOTES_REWRITE_REF");
@@ -43,7 +258,7 @@ static int check_amendable(const struct draft *draft, struct vcs_error *err)
 	return rc;
 }
 
-static int read_settings(struct draft *draft, struct vcs_error *err)
+static int read_settings(struct commit_draft *draft, struct vcs_error *err)
 {
 	const struct config *config = draft->repo->config;
 	int rc = refuse_signing(draft, err);
@@ -56,11 +271,11 @@ static int read_settings(struct draft *draft, struct vcs_error *err)
 		draft->encoding = "";
 	if (!rc && strchr(draft->encoding, '\n'))
 		rc = error_set(err, VCS_EINVALID, "i18n.commitEncoding must be one line");
-	return rc ? rc : draft_find_hooks(draft, err);
+	return rc ? rc : find_hooks(draft, err);
 }
 
 /* Keeps the date, which is what follows the address. */
-static int replace_author(struct draft *draft, const char *text, struct vcs_error *err)
+static int replace_author(struct commit_draft *draft, const char *text, struct vcs_error *err)
 {
 	const char *date = strrchr(draft->author, '>');
 	struct identity who;
@@ -77,7 +292,7 @@ static int replace_author(struct draft *draft, const char *text, struct vcs_erro
 	return line ? 0 : error_no_memory(err);
 }
 
-static int read_people(struct draft *draft, struct vcs_error *err)
+static int read_people(struct commit_draft *draft, struct vcs_error *err)
 {
 	const struct commit_options *options = draft->options;
 	const struct config *config = draft->repo->config;
@@ -95,7 +310,7 @@ static int read_people(struct draft *draft, struct vcs_error *err)
 	return !rc && options->author ? replace_author(draft, options->author, err) : rc;
 }
 
-static int prepare_index(struct draft *draft, struct vcs_error *err)
+static int prepare_index(struct commit_draft *draft, struct vcs_error *err)
 {
 	struct pathspec everything = { 0 };
 	const struct stage_options staging = { &everything, .tracked_only = true,
@@ -103,19 +318,20 @@ static int prepare_index(struct draft *draft, struct vcs_error *err)
 	int rc = draft->options->stage_tracked ? stage_changes(&draft->tree, &staging, err) :
 						 index_check_merged(&draft->tree.index, err);
 
-	return rc ? rc : draft_review_index(draft, err);
+	return rc ? rc : run_pre_commit(draft, err);
 }
 
-static int prepare_message(struct draft *draft, struct vcs_error *err)
+static int prepare_message(struct commit_draft *draft, struct vcs_error *err)
 {
-	const struct span *given = draft->options->message;
+	const struct span *supplied = draft->options->message;
 	int rc;
 
-	buffer_append_span(&draft->message, given ? *given : draft->parentage.head_fields.message);
+	buffer_append_span(&draft->message,
+			   supplied ? *supplied : draft->parentage.head_fields.message);
 	rc = message_clean(&draft->message, (struct cleanup){ .verbatim = draft->cleanup.verbatim },
 			   err);
 	if (!rc)
-		rc = draft_review_message(draft, err);
+		rc = run_message_hooks(draft, err);
 	if (!rc)
 		rc = message_clean(&draft->message, draft->cleanup, err);
 	return rc ? rc : message_check(buffer_span(&draft->message), draft->cleanup, err);
@@ -133,7 +349,8 @@ static void append_kept_headers(struct buffer *out, struct span old)
 			buffer_append_span(out, header.raw);
 }
 
-static void format_commit(struct buffer *out, const struct draft *draft, const struct vcs_oid *tree)
+static void format_commit(struct buffer *out, const struct commit_draft *draft,
+			  const struct vcs_oid *tree)
 {
 	const struct parentage *parentage = &draft->parentage;
 	const struct vcs_hash *hash = draft->repo->hash;
@@ -150,8 +367,9 @@ static void format_commit(struct buffer *out, const struct draft *draft, const s
 	buffer_append_span(out, buffer_span(&draft->message));
 }
 
-static int compose(struct buffer *body, struct commit_result *result, const struct draft *draft,
-		   const struct vcs_oid *tree, struct vcs_error *err)
+static int compose(struct buffer *body, struct commit_result *result,
+		   const struct commit_draft *draft, const struct vcs_oid *tree,
+		   struct vcs_error *err)
 {
 	struct buffer typed = { 0 };
 	struct commit_fields fields;
@@ -172,8 +390,8 @@ static int compose(struct buffer *body, struct commit_result *result, const stru
 	return rc ? rc : buffer_check(&result->subject, err);
 }
 
-static int store(struct commit_result *result, struct draft *draft, const struct tree_set *trees,
-		 struct vcs_error *err)
+static int store(struct commit_result *result, struct commit_draft *draft,
+		 const struct tree_set *trees, struct vcs_error *err)
 {
 	const struct intake_options options = {
 		.pack = trees->absent_count >= RECORD_PACK_THRESHOLD,
@@ -198,7 +416,7 @@ static int store(struct commit_result *result, struct draft *draft, const struct
 	return rc;
 }
 
-static const char *reflog_action(const struct draft *draft)
+static const char *reflog_action(const struct commit_draft *draft)
 {
 	const char *action = getenv("GIT_REFLOG_ACTION");
 
@@ -211,7 +429,8 @@ static const char *reflog_action(const struct draft *draft)
 	return draft->parentage.merging ? "commit (merge)" : "commit";
 }
 
-static int move_head(const struct draft *draft, const struct vcs_oid *id, struct vcs_error *err)
+static int move_head(const struct commit_draft *draft, const struct vcs_oid *id,
+		     struct vcs_error *err)
 {
 	const struct ref_update update = { draft->parentage.ref, .new_id = *id, .check_old = true,
 					   .old_id = draft->parentage.head };
@@ -230,8 +449,8 @@ static int move_head(const struct draft *draft, const struct vcs_oid *id, struct
 }
 
 /* The index goes first: stopped in between, the changes are merely staged. */
-static int publish(struct commit_result *result, struct draft *draft, const struct tree_set *trees,
-		   struct vcs_error *err)
+static int publish(struct commit_result *result, struct commit_draft *draft,
+		   const struct tree_set *trees, struct vcs_error *err)
 {
 	struct meter last_chance = { draft->options->progress, "Committing", .total = 1 };
 	int rc = prepare_message(draft, err);
@@ -250,7 +469,7 @@ static int publish(struct commit_result *result, struct draft *draft, const stru
 	if (rc)
 		return rc;
 	rc = parentage_conclude(draft->repo, &result->aftermath);
-	if (!draft_announce(draft, &result->id, rc ? NULL : &result->aftermath) && !rc)
+	if (!run_post_hooks(draft, &result->id, rc ? NULL : &result->aftermath) && !rc)
 		result->aftermath.code = 0;
 	result->is_first = oid_is_zero(&draft->parentage.head);
 	result->ref = draft->parentage.ref;
@@ -258,8 +477,8 @@ static int publish(struct commit_result *result, struct draft *draft, const stru
 	return 0;
 }
 
-/* A run that was killed just after it moved the branch leaves the next nothing to commit. */
-static void clear_abandoned_locks(const struct draft *draft)
+/* A run killed just after moving the branch leaves locks, which an empty retry must clear too. */
+static void clear_abandoned_locks(const struct commit_draft *draft)
 {
 	const struct vcs_repo *repo = draft->repo;
 	struct path own;
@@ -270,7 +489,8 @@ static void clear_abandoned_locks(const struct draft *draft)
 	lock_clear_abandoned(refs_common_dir(repo), draft->parentage.ref);
 }
 
-static int commit_index(struct commit_result *result, struct draft *draft, struct vcs_error *err)
+static int commit_index(struct commit_result *result, struct commit_draft *draft,
+			struct vcs_error *err)
 {
 	const struct parentage *parentage = &draft->parentage;
 	struct tree_set trees = { 0 };
@@ -288,7 +508,7 @@ static int commit_index(struct commit_result *result, struct draft *draft, struc
 int commit_create(struct commit_result *out, struct vcs_repo *repo,
 		  const struct commit_options *options, struct vcs_error *err)
 {
-	struct draft draft = { .repo = repo, .options = options, .encoding = "" };
+	struct commit_draft draft = { .repo = repo, .options = options, .encoding = "" };
 	int rc = repo_check_unquarantined(repo, "commit", err);
 
 	if (!rc)

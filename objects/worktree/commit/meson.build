@@ -1,1 +1,1 @@
-core_sources += files('commit.c', 'commit_hooks.c', 'message.c', 'parents.c', 'trees.c')
+core_sources += files('commit.c', 'message.c', 'parents.c', 'trees.c')

@@ -5,18 +5,18 @@
 #include "objects/worktree/add/blobs.h"
 
 /* A directory whose entries are still coming. */
-struct level {
+struct open_tree {
 	struct span path; /* empty, or with a final slash */
 	size_t start;	  /* of its entries in the builder's @pending */
 };
 
 /* The index's order is that of the trees, so one pass with a stack builds them all. */
-struct builder {
+struct index_tree_builder {
 	struct tree_set *set;
 	const struct vcs_repo *repo;
 	const struct index *index;
 	struct buffer pending;
-	struct level *levels;
+	struct open_tree *levels;
 	size_t depth;
 	size_t capacity;
 };
@@ -32,7 +32,7 @@ int index_check_merged(const struct index *index, struct vcs_error *err)
 	return 0;
 }
 
-static void append_entry(struct builder *builder, uint32_t mode, struct span path,
+static void append_entry(struct index_tree_builder *builder, uint32_t mode, struct span path,
 			 const struct vcs_oid *id)
 {
 	cursor_skip(&path, builder->levels[builder->depth - 1].path.size);
@@ -40,7 +40,7 @@ static void append_entry(struct builder *builder, uint32_t mode, struct span pat
 	buffer_append(&builder->pending, id->bytes, builder->repo->hash->digest_size);
 }
 
-static int open_level(struct builder *builder, struct span path, struct vcs_error *err)
+static int open_level(struct index_tree_builder *builder, struct span path, struct vcs_error *err)
 {
 	const struct index_entry *file =
 		path.size ? index_find(builder->index, span_of(path.data, path.size - 1)) : NULL;
@@ -52,13 +52,14 @@ static int open_level(struct builder *builder, struct span path, struct vcs_erro
 			"the index has %.*s both as a file and as a directory; `vcs add` it again",
 			SPAN_ARG(file->path));
 	if (!rc)
-		builder->levels[builder->depth++] = (struct level){ path, builder->pending.size };
+		builder->levels[builder->depth++] =
+			(struct open_tree){ path, builder->pending.size };
 	return rc;
 }
 
-static int close_level(struct builder *builder, struct vcs_error *err)
+static int close_level(struct index_tree_builder *builder, struct vcs_error *err)
 {
-	struct level level = builder->levels[--builder->depth];
+	struct open_tree level = builder->levels[--builder->depth];
 	struct span body = buffer_span(&builder->pending);
 	struct tree_set *set = builder->set;
 	int rc = buffer_check(&builder->pending, err);
@@ -110,7 +111,7 @@ static bool lies_below(struct span path, struct span dir)
 	return path.size > dir.size && span_equal(span_of(path.data, dir.size), dir);
 }
 
-static int add_entry(struct builder *builder, const struct index_entry *entry,
+static int add_entry(struct index_tree_builder *builder, const struct index_entry *entry,
 		     struct vcs_error *err)
 {
 	struct span path = entry->path;
@@ -129,7 +130,7 @@ static int add_entry(struct builder *builder, const struct index_entry *entry,
 int tree_set_build(struct tree_set *out, const struct vcs_repo *repo, const struct index *index,
 		   struct vcs_error *err)
 {
-	struct builder builder = { .set = out, .repo = repo, .index = index };
+	struct index_tree_builder builder = { .set = out, .repo = repo, .index = index };
 	int rc = index_check_merged(index, err);
 
 	if (!rc)

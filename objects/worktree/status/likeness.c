@@ -27,7 +27,7 @@ static struct sort_item take_line(struct span *in, bool is_text)
 	};
 }
 
-static int merge_equal_lines(struct fingerprint *print, struct vcs_error *err)
+static int merge_equal_lines(struct line_counts *print, struct vcs_error *err)
 {
 	int rc = sort_by_key(print->lines, print->count, 1, err);
 	size_t kept = 0;
@@ -42,14 +42,14 @@ static int merge_equal_lines(struct fingerprint *print, struct vcs_error *err)
 	return rc;
 }
 
-int fingerprint_take(struct fingerprint *out, struct span contents, struct vcs_error *err)
+int line_counts_take(struct line_counts *out, struct span contents, struct vcs_error *err)
 {
 	bool is_text = !contents.size ||
 		       !memchr(contents.data, 0, MIN_OF(contents.size, BINARY_PROBE_SIZE));
 	size_t capacity = 0;
 	int rc = 0;
 
-	*out = (struct fingerprint){ .size = contents.size };
+	*out = (struct line_counts){ .size = contents.size };
 	while (!rc && contents.size) {
 		rc = ARRAY_RESERVE(out->lines, capacity, out->count + 1, err);
 		if (!rc)
@@ -65,7 +65,7 @@ bool likeness_is_possible(uint64_t a_size, uint64_t b_size, unsigned minimum)
 	return MIN_OF(a_size, b_size) * LIKENESS_FULL >= MAX_OF(a_size, b_size) * minimum;
 }
 
-unsigned likeness_of(const struct fingerprint *a, const struct fingerprint *b)
+unsigned likeness_of(const struct line_counts *a, const struct line_counts *b)
 {
 	uint64_t common = 0;
 

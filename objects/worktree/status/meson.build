@@ -1,8 +1,1 @@
-core_sources += files(
-  'branch.c',
-  'changes.c',
-  'likeness.c',
-  'renames.c',
-  'status.c',
-  'submodules.c',
-)
+core_sources += files('branch.c', 'likeness.c', 'renames.c', 'status.c')

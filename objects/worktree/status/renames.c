@@ -3,11 +3,12 @@
  * last left: equal contents; a name that is unique on both sides; the best scores of all pairs.
  */
 
+#include "objects/worktree/status/renames.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 
 #include "objects/worktree/status/likeness.h"
-#include "objects/worktree/status/steps.h"
 
 #define MIN_LIKENESS (LIKENESS_FULL / 2)
 #define MIN_LIKENESS_BY_NAME (LIKENESS_FULL / 4 * 3)
@@ -22,7 +23,7 @@ struct file {
 	bool in_work_tree;
 	bool has_size;
 	uint64_t size;
-	struct fingerprint print;
+	struct line_counts print;
 	struct file *source; /* of a target */
 	size_t uses;	     /* of a source; one that is still there uses itself */
 };
@@ -96,7 +97,7 @@ static int find_print(struct finder *self, struct file *file, struct vcs_error *
 		return 0;
 	rc = file->in_work_tree ? read_intended(self, file, err) :
 				  odb_read(&self->contents, &type, &self->reader, &file->id, err);
-	return rc ? rc : fingerprint_take(&file->print, buffer_span(&self->contents), err);
+	return rc ? rc : line_counts_take(&file->print, buffer_span(&self->contents), err);
 }
 
 static int measure(struct pair *pair, struct finder *self, unsigned minimum, struct vcs_error *err)
@@ -256,7 +257,7 @@ static int find_best_sources(struct pair *best, struct finder *self, struct file
 			*worst = pair;
 	}
 	free(target->print.lines);
-	target->print = (struct fingerprint){ 0 };
+	target->print = (struct line_counts){ 0 };
 	return rc;
 }
 
