@@ -62,26 +62,27 @@ static int filter_file(struct text_filter *filter, const char *path, struct vcs_
 	return rc;
 }
 
-static int filter_files(struct renamer *renamer, const struct arguments *args,
+static int filter_files(struct id_translator *translator, const struct arguments *args,
 			struct vcs_error *err)
 {
-	struct text_filter filter = { .renamer = renamer,
+	struct text_filter filter = { .translator = translator,
 				      .min_digits = opts.min_digits,
 				      .sink = output_write };
 	int rc = args->count ? 0 : filter_file(&filter, "-", err);
 
 	for (size_t i = 0; !rc && i < args->count; i++)
 		rc = filter_file(&filter, args->operands[i], err);
-	if (!rc && renamer->ambiguous)
+	if (!rc && translator->ambiguous)
 		message_warning("left %s ambiguous abbreviation%s unchanged",
-				human_count(renamer->ambiguous).text, plural(renamer->ambiguous));
+				human_count(translator->ambiguous).text,
+				plural(translator->ambiguous));
 	text_filter_release(&filter);
 	return rc;
 }
 
 static int run(const struct arguments *args, struct vcs_error *err)
 {
-	struct renamer renamer = { .from = opts.reverse ? MAP_OWN : MAP_OTHER };
+	struct id_translator translator = { .from = opts.reverse ? MAP_OWN : MAP_OTHER };
 	struct vcs_repository *repo;
 	struct vcs_map *map = NULL;
 	int rc;
@@ -93,14 +94,14 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	if (!rc)
 		rc = map_choose(&map, repo, opts.compat, !opts.reverse, err);
 	if (!rc) {
-		renamer.repo = repo->inner;
-		renamer.maps = map->set;
-		renamer.only = map->table;
-		rc = filter_files(&renamer, args, err);
+		translator.repo = repo->inner;
+		translator.maps = map->set;
+		translator.only = map->table;
+		rc = filter_files(&translator, args, err);
 	}
 	vcs_map_free(map);
 	vcs_repository_free(repo);
-	renamer_release(&renamer);
+	id_translator_release(&translator);
 	return rc;
 }
 

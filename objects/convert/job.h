@@ -23,7 +23,7 @@ struct job {
 };
 
 /*
- * Reads the shallow boundary and the given names. Unless the caller changes @input, other names are
+ * Reads the shallow boundary and the known ids. Unless the caller changes @input, other ids are
  * sought in submodules, and scratch files go to TMPDIR.
  */
 MUST_CHECK int job_begin(struct job *job, struct vcs_repo *source,
@@ -33,7 +33,7 @@ MUST_CHECK int job_add_root(struct job *job, struct pipeline_root root, struct v
 MUST_CHECK int job_add_refs(struct job *job, const struct ref_list *refs, struct vcs_error *err);
 MUST_CHECK int job_run(struct job *job, struct convert_report *report, struct vcs_error *err);
 
-/* Appends the new names of the shallow boundary, as far as it was converted. */
+/* Appends the new ids of the shallow boundary, as far as it was converted. */
 MUST_CHECK int job_new_shallow(struct oid_list *out, const struct job *job, struct vcs_error *err);
 void job_release(struct job *job);
 

@@ -1,6 +1,6 @@
 /*
  * A submodule's commits may have gitlinks of their own. Rather than recurse, its translation stops
- * when it meets one that another repository can name, and starts again once that one has.
+ * when it meets one that another repository can translate, and starts again once that one has.
  */
 
 #include "objects/convert/submodule_ids.h"
@@ -14,13 +14,13 @@ struct module {
 	const struct map_set *maps;
 	struct odb_reader reader;
 	struct oid_set wanted;
-	size_t tried; /* how many of @wanted are named, or cannot be */
+	size_t tried; /* how many of @wanted are translated, or cannot be */
 	bool waiting; /* stopped, for others to go first */
 };
 
-struct search {
+struct submodule_search {
 	struct job *outer;
-	struct known_ids *given;
+	struct known_ids *known;
 	struct convert_options options;
 	struct module *modules;
 	size_t count;
@@ -30,7 +30,7 @@ struct search {
 	size_t stack_capacity;
 };
 
-static int add_module(struct search *search, const char *path, struct vcs_error *err)
+static int add_module(struct submodule_search *search, const char *path, struct vcs_error *err)
 {
 	int rc = ARRAY_RESERVE(search->modules, search->capacity, search->count + 1, err);
 	struct module module = { 0 };
@@ -51,7 +51,8 @@ static int add_module(struct search *search, const char *path, struct vcs_error 
 }
 
 /* Nobody asked for these, so one that does not open is worth only a warning. */
-static int add_modules_of(struct search *search, const char *common_dir, struct vcs_error *err)
+static int add_modules_of(struct submodule_search *search, const char *common_dir,
+			  struct vcs_error *err)
 {
 	struct string_list paths = { 0 };
 	struct vcs_error failure;
@@ -69,7 +70,7 @@ static int add_modules_of(struct search *search, const char *common_dir, struct 
 	return rc;
 }
 
-static int open_modules(struct search *search, struct vcs_error *err)
+static int open_modules(struct submodule_search *search, struct vcs_error *err)
 {
 	const struct pipeline_input *input = &search->outer->input;
 	const struct string_list *named = &input->options->submodules;
@@ -100,7 +101,7 @@ static bool cross(struct vcs_oid *id, const struct module *module, const struct 
 	return true;
 }
 
-/* Damage counts as absence, but a failure of this machine must not decide a name. */
+/* Damage counts as absence, but a failure of this machine must not decide an id. */
 static int holds_commit(bool *out, struct module *module, const struct vcs_hash *hash,
 			const struct vcs_oid *id, struct vcs_error *err)
 {
@@ -112,7 +113,7 @@ static int holds_commit(bool *out, struct module *module, const struct vcs_hash 
 	return rc == VCS_ENOMEM || rc == VCS_EIO ? rc : 0;
 }
 
-static int ask(struct search *search, size_t index, const struct vcs_oid *id, bool *asked,
+static int ask(struct submodule_search *search, size_t index, const struct vcs_oid *id, bool *asked,
 	       struct vcs_error *err)
 {
 	struct module *module = &search->modules[index];
@@ -132,11 +133,11 @@ static int ask(struct search *search, size_t index, const struct vcs_oid *id, bo
 	return rc;
 }
 
-/* Names @id from the first module whose tables can, or asks the first that holds it. */
-static int look_for(struct search *search, const struct vcs_oid *id, bool *asked,
+/* Translates @id from the first module whose tables can, or asks the first that holds it. */
+static int look_for(struct submodule_search *search, const struct vcs_oid *id, bool *asked,
 		    struct vcs_error *err)
 {
-	const struct vcs_hash *from = search->given->from, *to = search->given->to;
+	const struct vcs_hash *from = search->known->from, *to = search->known->to;
 
 	for (size_t i = 0; i < search->count; i++) {
 		struct module *module = &search->modules[i];
@@ -146,7 +147,7 @@ static int look_for(struct search *search, const struct vcs_oid *id, bool *asked
 
 		if (cross(&pair.other, module, from, MAP_OTHER) &&
 		    cross(&pair.other, module, to, MAP_OWN))
-			return known_ids_add(search->given, &pair, err);
+			return known_ids_add(search->known, &pair, err);
 		rc = holds_commit(&held, module, from, id, err);
 		if (rc || held)
 			return rc ? rc : ask(search, i, id, asked, err);
@@ -155,28 +156,28 @@ static int look_for(struct search *search, const struct vcs_oid *id, bool *asked
 }
 
 struct attempt {
-	struct search *search;
+	struct submodule_search *search;
 	bool stopped;
 };
 
-static int find_nested(void *context, struct known_ids *given, const struct oid_list *unknown,
+static int find_nested(void *context, struct known_ids *known, const struct oid_list *unknown,
 		       struct vcs_error *err)
 {
 	struct attempt *attempt = context;
-	const struct known_ids *known = attempt->search->given;
+	const struct known_ids *found = attempt->search->known;
 	struct map_pair pair;
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < unknown->count; i++) {
-		if (!known_ids_find(&pair, known, &unknown->ids[i]))
+		if (!known_ids_find(&pair, found, &unknown->ids[i]))
 			rc = look_for(attempt->search, &unknown->ids[i], &attempt->stopped, err);
-		if (!rc && known_ids_find(&pair, known, &unknown->ids[i]))
-			rc = known_ids_add(given, &pair, err);
+		if (!rc && known_ids_find(&pair, found, &unknown->ids[i]))
+			rc = known_ids_add(known, &pair, err);
 	}
 	return !rc && attempt->stopped ? VCS_ECHOICE : rc;
 }
 
-static int warn_of_absent(struct search *search, const struct module *module,
+static int warn_of_absent(struct submodule_search *search, const struct module *module,
 			  const struct report_items *absent, const char *fate,
 			  struct vcs_error *err)
 {
@@ -188,8 +189,8 @@ static int warn_of_absent(struct search *search, const struct module *module,
 			   oid_hex(&absent->items[0].id, module->repo->hash).text, fate);
 }
 
-static int take_names(struct search *search, const struct module *module, const struct job *job,
-		      struct vcs_error *err)
+static int take_ids(struct submodule_search *search, const struct module *module,
+		    const struct job *job, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -198,12 +199,12 @@ static int take_names(struct search *search, const struct module *module, const 
 					 .flags = MAP_ABSENT };
 
 		if (pipeline_new_id(&pair.other, job->pipeline, &pair.own))
-			rc = known_ids_add(search->given, &pair, err);
+			rc = known_ids_add(search->known, &pair, err);
 	}
 	return rc;
 }
 
-static int translate(struct search *search, struct module *module, struct vcs_error *err)
+static int translate(struct submodule_search *search, struct module *module, struct vcs_error *err)
 {
 	struct attempt attempt = { search, false };
 	struct convert_report report = { 0 };
@@ -223,7 +224,7 @@ static int translate(struct search *search, struct module *module, struct vcs_er
 	if (!rc)
 		rc = job_run(&job, &report, err);
 	if (!rc)
-		rc = take_names(search, module, &job, err);
+		rc = take_ids(search, module, &job, err);
 	if (!rc)
 		rc = warn_of_absent(search, module, &report.padded, "whose ids are padded", err);
 	if (rc == VCS_ECHOICE)
@@ -238,14 +239,14 @@ static int translate(struct search *search, struct module *module, struct vcs_er
 	return rc ? error_wrap(err, rc, "submodule %s", module->repo->common_dir) : 0;
 }
 
-int submodule_find_ids(void *job, struct known_ids *given, const struct oid_list *unknown,
+int submodule_find_ids(void *job, struct known_ids *known, const struct oid_list *unknown,
 		       struct vcs_error *err)
 {
-	struct search search = { .outer = job, .given = given };
+	struct submodule_search search = { .outer = job, .known = known };
 	bool asked = false;
 	int rc = open_modules(&search, err);
 
-	/* What the map files say is in @given already. */
+	/* What the map files say is in @known already. */
 	search.options = *search.outer->input.options;
 	search.options.map_files = (struct string_list){ 0 };
 	for (size_t i = 0; !rc && i < unknown->count; i++)

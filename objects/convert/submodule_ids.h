@@ -7,7 +7,7 @@
  * A id_finder whose context is a running job. It looks in the repositories that the options
  * name, then in the source's modules, and translates the commits' history without writing it.
  */
-int submodule_find_ids(void *job, struct known_ids *given, const struct oid_list *unknown,
+int submodule_find_ids(void *job, struct known_ids *ids, const struct oid_list *unknown,
 		       struct vcs_error *err);
 
 #endif

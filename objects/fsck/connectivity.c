@@ -5,7 +5,7 @@
 #include "objects/fsck/checker.h"
 
 /* Breadth first and on one thread, so a missing object is always blamed on the same referrer. */
-struct search {
+struct connectivity_search {
 	struct checker *checker;
 	uint32_t *queue; /* has room for every stored object */
 	size_t queued;
@@ -41,7 +41,8 @@ static int find_promised(struct checker *checker, struct vcs_error *err)
 	return rc;
 }
 
-static int report_missing(const struct search *search, uint32_t number, struct vcs_error *err)
+static int report_missing(const struct connectivity_search *search, uint32_t number,
+			  struct vcs_error *err)
 {
 	struct checker *checker = search->checker;
 	struct fsck_finding missing = { .kind = FSCK_MISSING,
@@ -62,7 +63,7 @@ static int report_missing(const struct search *search, uint32_t number, struct v
 
 static int reach(void *context, uint32_t number, struct vcs_error *err)
 {
-	struct search *search = context;
+	struct connectivity_search *search = context;
 	struct target *target = target_at(search->checker, number);
 
 	if (target->flags & TARGET_REACHED)
@@ -97,7 +98,8 @@ static int report_missing_root(struct checker *checker, const struct root *root,
 	return rc;
 }
 
-static int reach_root(struct search *search, const struct root *root, struct vcs_error *err)
+static int reach_root(struct connectivity_search *search, const struct root *root,
+		      struct vcs_error *err)
 {
 	struct checker *checker = search->checker;
 	struct fsck_finding finding = { .kind = FSCK_REF, .severity = SEVERITY_ERROR };
@@ -118,7 +120,7 @@ static int reach_root(struct search *search, const struct root *root, struct vcs
 
 static int find_reachable(struct checker *checker, struct vcs_error *err)
 {
-	struct search search = {
+	struct connectivity_search search = {
 		.checker = checker,
 		.queue = array_new(checker->inventory.count, sizeof(*search.queue)),
 		.empty_tree = empty_tree_id(checker->repo->hash),

@@ -6,7 +6,7 @@
 #include "objects/format/links.h"
 #include "objects/fsck/tree_runs.h"
 
-struct worker {
+struct fsck_worker {
 	_Alignas(CACHE_LINE) struct checker *checker;
 	struct graph_writer writer;
 	struct fsck_object object; /* being checked */
@@ -15,7 +15,7 @@ struct worker {
 	size_t item_capacity;
 };
 
-static int add_item(struct worker *worker, uint32_t item, struct vcs_error *err)
+static int add_item(struct fsck_worker *worker, uint32_t item, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -27,7 +27,7 @@ static int add_item(struct worker *worker, uint32_t item, struct vcs_error *err)
 	return rc;
 }
 
-static struct fsck_finding bad_link(const struct worker *worker)
+static struct fsck_finding bad_link(const struct fsck_worker *worker)
 {
 	return (struct fsck_finding){ .kind = FSCK_BAD_LINK,
 				      .severity = SEVERITY_ERROR,
@@ -36,7 +36,7 @@ static struct fsck_finding bad_link(const struct worker *worker)
 
 static int add_link(void *context, const struct object_link *link, struct vcs_error *err)
 {
-	struct worker *worker = context;
+	struct fsck_worker *worker = context;
 	struct checker *checker = worker->checker;
 	const struct inventory *inventory = &checker->inventory;
 	bool wrong_type;
@@ -57,7 +57,7 @@ static int add_link(void *context, const struct object_link *link, struct vcs_er
 }
 
 /* The plain way, link by link. As for git, an all-zero id is a link to something missing. */
-static int list_targets(struct worker *worker, struct span body, struct vcs_error *err)
+static int list_targets(struct fsck_worker *worker, struct span body, struct vcs_error *err)
 {
 	struct checker *checker = worker->checker;
 	struct vcs_error failure;
@@ -72,7 +72,7 @@ static int list_targets(struct worker *worker, struct span body, struct vcs_erro
 	return rc ? error_set(err, rc, "%s", failure.message) : 0;
 }
 
-static int list_runs(unsigned *doubts, struct worker *worker, const struct walk_object *tree,
+static int list_runs(unsigned *doubts, struct fsck_worker *worker, const struct walk_object *tree,
 		     struct vcs_error *err)
 {
 	size_t count;
@@ -89,7 +89,7 @@ static int list_runs(unsigned *doubts, struct worker *worker, const struct walk_
 	return rc;
 }
 
-static int check_syntax(struct worker *worker, struct span body, struct vcs_error *err)
+static int check_syntax(struct fsck_worker *worker, struct span body, struct vcs_error *err)
 {
 	struct checker *checker = worker->checker;
 	enum syntax_problem problem;
@@ -102,7 +102,7 @@ static int check_syntax(struct worker *worker, struct span body, struct vcs_erro
 	return rc;
 }
 
-static int check_contents(struct worker *worker, const struct walk_object *object,
+static int check_contents(struct fsck_worker *worker, const struct walk_object *object,
 			  struct vcs_error *err)
 {
 	struct checker *checker = worker->checker;
@@ -168,7 +168,7 @@ static void mark_intact(struct checker *checker, uint32_t number, enum vcs_objec
 
 static bool is_wanted(void *context, uint32_t number)
 {
-	const struct checker *checker = ((struct worker *)context)->checker;
+	const struct checker *checker = ((struct fsck_worker *)context)->checker;
 
 	return !(checker->stored[number].flags & TARGET_INTACT);
 }
@@ -176,7 +176,7 @@ static bool is_wanted(void *context, uint32_t number)
 static int on_rebuilt(void *context, unsigned worker_number, struct walk_object *object,
 		      struct walk_object *base, struct span delta, struct vcs_error *err)
 {
-	struct worker *worker = (struct worker *)context + worker_number;
+	struct fsck_worker *worker = (struct fsck_worker *)context + worker_number;
 
 	if (object->type != VCS_OBJECT_TREE)
 		return 0;
@@ -186,7 +186,7 @@ static int on_rebuilt(void *context, unsigned worker_number, struct walk_object 
 static int on_batch(void *context, unsigned worker_number, struct walk_object *const *objects,
 		    size_t count, struct vcs_error *err)
 {
-	struct worker *worker = (struct worker *)context + worker_number;
+	struct fsck_worker *worker = (struct fsck_worker *)context + worker_number;
 	struct checker *checker = worker->checker;
 	int rc = 0;
 
@@ -205,7 +205,7 @@ static int on_batch(void *context, unsigned worker_number, struct walk_object *c
 static int on_damaged(void *context, UNUSED unsigned worker_number, UNUSED uint32_t number,
 		      const struct vcs_error *damage, struct vcs_error *err)
 {
-	return fsck_add_damage(((struct worker *)context)->checker, damage, err);
+	return fsck_add_damage(((struct fsck_worker *)context)->checker, damage, err);
 }
 
 /* Returns how many there are. */
@@ -242,7 +242,7 @@ static void merge_duplicates(struct checker *checker)
 int fsck_check_objects(struct checker *checker, struct vcs_error *err)
 {
 	const struct fsck_options *options = checker->options;
-	struct worker *workers = parallel_state_new(checker->threads, sizeof(*workers));
+	struct fsck_worker *workers = parallel_state_new(checker->threads, sizeof(*workers));
 	struct meter meter = {
 		.progress = options->progress,
 		.phase = "Checking objects",

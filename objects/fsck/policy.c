@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "lib/text.h"
 #include "objects/fsck/checker.h"
 #include "objects/repo/config/config.h"
 
@@ -59,7 +60,7 @@ static int parse_skip_list(struct checker *checker, struct span in, const char *
 	struct span line;
 	int rc = 0;
 
-	cursor_skip_prefix(&in, "\xef\xbb\xbf");
+	text_check_mark(&in);
 	for (size_t number = 1; !rc && cursor_take_line(&line, &in); number++) {
 		line = without_comment_and_blanks(line);
 		if (oid_parse(&id, line, hash))

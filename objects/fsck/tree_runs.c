@@ -5,10 +5,10 @@
 
 /* A change costs a run's worth of lookups, and each run a word per tree; this balances them. */
 #define RUN_MAX_ENTRIES 16
-/* Shorter runs are read again and merged, or a long delta chain would grind them to dust. */
+/* Shorter runs are read again and merged, or a long delta chain would leave only tiny ones. */
 #define RUN_MIN_ENTRIES 4
 
-struct builder {
+struct run_builder {
 	struct checker *checker;
 	struct graph_writer *writer;
 	struct walk_object *tree;
@@ -21,7 +21,8 @@ struct builder {
 };
 
 /* Returns the offset of the next entry, or 0 if this one is malformed. */
-static uint32_t read_entry(struct tree_entry *out, const struct builder *builder, uint32_t offset)
+static uint32_t read_entry(struct tree_entry *out, const struct run_builder *builder,
+			   uint32_t offset)
 {
 	struct span in = builder->tree->body;
 
@@ -31,12 +32,12 @@ static uint32_t read_entry(struct tree_entry *out, const struct builder *builder
 	return (uint32_t)(builder->tree->body.size - in.size);
 }
 
-static bool follows_plainly(const struct builder *builder, const struct tree_entry *entry)
+static bool follows_plainly(const struct run_builder *builder, const struct tree_entry *entry)
 {
 	return !builder->previous.id || syntax_neighbours_are_plain(&builder->previous, entry);
 }
 
-static int close_run(struct builder *builder, struct vcs_error *err)
+static int close_run(struct run_builder *builder, struct vcs_error *err)
 {
 	int rc;
 
@@ -69,7 +70,8 @@ static int note_special_blob(struct checker *checker, const struct tree_entry *e
 	return rc;
 }
 
-static int add_entry(struct builder *builder, const struct tree_entry *entry, struct vcs_error *err)
+static int add_entry(struct run_builder *builder, const struct tree_entry *entry,
+		     struct vcs_error *err)
 {
 	struct checker *checker = builder->checker;
 	struct tree_run *run = &builder->open;
@@ -95,7 +97,7 @@ static int add_entry(struct builder *builder, const struct tree_entry *entry, st
 }
 
 /* Reads every entry that starts before @offset. */
-static int read_up_to(struct builder *builder, size_t offset, struct vcs_error *err)
+static int read_up_to(struct run_builder *builder, size_t offset, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -115,7 +117,7 @@ static int read_up_to(struct builder *builder, size_t offset, struct vcs_error *
 }
 
 /* The bytes of the base's @run lie at the position. Equal bytes parse to equal entries. */
-static int adopt_run(struct builder *builder, struct tree_run run, struct vcs_error *err)
+static int adopt_run(struct run_builder *builder, struct tree_run run, struct vcs_error *err)
 {
 	struct tree_entry first;
 	int rc = close_run(builder, err);
@@ -148,7 +150,7 @@ static size_t first_run_from(const struct tree_run *runs, size_t count, uint32_t
 }
 
 /* @copy puts its bytes at the offset @to. A delta need not keep to the bounds of entries. */
-static int adopt_copied_runs(struct builder *builder, const struct walk_object *base,
+static int adopt_copied_runs(struct run_builder *builder, const struct walk_object *base,
 			     const struct delta_op *copy, size_t to, struct vcs_error *err)
 {
 	size_t count, copy_end = (size_t)copy->offset + copy->size;
@@ -171,7 +173,7 @@ static int adopt_copied_runs(struct builder *builder, const struct walk_object *
 int tree_runs_build(struct checker *checker, struct graph_writer *writer, struct walk_object *tree,
 		    const struct walk_object *base, struct span delta, struct vcs_error *err)
 {
-	struct builder builder = { .checker = checker, .writer = writer, .tree = tree };
+	struct run_builder builder = { .checker = checker, .writer = writer, .tree = tree };
 	uint64_t base_size, size;
 	struct delta_op op;
 	int rc = 0;

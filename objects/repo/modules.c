@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-struct search {
+struct module_search {
 	struct string_list pending;
 	struct string_list seen; /* resolved, since a link may lead back up */
 	struct string_list names;
@@ -16,7 +16,7 @@ static bool has_file(const char *dir, const char *name)
 }
 
 /* Queues "@dir/NAME@suffix" for each entry. */
-static int queue_entries(struct search *search, const char *dir, const char *suffix,
+static int queue_entries(struct module_search *search, const char *dir, const char *suffix,
 			 struct vcs_error *err)
 {
 	int rc = dir_list_optional(&search->names, dir, err);
@@ -28,7 +28,8 @@ static int queue_entries(struct search *search, const char *dir, const char *suf
 	return rc;
 }
 
-static int queue_modules_of(struct search *search, const char *git_dir, struct vcs_error *err)
+static int queue_modules_of(struct module_search *search, const char *git_dir,
+			    struct vcs_error *err)
 {
 	struct path worktrees;
 	int rc = path_join(&worktrees, git_dir, "worktrees", err);
@@ -40,7 +41,7 @@ static int queue_modules_of(struct search *search, const char *git_dir, struct v
 }
 
 /* A submodule's name may have slashes, so what is no repository may hold some. */
-static int visit(struct string_list *out, struct search *search, const char *dir,
+static int visit(struct string_list *out, struct module_search *search, const char *dir,
 		 struct vcs_error *err)
 {
 	struct path resolved;
@@ -63,7 +64,7 @@ static int visit(struct string_list *out, struct search *search, const char *dir
 
 int modules_list(struct string_list *out, const char *common_dir, struct vcs_error *err)
 {
-	struct search search = { 0 };
+	struct module_search search = { 0 };
 	size_t first = out->count;
 	int rc = string_list_add(&search.seen, common_dir, err);
 

@@ -12,16 +12,16 @@
 #define MAX_LISTED 10
 #define DEFAULT_DIGITS 7
 
-struct candidate {
+struct id_candidate {
 	struct vcs_oid own;
-	struct vcs_oid name; /* what the digits match */
+	struct vcs_oid matched; /* what the digits match */
 	const struct vcs_hash *hash;
 };
 
 /* Distinct objects; zero-initialise. */
 struct candidates {
 	struct oid_set seen;
-	struct candidate *items;
+	struct id_candidate *items;
 	size_t count;
 	size_t capacity;
 };
@@ -32,7 +32,7 @@ static void candidates_release(struct candidates *found)
 	free(found->items);
 }
 
-static int add_candidate(struct candidates *found, struct candidate candidate,
+static int add_candidate(struct candidates *found, struct id_candidate candidate,
 			 struct vcs_error *err)
 {
 	bool added = false;
@@ -54,8 +54,8 @@ static int find_native(struct candidates *found, struct vcs_repo *repo,
 	if (prefix->digits <= 2 * repo->hash->digest_size)
 		rc = odb_find_prefix(&list, repo->odb, prefix, MAX_CANDIDATES, err);
 	for (size_t i = 0; !rc && i < list.count; i++)
-		rc = add_candidate(found,
-				   (struct candidate){ list.ids[i], list.ids[i], repo->hash }, err);
+		rc = add_candidate(
+			found, (struct id_candidate){ list.ids[i], list.ids[i], repo->hash }, err);
 	free(list.ids);
 	return rc;
 }
@@ -77,9 +77,9 @@ static int find_recorded(struct candidates *found, const struct map_set *maps,
 			continue;
 		count = map_table_find_prefix(pairs, MAX_CANDIDATES, table, MAP_OTHER, prefix);
 		for (size_t i = 0; !rc && i < count; i++)
-			rc = add_candidate(found,
-					   (struct candidate){ pairs[i].own, pairs[i].other, hash },
-					   err);
+			rc = add_candidate(
+				found, (struct id_candidate){ pairs[i].own, pairs[i].other, hash },
+				err);
 	}
 	free(pairs);
 	return rc;
@@ -92,11 +92,12 @@ static int report_ambiguous(struct revision_parser *parser, const struct abbrevi
 	int rc;
 
 	for (size_t i = 0; i < MIN_OF(found->count, MAX_LISTED); i++) {
-		const struct candidate *candidate = &found->items[i];
+		const struct id_candidate *candidate = &found->items[i];
 		enum vcs_object_type type;
 		bool readable = !revision_type(&type, parser, &candidate->own, NULL);
 
-		buffer_printf(&list, "\n  %s %s", oid_hex(&candidate->name, candidate->hash).text,
+		buffer_printf(&list, "\n  %s %s",
+			      oid_hex(&candidate->matched, candidate->hash).text,
 			      readable ? object_type_name(type) : "absent");
 		if (candidate->hash != parser->repo->hash)
 			buffer_printf(&list, " (%s)", candidate->hash->name);
@@ -258,9 +259,9 @@ static int outgrow_rivals(size_t *digits, struct vcs_repo *repo, const struct vc
 		rc = find_recorded(&found[1], maps, NULL, &prefix, err);
 	for (struct candidates *list = found; list < found + ARRAY_SIZE(found); list++) {
 		for (size_t i = 0; i < list->count; i++)
-			if (!oid_equal(&list->items[i].name, id))
+			if (!oid_equal(&list->items[i].matched, id))
 				*digits = MAX_OF(*digits,
-						 shared_digits(&list->items[i].name, id) + 1);
+						 shared_digits(&list->items[i].matched, id) + 1);
 		candidates_release(list);
 	}
 	return rc;

@@ -5,11 +5,11 @@
 /* Of two matches, at least one is not the object in question. */
 #define ENOUGH_MATCHES 2
 
-static const struct map_table *table_at(const struct renamer *renamer, size_t index)
+static const struct map_table *table_at(const struct id_translator *translator, size_t index)
 {
-	if (renamer->only)
-		return index ? NULL : renamer->only;
-	return map_set_at(renamer->maps, index);
+	if (translator->only)
+		return index ? NULL : translator->only;
+	return map_set_at(translator->maps, index);
 }
 
 static bool is_full(const struct oid_prefix *id, const struct map_table *table, enum map_side side)
@@ -18,18 +18,18 @@ static bool is_full(const struct oid_prefix *id, const struct map_table *table, 
 }
 
 /* The table that has @id, or NULL. A full id goes before one that merely starts the same. */
-static const struct map_table *find(struct map_pair *out, const struct renamer *renamer,
+static const struct map_table *find(struct map_pair *out, const struct id_translator *translator,
 				    const struct oid_prefix *id)
 {
 	const struct map_table *table;
 
-	for (size_t i = 0; (table = table_at(renamer, i)); i++)
-		if (is_full(id, table, renamer->from) &&
-		    map_table_find(out, table, renamer->from, &id->id))
+	for (size_t i = 0; (table = table_at(translator, i)); i++)
+		if (is_full(id, table, translator->from) &&
+		    map_table_find(out, table, translator->from, &id->id))
 			return table;
-	for (size_t i = 0; (table = table_at(renamer, i)); i++)
-		if (!is_full(id, table, renamer->from) &&
-		    map_table_find_prefix(out, 1, table, renamer->from, id))
+	for (size_t i = 0; (table = table_at(translator, i)); i++)
+		if (!is_full(id, table, translator->from) &&
+		    map_table_find_prefix(out, 1, table, translator->from, id))
 			return table;
 	return NULL;
 }
@@ -53,20 +53,21 @@ static int compare_ids(const void *a, const void *b)
 	return oid_compare(a, b);
 }
 
-static int list_store(struct renamer *renamer, struct vcs_error *err)
+static int list_store(struct id_translator *translator, struct vcs_error *err)
 {
-	struct odb *odb = renamer->repo->odb;
-	struct oid_list *loose = &renamer->loose;
+	struct odb *odb = translator->repo->odb;
+	struct oid_list *loose = &translator->loose;
 	int rc = 0;
 
-	renamer->is_listed = true;
+	translator->is_listed = true;
 	/* Loose objects first, since a repack meanwhile moves them to a pack. */
 	for (size_t store = 0; !rc && store < odb_store_count(odb); store++)
 		rc = odb_each_loose(odb, store, add_loose, loose, err);
 	if (loose->count)
 		qsort(loose->ids, loose->count, sizeof(*loose->ids), compare_ids);
 	return rc ? rc :
-		    odb_list_packs(&renamer->packs, &renamer->pack_count, odb, NULL, NULL, err);
+		    odb_list_packs(&translator->packs, &translator->pack_count, odb, NULL, NULL,
+				   err);
 }
 
 static bool pack_has_rival(const struct pack *pack, const struct oid_prefix *prefix,
@@ -80,10 +81,10 @@ static bool pack_has_rival(const struct pack *pack, const struct oid_prefix *pre
 	return at < pack->count && oid_prefix_matches(prefix, pack_id_at(pack, at), pack->hash);
 }
 
-static bool loose_has_rival(const struct renamer *renamer, const struct oid_prefix *prefix,
+static bool loose_has_rival(const struct id_translator *translator, const struct oid_prefix *prefix,
 			    const struct vcs_oid *own)
 {
-	const struct oid_list *loose = &renamer->loose;
+	const struct oid_list *loose = &translator->loose;
 	size_t at = 0;
 
 	for (size_t end = loose->count; at < end;) {
@@ -97,64 +98,64 @@ static bool loose_has_rival(const struct renamer *renamer, const struct oid_pref
 	while (at < loose->count && oid_equal(&loose->ids[at], own))
 		at++;
 	return at < loose->count &&
-	       oid_prefix_matches(prefix, loose->ids[at].bytes, renamer->repo->hash);
+	       oid_prefix_matches(prefix, loose->ids[at].bytes, translator->repo->hash);
 }
 
-/* Whether @prefix also fits, under any of its names, an object other than @own. */
-static bool has_rival(const struct renamer *renamer, const struct oid_prefix *prefix,
+/* Whether @prefix also fits, under any of its ids, an object other than @own. */
+static bool has_rival(const struct id_translator *translator, const struct oid_prefix *prefix,
 		      const struct vcs_oid *own)
 {
 	const struct map_table *table;
 
-	for (size_t i = 0; (table = table_at(renamer, i)); i++)
+	for (size_t i = 0; (table = table_at(translator, i)); i++)
 		if (table_has_rival(table, MAP_OTHER, prefix, own) ||
 		    table_has_rival(table, MAP_OWN, prefix, own))
 			return true;
-	for (size_t i = 0; i < renamer->pack_count; i++)
-		if (pack_has_rival(renamer->packs[i].pack, prefix, own))
+	for (size_t i = 0; i < translator->pack_count; i++)
+		if (pack_has_rival(translator->packs[i].pack, prefix, own))
 			return true;
-	return loose_has_rival(renamer, prefix, own);
+	return loose_has_rival(translator, prefix, own);
 }
 
-static void abbreviate(struct oid_hex *name, const struct renamer *renamer, size_t digits,
+static void abbreviate(struct oid_hex *hex, const struct id_translator *translator, size_t digits,
 		       const struct vcs_oid *own)
 {
 	struct oid_prefix prefix;
 
-	for (size_t full = strlen(name->text); digits < full; digits++) {
-		if (oid_prefix_parse(&prefix, span_of(name->text, digits)) &&
-		    !has_rival(renamer, &prefix, own)) {
-			name->text[digits] = '\0';
+	for (size_t full = strlen(hex->text); digits < full; digits++) {
+		if (oid_prefix_parse(&prefix, span_of(hex->text, digits)) &&
+		    !has_rival(translator, &prefix, own)) {
+			hex->text[digits] = '\0';
 			return;
 		}
 	}
 }
 
-int renamer_rename(struct oid_hex *out, struct renamer *renamer, const struct oid_prefix *id,
-		   struct vcs_error *err)
+int id_translator_translate(struct oid_hex *out, struct id_translator *translator,
+			    const struct oid_prefix *id, struct vcs_error *err)
 {
-	enum map_side to = renamer->from == MAP_OWN ? MAP_OTHER : MAP_OWN;
+	enum map_side to = translator->from == MAP_OWN ? MAP_OTHER : MAP_OWN;
 	struct map_pair pair;
-	const struct map_table *table = find(&pair, renamer, id);
-	bool abbreviated = table && !is_full(id, table, renamer->from);
-	int rc = abbreviated && !renamer->is_listed ? list_store(renamer, err) : 0;
+	const struct map_table *table = find(&pair, translator, id);
+	bool abbreviated = table && !is_full(id, table, translator->from);
+	int rc = abbreviated && !translator->is_listed ? list_store(translator, err) : 0;
 
 	out->text[0] = '\0';
 	if (rc || !table)
 		return rc;
-	if (abbreviated && has_rival(renamer, id, &pair.own)) {
-		renamer->ambiguous++;
+	if (abbreviated && has_rival(translator, id, &pair.own)) {
+		translator->ambiguous++;
 		return 0;
 	}
 	*out = oid_hex(map_pair_id(&pair, to), map_table_hash(table, to));
 	if (abbreviated)
-		abbreviate(out, renamer, id->digits, &pair.own);
+		abbreviate(out, translator, id->digits, &pair.own);
 	return 0;
 }
 
-void renamer_release(struct renamer *renamer)
+void id_translator_release(struct id_translator *translator)
 {
-	free(renamer->packs);
-	free(renamer->loose.ids);
-	*renamer = (struct renamer){ 0 };
+	free(translator->packs);
+	free(translator->loose.ids);
+	*translator = (struct id_translator){ 0 };
 }

@@ -6,7 +6,7 @@
 #include "objects/repo/repo.h"
 
 /* Set the first four fields and zero the rest. */
-struct renamer {
+struct id_translator {
 	struct vcs_repo *repo;
 	const struct map_set *maps;
 	const struct map_table *only; /* NULL for every table */
@@ -25,8 +25,8 @@ struct renamer {
  * Leaves @out empty unless @id is recorded and can mean nothing else. An abbreviation stays as
  * long as it was, or grows until the same holds of the answer.
  */
-MUST_CHECK int renamer_rename(struct oid_hex *out, struct renamer *renamer,
-			      const struct oid_prefix *id, struct vcs_error *err);
-void renamer_release(struct renamer *renamer);
+MUST_CHECK int id_translator_translate(struct oid_hex *out, struct id_translator *translator,
+				       const struct oid_prefix *id, struct vcs_error *err);
+void id_translator_release(struct id_translator *translator);
 
 #endif

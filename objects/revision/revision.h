@@ -31,7 +31,7 @@ MUST_CHECK int revision_peel(struct vcs_oid *id, struct revision_parser *parser,
 void revision_parser_release(struct revision_parser *parser);
 
 /*
- * The fewest digits, but at least @minimum, that tell @id from every other name under @hash: the
+ * The fewest digits, but at least @minimum, that tell @id from every other id under @hash: the
  * repository's own, or that of one of its tables. A @minimum of 0 picks one as git does, from
  * core.abbrev or the number of objects.
  */

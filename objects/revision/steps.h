@@ -1,7 +1,7 @@
 #ifndef OBJECTS_REVISION_STEPS_H
 #define OBJECTS_REVISION_STEPS_H
 
-/* The steps that a revision is made of. For objects/repo/names/ alone. */
+/* The steps that a revision is made of. For objects/revision/ alone. */
 
 #include "objects/revision/revision.h"
 

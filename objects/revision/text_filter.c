@@ -110,7 +110,7 @@ static int translate_word(struct oid_hex *out, struct text_filter *filter, const
 	lower = has_byte_between(digits, 'a', 'f');
 	if (!upper && !lower && is_placed_as_number(word))
 		return 0;
-	rc = renamer_rename(out, filter->renamer, &id, err);
+	rc = id_translator_translate(out, filter->translator, &id, err);
 	for (char *digit = out->text; upper && !lower && *digit; digit++)
 		if (*digit >= 'a')
 			*digit = (char)(*digit - 'a' + 'A');
@@ -156,18 +156,18 @@ static int translate_up_to(struct text_filter *filter, size_t limit, struct vcs_
 {
 	struct word word = { .text = buffer_span(&filter->window), .end = filter->done };
 	struct buffer *output = &filter->output;
-	struct oid_hex name;
+	struct oid_hex hex;
 	int rc = 0;
 
 	if (limit <= filter->done)
 		return 0;
 	buffer_clear(output);
 	while (!rc && next_word(&word, limit, filter->min_digits)) {
-		rc = translate_word(&name, filter, &word, err);
-		if (rc || !name.text[0])
+		rc = translate_word(&hex, filter, &word, err);
+		if (rc || !hex.text[0])
 			continue;
 		buffer_append(output, word.text.data + filter->done, word.start - filter->done);
-		buffer_append_string(output, name.text);
+		buffer_append_string(output, hex.text);
 		filter->done = word.end;
 	}
 	buffer_append(output, word.text.data + filter->done, word.end - filter->done);

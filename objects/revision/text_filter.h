@@ -8,7 +8,7 @@
 
 /* Set the first four fields and zero the rest. */
 struct text_filter {
-	struct renamer *renamer;
+	struct id_translator *translator;
 	size_t min_digits; /* of an abbreviation; at least OID_MIN_ABBREV */
 	chunk_sink *sink;
 	void *context;

@@ -62,7 +62,7 @@ static int move_notes(bool *moved, struct notes_tree *tree, const struct job *jo
 	return 0;
 }
 
-static int rename_contents(struct notes_tree *tree, const struct job *job, struct vcs_error *err)
+static int translate_contents(struct notes_tree *tree, const struct job *job, struct vcs_error *err)
 {
 	for (size_t i = 0; i < tree->count; i++) {
 		struct notes_entry *entry = &tree->entries[i];
@@ -84,7 +84,7 @@ static int commit_moves(struct vcs_oid *tip, struct new_objects *objects, struct
 				       .from = job->given.from,
 				       .to = job->given.to };
 	struct buffer body = { 0 };
-	int rc = rename_contents(tree, job, err);
+	int rc = translate_contents(tree, job, err);
 
 	if (!rc)
 		rc = notes_tree_write(&commit.tree, objects, tree, err);
@@ -130,7 +130,7 @@ static int add_fresh(void *context, const struct map_pair *pair, struct vcs_erro
 	return oid_set_add(NULL, NULL, &fresh->ids, &pair->own, err);
 }
 
-/* A note may be older than its object's arrival. */
+/* A note may have been written before its object was fetched. */
 static int has_note_on_fresh(bool *found, const struct vcs_oid *root, struct odb_reader *reader,
 			     const struct job *job, struct vcs_error *err)
 {

@@ -1,7 +1,7 @@
 #ifndef OBJECTS_CONVERT_REFS_REKEY_H
 #define OBJECTS_CONVERT_REFS_REKEY_H
 
-/* The commit that keeps notes attached when their objects get new names. */
+/* The commit that keeps notes attached when their objects get new ids. */
 
 #include "objects/convert/job.h"
 #include "objects/revision/notes/notes_tree.h"
@@ -20,11 +20,11 @@ struct rekey_commit {
 void rekey_commit_format(struct buffer *out, const struct rekey_commit *commit,
 			 const struct vcs_hash *hash);
 
-/* What is known of the new name of @old_id, stored or not. @job need not have run. */
+/* What is known of the new id of @old_id, stored or not. @job need not have run. */
 bool known_new_id(struct vcs_oid *out, const struct job *job, const struct vcs_oid *old_id);
 
 /*
- * *@tip is the new name of @old_tip. If any note has to move, this adds a commit on top of it
+ * *@tip is the new id of @old_tip. If any note has to move, this adds a commit on top of it
  * to @objects, and makes that the tip. @reader reads the source.
  */
 MUST_CHECK int notes_rekey(struct vcs_oid *tip, struct new_objects *objects,

@@ -84,7 +84,7 @@ static int read_side(struct side *side, struct odb_reader *reader, const struct 
 }
 
 /* Turns an id from a path of @side into the repository's own. */
-static bool own_name(struct vcs_oid *id, const struct side *side, const struct vcs_hash *own)
+static bool to_own_id(struct vcs_oid *id, const struct side *side, const struct vcs_hash *own)
 {
 	struct map_pair pair;
 
@@ -111,7 +111,7 @@ static int list_moved(bool *only_notes, struct side *side, const struct side *ot
 		*only_notes = notes_entry_target(&target, entry, side->keys);
 		key = digest(entry, 0, span_of_string(""), own);
 		rc = oid_list_add(&side->moved, &key, err);
-		if (rc || !*only_notes || !own_name(&target, side, own))
+		if (rc || !*only_notes || !to_own_id(&target, side, own))
 			continue;
 		key = digest(entry, 0, span_of(&target, sizeof(target)), own);
 		rc = oid_set_add(NULL, NULL, &side->attachments, &key, err);

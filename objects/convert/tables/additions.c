@@ -1,10 +1,10 @@
 #include "objects/convert/tables/additions.h"
 
-struct additions additions_begin(const struct known_ids *given)
+struct additions additions_begin(const struct known_ids *ids)
 {
 	return (struct additions){
-		.table = given->table,
-		.builder.batch = { .own_hash = given->from, .other_hash = given->to },
+		.table = ids->table,
+		.builder.batch = { .own_hash = ids->from, .other_hash = ids->to },
 	};
 }
 
@@ -13,7 +13,7 @@ int additions_offer(void *context, const struct map_pair *pair, struct vcs_error
 	struct additions *additions = context;
 	struct map_pair stored;
 
-	/* Computing a pair that was only given is news too. */
+	/* Computing a pair that was only taken on trust is news too. */
 	if (!additions->table || !map_table_find(&stored, additions->table, MAP_OWN, &pair->own) ||
 	    !oid_equal(&stored.other, &pair->other) || (stored.flags && !pair->flags))
 		return map_builder_add(&additions->builder, pair, NULL, err);

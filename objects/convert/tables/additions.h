@@ -12,8 +12,8 @@ struct additions {
 	uint64_t known; /* pairs that were offered but add nothing */
 };
 
-/* For the table that @given was loaded with. Release @builder afterwards. */
-struct additions additions_begin(const struct known_ids *given);
+/* For the table that @ids was loaded with. Release @builder afterwards. */
+struct additions additions_begin(const struct known_ids *ids);
 /* A map_pair_visitor. */
 MUST_CHECK int additions_offer(void *additions, const struct map_pair *pair, struct vcs_error *err);
 /* Creates the table even if there is nothing to add. */

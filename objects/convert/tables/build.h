@@ -12,7 +12,7 @@ struct table_growth {
 
 /*
  * Computes the table of @repo for @options->hash from its objects, and stores the pairs that it
- * lacks. Fails with VCS_ECHOICE, storing nothing, if absent commits have no name.
+ * lacks. Fails with VCS_ECHOICE, storing nothing, if absent commits have no new id.
  */
 MUST_CHECK int table_build(struct table_growth *out, struct convert_report *report,
 			   struct vcs_repo *repo, const struct convert_options *options,

@@ -83,9 +83,9 @@ static int take_pair(void *context, const struct map_pair *pair, struct vcs_erro
 	return rc;
 }
 
-/* The pipeline sees only the names of absent commits, so that it derives all others itself. */
-static int name_from_file(void *context, struct known_ids *given, const struct oid_list *unknown,
-			  struct vcs_error *err)
+/* The pipeline sees only the ids of absent commits, so that it derives all others itself. */
+static int find_in_file(void *context, struct known_ids *known, const struct oid_list *unknown,
+			struct vcs_error *err)
 {
 	const struct import *import = context;
 	int rc = 0;
@@ -97,7 +97,7 @@ static int name_from_file(void *context, struct known_ids *given, const struct o
 		if (number == OID_SET_ABSENT)
 			continue;
 		pair = pair_at(import, number);
-		rc = known_ids_add(given, &pair, err);
+		rc = known_ids_add(known, &pair, err);
 	}
 	return rc;
 }
@@ -151,7 +151,7 @@ static int check_pairs(struct import *import, const struct map_text *text, struc
 	struct job *job = &import->run.job;
 	int rc = map_text_each(text, own, other, take_pair, import, err);
 
-	job->input.find_ids = name_from_file;
+	job->input.find_ids = find_in_file;
 	job->input.context = import;
 	if (!rc)
 		rc = recompute_run(&import->run, &import->report, err);

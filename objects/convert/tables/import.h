@@ -15,7 +15,7 @@ struct import_counts {
 /*
  * Adds the pairs of @text to the table for @options->hash. Those whose object is here are derived
  * anew, and the rest are stored as absent. A contradiction stores nothing and names its line: it
- * is VCS_ECONFLICT, or VCS_ECHOICE if an absent commit that has no name may be the cause.
+ * is VCS_ECONFLICT, or VCS_ECHOICE if an absent commit that has no new id may be the cause.
  */
 MUST_CHECK int table_import(struct import_counts *out, struct vcs_repo *repo,
 			    const struct map_text *text, const struct convert_options *options,

@@ -1,7 +1,7 @@
 #ifndef OBJECTS_CONVERT_TABLES_RECOMPUTE_H
 #define OBJECTS_CONVERT_TABLES_RECOMPUTE_H
 
-/* A run of the pipeline that only names a repository's objects under another hash. */
+/* A run of the pipeline that only hashes a repository's objects under another hash. */
 
 #include "objects/convert/job.h"
 

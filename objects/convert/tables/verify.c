@@ -4,13 +4,13 @@
 #include "objects/format/translate.h"
 #include "objects/repo/other_ids.h"
 
-struct verifier {
+struct table_verifier {
 	struct table_verdict *verdict;
 	const struct map_table *table;
 	struct recomputation run;
 	struct map_pair empty_tree;
 	struct oid_set left_out;
-	struct other_ids *names;
+	struct other_ids *other_ids;
 	struct odb_reader reader;
 	struct translator forward; /* from the other hash to the repository's own */
 	struct buffer translated;
@@ -20,7 +20,7 @@ struct verifier {
 static int believe_table(void *context, struct known_ids *given, const struct oid_list *unknown,
 			 struct vcs_error *err)
 {
-	const struct verifier *verifier = context;
+	const struct table_verifier *verifier = context;
 	struct map_pair pair;
 	int rc = 0;
 
@@ -30,10 +30,10 @@ static int believe_table(void *context, struct known_ids *given, const struct oi
 	return rc;
 }
 
-static int own_name(struct vcs_oid *out, void *context, const struct object_link *link,
-		    struct vcs_error *err)
+static int own_id(struct vcs_oid *out, void *context, const struct object_link *link,
+		  struct vcs_error *err)
 {
-	const struct verifier *verifier = context;
+	const struct table_verifier *verifier = context;
 	struct map_pair pair = verifier->empty_tree;
 
 	if (!oid_equal(&link->id, &pair.other) &&
@@ -44,7 +44,7 @@ static int own_name(struct vcs_oid *out, void *context, const struct object_link
 }
 
 /* The pipeline believes kept bytes, so they must be shown to translate to this very object. */
-static int check_original(bool *sound, struct verifier *verifier, const struct map_pair *pair,
+static int check_original(bool *sound, struct table_verifier *verifier, const struct map_pair *pair,
 			  struct vcs_error *err)
 {
 	struct object_info info;
@@ -68,10 +68,10 @@ static int check_original(bool *sound, struct verifier *verifier, const struct m
 }
 
 /*
- * The pipeline leaves out an unreached object that contradicts the name it was given, so what it
- * left out is tried again, with the table's names for its links.
+ * The pipeline leaves out an unreached object that contradicts its recorded id, so what it
+ * left out is tried again, with the table's ids for its links.
  */
-static int derive_entry(bool *found, struct vcs_oid *out, struct verifier *verifier,
+static int derive_entry(bool *found, struct vcs_oid *out, struct table_verifier *verifier,
 			const struct vcs_oid *own, struct vcs_error *err)
 {
 	enum vcs_object_type type;
@@ -82,7 +82,7 @@ static int derive_entry(bool *found, struct vcs_oid *out, struct verifier *verif
 		 pipeline_new_id(out, verifier->run.job.pipeline, own);
 	if (*found || !oid_set_contains(&verifier->left_out, own))
 		return 0;
-	rc = other_ids_read(&verifier->translated, &type, verifier->names, own, err);
+	rc = other_ids_read(&verifier->translated, &type, verifier->other_ids, own, err);
 	*found = !rc;
 	if (!rc)
 		*out = object_id(verifier->forward.from, type, buffer_span(&verifier->translated));
@@ -103,7 +103,7 @@ static int note_wrong(struct table_verdict *verdict, struct wrong_entry *entry,
 
 static int check_entry(void *context, const struct map_pair *pair, struct vcs_error *err)
 {
-	struct verifier *verifier = context;
+	struct table_verifier *verifier = context;
 	struct table_verdict *verdict = verifier->verdict;
 	struct wrong_entry entry = { .recorded = *pair };
 	bool found, sound;
@@ -130,7 +130,7 @@ static int check_entry(void *context, const struct map_pair *pair, struct vcs_er
 
 static int count_unlisted(void *context, const struct map_pair *pair, UNUSED struct vcs_error *err)
 {
-	const struct verifier *verifier = context;
+	const struct table_verifier *verifier = context;
 	struct map_pair stored;
 
 	if (!pair->flags && !oid_equal(&pair->own, &verifier->empty_tree.own) &&
@@ -139,7 +139,7 @@ static int count_unlisted(void *context, const struct map_pair *pair, UNUSED str
 	return 0;
 }
 
-static int derive_all(struct verifier *verifier, struct vcs_repo *repo,
+static int derive_all(struct table_verifier *verifier, struct vcs_repo *repo,
 		      const struct convert_options *options, struct vcs_error *err)
 {
 	struct convert_report report = { 0 };
@@ -164,19 +164,18 @@ int table_verify(struct table_verdict *out, struct vcs_repo *repo,
 		 const struct convert_options *options, struct vcs_error *err)
 {
 	struct convert_options padding = *options;
-	struct verifier verifier = {
+	struct table_verifier verifier = {
 		.verdict = out,
 		.reader = { .odb = repo->odb },
-		.forward = { options->hash, repo->hash, own_name, &verifier, NULL },
+		.forward = { options->hash, repo->hash, own_id, &verifier, NULL },
 	};
 	int rc = other_ids_table(&verifier.table, repo, options->hash, err);
 
 	out->hash = options->hash;
-	/* Only objects without an entry may depend on a commit that has none, so any name will do.
-	 */
+	/* Only objects without an entry may depend on a commit that has none, so any id will do. */
 	padding.pad_missing = true;
 	if (!rc)
-		rc = other_ids_open(&verifier.names, repo, options->hash, err);
+		rc = other_ids_open(&verifier.other_ids, repo, options->hash, err);
 	if (!rc)
 		rc = derive_all(&verifier, repo, &padding, err);
 	if (!rc)
@@ -185,7 +184,7 @@ int table_verify(struct table_verdict *out, struct vcs_repo *repo,
 		rc = pipeline_each_pair(verifier.run.job.pipeline, count_unlisted, &verifier, err);
 	recompute_release(&verifier.run);
 	oid_set_release(&verifier.left_out);
-	other_ids_free(verifier.names);
+	other_ids_free(verifier.other_ids);
 	odb_reader_release(&verifier.reader);
 	translator_release(&verifier.forward);
 	buffer_release(&verifier.translated);

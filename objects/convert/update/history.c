@@ -10,12 +10,12 @@
 
 bool update_source_id(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id)
 {
-	const struct known_ids *given = &update->job.given;
+	const struct known_ids *known = &update->job.given;
 	struct map_pair pair;
 
-	if (given->target_table && map_table_find(&pair, given->target_table, MAP_OWN, id))
+	if (known->target_table && map_table_find(&pair, known->target_table, MAP_OWN, id))
 		*out = pair.other;
-	else if (given->table && map_table_find(&pair, given->table, MAP_OTHER, id))
+	else if (known->table && map_table_find(&pair, known->table, MAP_OTHER, id))
 		*out = pair.own;
 	else
 		return false;
@@ -25,20 +25,20 @@ bool update_source_id(struct vcs_oid *out, const struct update *update, const st
 int update_fresh_id(struct vcs_oid *out, struct update *update, const struct vcs_oid *id,
 		    struct vcs_error *err)
 {
-	struct oid_set *names = &update->fresh_ids;
+	struct oid_set *new_ids = &update->fresh_ids;
 	uint32_t number;
 	int rc = 0;
 
-	for (size_t i = names->list.count; !rc && i < update->fresh.count; i++) {
+	for (size_t i = new_ids->list.count; !rc && i < update->fresh.count; i++) {
 		bool added = false;
 
 		if (pipeline_new_id(out, update->job.pipeline, &update->fresh.ids[i]))
-			rc = oid_set_add(NULL, &added, names, out, err);
-		/* Two with one name end the update before it moves a ref. */
+			rc = oid_set_add(NULL, &added, new_ids, out, err);
+		/* Two objects with one new id end the update before it moves a ref. */
 		if (!added)
 			break;
 	}
-	number = oid_set_find(names, id);
+	number = oid_set_find(new_ids, id);
 	*out = number == OID_SET_ABSENT ? (struct vcs_oid){ { 0 } } : update->fresh.ids[number];
 	return rc;
 }

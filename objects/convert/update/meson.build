@@ -1,1 +1,1 @@
-core_sources += files('boundary.c', 'filter.c', 'history.c', 'plan.c', 'record.c', 'update.c')
+core_sources += files('boundary.c', 'history.c', 'plan.c', 'record.c', 'update.c')

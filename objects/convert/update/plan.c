@@ -9,7 +9,7 @@
 /* What an error message has room for; the report's warnings name the rest. */
 #define MAX_LISTED_BYTES 1200
 
-struct plan {
+struct update_plan {
 	struct update *update;
 	struct string_list checked_out;
 	bool *contained; /* for each current ref: the source's has its commit in its history */
@@ -37,7 +37,7 @@ static int add_if_present(struct ref_list *out, const struct vcs_repo *repo, con
 
 int update_list_target(struct ref_list *out, const struct update *update, struct vcs_error *err)
 {
-	const struct ref_list *lists[] = { &update->chosen, &update->record.given };
+	const struct ref_list *lists[] = { &update->chosen, &update->record.written };
 	int rc = refs_list(out, update->target, err);
 
 	for (size_t i = 0; !rc && i < ARRAY_SIZE(lists); i++) {
@@ -61,16 +61,16 @@ int update_settle_record(struct update *update, struct vcs_error *err)
 
 	for (size_t i = 0; !rc && i < update->current.count; i++) {
 		const struct ref *now = &update->current.refs[i];
-		const struct ref *given = ref_list_find(&record->given, now->name);
+		const struct ref *written = ref_list_find(&record->written, now->name);
 
 		if (same_value(now, ref_list_find(&record->pending, now->name)))
-			given = now;
-		if (given)
-			rc = ref_list_add(&settled, given, err);
+			written = now;
+		if (written)
+			rc = ref_list_add(&settled, written, err);
 	}
-	ref_list_release(&record->given);
+	ref_list_release(&record->written);
 	ref_list_release(&record->pending);
-	record->given = settled;
+	record->written = settled;
 	return rc;
 }
 
@@ -93,7 +93,8 @@ static int list_checked_out(struct string_list *out, const struct vcs_repo *repo
 	return rc;
 }
 
-static int refuse(struct plan *plan, const char *name, const char *why, struct vcs_error *err)
+static int refuse(struct update_plan *plan, const char *name, const char *why,
+		  struct vcs_error *err)
 {
 	if (plan->refusals.size + strlen(name) > MAX_LISTED_BYTES) {
 		plan->unlisted++;
@@ -103,13 +104,13 @@ static int refuse(struct plan *plan, const char *name, const char *why, struct v
 	return buffer_check(&plan->refusals, err);
 }
 
-static bool is_as_given(const struct update *update, const struct ref *now)
+static bool is_as_written(const struct update *update, const struct ref *now)
 {
-	return same_value(now, ref_list_find(&update->record.given, now->name));
+	return same_value(now, ref_list_find(&update->record.written, now->name));
 }
 
 /* Asks at once of all refs that moved in the target, since they share most of their history. */
-static int find_contained(struct plan *plan, struct vcs_error *err)
+static int find_contained(struct update_plan *plan, struct vcs_error *err)
 {
 	struct update *update = plan->update;
 	struct ancestry_question *questions = NULL;
@@ -125,7 +126,7 @@ static int find_contained(struct plan *plan, struct vcs_error *err)
 		struct vcs_oid id;
 
 		if (now->target || !wanted || !tip || tip->target || same_value(now, wanted) ||
-		    is_as_given(update, now))
+		    is_as_written(update, now))
 			continue;
 		/* What reached both sides by other means is in no table, but was converted now. */
 		if (!update_source_id(&id, update, &now->id))
@@ -143,12 +144,12 @@ static int find_contained(struct plan *plan, struct vcs_error *err)
 }
 
 /* Whether nothing is lost when @now, one of the current refs, changes. */
-static bool is_expendable(const struct plan *plan, const struct ref *now)
+static bool is_expendable(const struct update_plan *plan, const struct ref *now)
 {
 	const struct update *update = plan->update;
 	struct vcs_oid id;
 
-	if (is_as_given(update, now))
+	if (is_as_written(update, now))
 		return true;
 	if (now->target)
 		return refs_resolve(&id, update->target, now->name, NULL) == VCS_ENOTFOUND;
@@ -161,7 +162,7 @@ static bool leads_to(const struct update *update, const struct ref *now, const s
 	struct vcs_oid id;
 
 	return now && now->target && !string_starts_with(now->target, "refs/") && wanted &&
-	       !wanted->target && !is_as_given(update, now) &&
+	       !wanted->target && !is_as_written(update, now) &&
 	       !refs_resolve(&id, update->target, now->name, NULL) && oid_equal(&id, &wanted->id);
 }
 
@@ -185,7 +186,7 @@ static int add_change(struct update *update, const char *name, const struct ref 
 	return rc;
 }
 
-static int plan_ref(struct plan *plan, const char *name, const struct ref *wanted,
+static int plan_ref(struct update_plan *plan, const char *name, const struct ref *wanted,
 		    struct vcs_error *err)
 {
 	struct update *update = plan->update;
@@ -219,14 +220,14 @@ static int plan_ref(struct plan *plan, const char *name, const struct ref *wante
 /* Following the wrong source would replace or delete every ref. */
 static bool source_is_stranger(const struct update *update)
 {
-	const struct ref_list *given = &update->record.given;
+	const struct ref_list *written = &update->record.written;
 	bool any_id = false;
 	struct vcs_oid id;
 
-	for (size_t i = 0; !update->met_known && i < given->count; i++) {
-		if (given->refs[i].target)
+	for (size_t i = 0; !update->met_known && i < written->count; i++) {
+		if (written->refs[i].target)
 			continue;
-		if (update_source_id(&id, update, &given->refs[i].id) &&
+		if (update_source_id(&id, update, &written->refs[i].id) &&
 		    !odb_exists(update->source->odb, &id, NULL))
 			return false;
 		any_id = true;
@@ -234,16 +235,16 @@ static bool source_is_stranger(const struct update *update)
 	return any_id;
 }
 
-static int plan_refs(struct plan *plan, struct vcs_error *err)
+static int plan_refs(struct update_plan *plan, struct vcs_error *err)
 {
 	struct update *update = plan->update;
-	const struct ref_list *given = &update->record.given, *wanted = &update->wanted;
+	const struct ref_list *written = &update->record.written, *wanted = &update->wanted;
 	int rc = list_checked_out(&plan->checked_out, update->target, err);
 
 	if (!rc && !update->options.force)
 		rc = find_contained(plan, err);
-	for (size_t i = 0; !rc && i < given->count; i++) {
-		const char *name = given->refs[i].name;
+	for (size_t i = 0; !rc && i < written->count; i++) {
+		const char *name = written->refs[i].name;
 
 		if (!ref_list_find(wanted, name) && ref_is_chosen(&update->options, name))
 			rc = plan_ref(plan, name, NULL, err);
@@ -255,7 +256,7 @@ static int plan_refs(struct plan *plan, struct vcs_error *err)
 
 int update_plan(struct update *update, struct vcs_error *err)
 {
-	struct plan plan = { .update = update };
+	struct update_plan plan = { .update = update };
 	int rc;
 
 	if (!update->options.force && source_is_stranger(update))

@@ -68,7 +68,7 @@ static int parse_line(struct update_record *out, struct span line, const struct 
 	if (cursor_skip_prefix(&line, "exclude "))
 		return parse_glob(&out->excludes, line, err);
 	if (cursor_skip_prefix(&line, "given "))
-		return hash ? parse_ref(&out->given, line, hash, err) : 0;
+		return hash ? parse_ref(&out->written, line, hash, err) : 0;
 	if (cursor_skip_prefix(&line, "pending "))
 		return hash ? parse_ref(&out->pending, line, hash, err) : 0;
 	return VCS_ECORRUPT;
@@ -116,7 +116,7 @@ int update_record_read(struct update_record *out, const struct vcs_repo *target,
 		rc = file_read(&text, path.text, err);
 	if (!rc)
 		rc = parse(out, buffer_span(&text), path.text, target->hash, err);
-	ref_list_sort(&out->given);
+	ref_list_sort(&out->written);
 	ref_list_sort(&out->pending);
 	buffer_release(&text);
 	return rc == VCS_ENOTFOUND ? 0 : rc;
@@ -174,7 +174,7 @@ int update_record_store(const struct vcs_repo *target, const struct vcs_hash *fr
 	buffer_printf(&text, MAGIC "%d %s %s\n", FORMAT_VERSION, from->name, target->hash->name);
 	append_globs(&text, "refs", &record->includes);
 	append_globs(&text, "exclude", &record->excludes);
-	append_refs(&text, "given", &record->given, target->hash);
+	append_refs(&text, "given", &record->written, target->hash);
 	append_refs(&text, "pending", &record->pending, target->hash);
 	if (!rc)
 		rc = buffer_check(&text, err);
@@ -191,7 +191,7 @@ int update_record_write(const struct vcs_repo *target, const struct vcs_hash *fr
 {
 	const struct update_record borrowed = { .includes = options->refs,
 						.excludes = options->excludes,
-						.given = *refs };
+						.written = *refs };
 
 	return update_record_store(target, from, &borrowed, err);
 }
@@ -200,6 +200,6 @@ void update_record_release(struct update_record *record)
 {
 	string_list_release(&record->includes);
 	string_list_release(&record->excludes);
-	ref_list_release(&record->given);
+	ref_list_release(&record->written);
 	ref_list_release(&record->pending);
 }

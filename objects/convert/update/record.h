@@ -3,7 +3,7 @@
 
 /*
  * What a repository remembers of the conversions into it from one hash, in "vcs/update-from-ALG":
- * the ref filters, and the last value that each ref was given.
+ * the ref filters, and the last value that was written to each ref.
  */
 
 #include "objects/convert/options.h"
@@ -13,8 +13,8 @@
 struct update_record {
 	struct string_list includes;
 	struct string_list excludes;
-	struct ref_list given;
-	struct ref_list pending; /* what an update was about to give; it may have been killed */
+	struct ref_list written;
+	struct ref_list pending; /* what an update was about to write; it may have been killed */
 };
 
 /* Leaves @out empty if there is no record. */

@@ -23,7 +23,7 @@ struct update {
 
 	struct reachable reachable; /* in the target */
 	struct oid_list fresh;	    /* what the target lacks, or could lose */
-	struct oid_set fresh_ids;   /* their new names, numbered alike, once one is sought */
+	struct oid_set fresh_ids;   /* their new ids, numbered alike, once one is sought */
 	bool met_known;		    /* the search met something that the target has */
 	struct locks keep;	    /* the new packs, until the refs reach them */
 
@@ -37,7 +37,7 @@ struct update {
 	size_t change_capacity;
 };
 
-/* The source's name for an object of the target, if a table has it. */
+/* The source's id for an object of the target, if a table has it. */
 bool update_source_id(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id);
 
 /* The same if it is among @fresh, and zero otherwise. The job has run. */
@@ -55,19 +55,12 @@ MUST_CHECK int update_find_fresh(struct update *update, struct vcs_error *err);
 /* VCS_ECONFLICT if the target's refs no longer reach all that the update relies on. */
 MUST_CHECK int update_check_relied_on(const struct update *update, struct vcs_error *err);
 
-/* Sets the filter in @options, from the record unless it is given. */
-void update_recall_filter(struct update *update);
-/* Fills @chosen. */
-MUST_CHECK int update_choose_refs(struct update *update, struct vcs_error *err);
-/* Stores @wanted as given, and keeps what was given to the refs that the filter leaves out. */
-MUST_CHECK int update_record_result(const struct update *update, struct vcs_error *err);
-
 /* Adds roots for history that the source has gained behind the target's shallow boundary. */
 MUST_CHECK int update_deepen(struct update *update, struct vcs_error *err);
 /* Once the objects are stored. */
 MUST_CHECK int update_write_shallow(struct update *update, struct vcs_error *err);
 
-/* Takes each pending value that did reach its ref as given. */
+/* Takes each pending value that did reach its ref as written. */
 MUST_CHECK int update_settle_record(struct update *update, struct vcs_error *err);
 /* Fills @changes. VCS_ECONFLICT, naming the refs, where they would discard someone's work. */
 MUST_CHECK int update_plan(struct update *update, struct vcs_error *err);

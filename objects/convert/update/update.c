@@ -1,5 +1,5 @@
 /*
- * The order of writing makes a kill harmless: the values about to be given, pack, tables, shallow
+ * The order of writing makes a kill harmless: the values about to be written, pack, tables, shallow
  * boundary, the refs, and last the record of them. The packs have a ".keep" until the refs move.
  */
 
@@ -65,7 +65,7 @@ static void clear_abandoned_ref_lock(const char *refs_dir, const char *name)
 /* Those that a killed run held would stop git, and this run need not come across them all. */
 static void clear_abandoned_locks(const struct update *update)
 {
-	const struct ref_list *lists[] = { &update->record.given, &update->record.pending };
+	const struct ref_list *lists[] = { &update->record.written, &update->record.pending };
 	const char *dir = update->target->common_dir, *refs_dir = refs_common_dir(update->target);
 	struct path packs;
 
@@ -78,6 +78,81 @@ static void clear_abandoned_locks(const struct update *update)
 			clear_abandoned_ref_lock(refs_dir, lists[i]->refs[n].name);
 }
 
+static bool same_globs(const struct string_list *a, const struct string_list *b)
+{
+	bool same = a->count == b->count;
+
+	for (size_t i = 0; same && i < a->count; i++)
+		same = !strcmp(a->items[i], b->items[i]);
+	return same;
+}
+
+/* The last --refs and --exclude apply again, until others or --all-refs replace them. */
+static void recall_filter(struct update *update)
+{
+	struct convert_options *options = &update->options;
+
+	if (!refs_are_filtered(options) && !options->all_refs) {
+		options->refs = update->record.includes;
+		options->excludes = update->record.excludes;
+		update->filter_is_remembered = refs_are_filtered(options);
+	}
+	update->record_lags |= !same_globs(&options->refs, &update->record.includes) ||
+			       !same_globs(&options->excludes, &update->record.excludes);
+}
+
+static void append_globs(struct buffer *out, const char *flag, const struct string_list *globs)
+{
+	for (size_t i = 0; i < globs->count; i++)
+		buffer_printf(out, " %s='%s'", flag, globs->items[i]);
+}
+
+static int choose_refs(struct update *update, struct vcs_error *err)
+{
+	struct buffer filter = { 0 };
+	size_t left_out;
+	int rc = refs_choose_counting(&update->chosen, &left_out, update->report, update->source,
+				      &update->options, err);
+
+	update->report->filtered = !rc && left_out;
+	if (!update->filter_is_remembered)
+		return rc;
+	if (rc == VCS_EINVALID)
+		return error_wrap(err, rc, "with the remembered filter, which --all-refs clears");
+	append_globs(&filter, "--refs", &update->options.refs);
+	append_globs(&filter, "--exclude", &update->options.excludes);
+	if (!rc)
+		rc = buffer_check(&filter, err);
+	if (!rc && left_out)
+		rc = report_warn(
+			update->report, err,
+			"the remembered filter%s leaves out %zu ref%s; --all-refs clears it",
+			buffer_string(&filter), left_out, left_out == 1 ? "" : "s");
+	buffer_release(&filter);
+	return rc;
+}
+
+/* Records @wanted as written, and keeps the record of refs that the filter leaves out. */
+static int record_result(const struct update *update, struct vcs_error *err)
+{
+	const struct ref_list *earlier = &update->record.written;
+	struct ref_list written = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < update->wanted.count; i++)
+		rc = ref_list_add(&written, &update->wanted.refs[i], err);
+	for (size_t i = 0; !rc && i < earlier->count; i++)
+		if (!ref_is_chosen(&update->options, earlier->refs[i].name) &&
+		    !ref_list_find(&update->wanted, earlier->refs[i].name))
+			rc = ref_list_add(&written, &earlier->refs[i], err);
+	ref_list_sort(&written);
+	if (!rc)
+		rc = update_record_write(update->target, update->source->hash, &update->options,
+					 &written, err);
+	ref_list_release(&written);
+	return rc;
+}
+
 static int read_refs(struct update *update, struct vcs_error *err)
 {
 	int rc = update_record_read(&update->record, update->target, update->source->hash, err);
@@ -86,9 +161,9 @@ static int read_refs(struct update *update, struct vcs_error *err)
 		clear_abandoned_locks(update);
 	/* After a kill, objects may be stored that the recorded notes know nothing of. */
 	update->record_lags = update->record.pending.count;
-	update_recall_filter(update);
+	recall_filter(update);
 	if (!rc)
-		rc = update_choose_refs(update, err);
+		rc = choose_refs(update, err);
 	if (!rc)
 		rc = update_list_target(&update->current, update, err);
 	return rc ? rc : update_settle_record(update, err);
@@ -124,7 +199,7 @@ static int convert_fresh(struct update *update, struct vcs_error *err)
 
 static int find_wanted(struct update *update, struct vcs_error *err)
 {
-	const struct ref_list *earlier = update->record_lags ? NULL : &update->record.given;
+	const struct ref_list *earlier = update->record_lags ? NULL : &update->record.written;
 	struct new_objects unused = { 0 };
 	int rc = 0;
 
@@ -136,7 +211,7 @@ static int find_wanted(struct update *update, struct vcs_error *err)
 	return rc;
 }
 
-/* Planning only named the commits that re-key notes; those that are needed are made again. */
+/* Planning only hashed the commits that re-key notes; those that are needed are made again. */
 static int remake_notes(struct new_objects *made, struct update *update, struct vcs_error *err)
 {
 	struct ref_list notes = { 0 };
@@ -241,7 +316,7 @@ static int move_refs(struct update *update, struct vcs_error *err)
 static int write_target(struct update *update, struct vcs_error *err)
 {
 	const struct update_record intent = { update->options.refs, update->options.excludes,
-					      update->record.given, update->wanted };
+					      update->record.written, update->wanted };
 	const struct vcs_hash *from = update->source->hash;
 	int rc = update->change_count ? update_record_store(update->target, from, &intent, err) : 0;
 
@@ -258,7 +333,7 @@ static int write_target(struct update *update, struct vcs_error *err)
 	/* Until now, `git prune` would drop the new commits from the boundary. */
 	if (!rc)
 		rc = update_write_shallow(update, err);
-	return rc ? rc : update_record_result(update, err);
+	return rc ? rc : record_result(update, err);
 }
 
 static int run(struct update *update, struct vcs_error *err)
