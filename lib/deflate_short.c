@@ -22,7 +22,7 @@ struct symbol {
 	uint16_t extra;
 };
 
-struct match {
+struct short_match {
 	uint16_t start;
 	uint16_t end;
 	struct symbol length; /* counted from END_OF_BLOCK + 1 */
@@ -54,7 +54,7 @@ static struct symbol split(unsigned value, unsigned mantissa_bits)
 }
 
 /* Greedy, against the last place where the same four bytes may have been. */
-static size_t find_matches(struct match *matches, struct code *litlen, struct code *distance,
+static size_t find_matches(struct short_match *matches, struct code *litlen, struct code *distance,
 			   struct span in)
 {
 	uint16_t last_seen[1 << HASH_BITS] = { 0 };
@@ -65,7 +65,7 @@ static size_t find_matches(struct match *matches, struct code *litlen, struct co
 		uint32_t word = load_le32(in.data + at);
 		uint16_t *slot = &last_seen[word * 0x9e3779b1U >> (32 - HASH_BITS)];
 		size_t from = *slot, length = MIN_MATCH, most = MIN_OF(in.size - at, MAX_MATCH);
-		struct match *match = &matches[count];
+		struct short_match *match = &matches[count];
 
 		*slot = (uint16_t)at;
 		if (load_le32(in.data + from) != word) {
@@ -74,9 +74,9 @@ static size_t find_matches(struct match *matches, struct code *litlen, struct co
 		}
 		while (length < most && in.data[from + length] == in.data[at + length])
 			length++;
-		*match = (struct match){ (uint16_t)at, (uint16_t)(at + length),
-					 split((unsigned)length - 3, 2),
-					 split((unsigned)(at - from) - 1, 1) };
+		*match = (struct short_match){ (uint16_t)at, (uint16_t)(at + length),
+					       split((unsigned)length - 3, 2),
+					       split((unsigned)(at - from) - 1, 1) };
 		litlen->counts[END_OF_BLOCK + 1 + match->length.value]++;
 		distance->counts[match->distance.value]++;
 		at += length;
@@ -255,7 +255,7 @@ static void put_header(struct bits *out, const struct code *litlen, const struct
 
 size_t deflate_short(uint8_t *out, struct span in)
 {
-	struct match matches[DEFLATE_SHORT_MAX_SIZE / MIN_MATCH];
+	struct short_match matches[DEFLATE_SHORT_MAX_SIZE / MIN_MATCH];
 	struct code litlen = { 0 }, distance = { 0 };
 	size_t count = find_matches(matches, &litlen, &distance, in);
 	struct bits header = { .next = out }, body;
