@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-struct link_search {
+struct wanted_link {
 	const struct vcs_oid *id;
 	struct object_link link;
 	bool found;
@@ -10,7 +10,7 @@ struct link_search {
 
 static int match_link(void *context, const struct object_link *link, UNUSED struct vcs_error *err)
 {
-	struct link_search *search = context;
+	struct wanted_link *search = context;
 
 	if (!search->found && oid_equal(&link->id, search->id)) {
 		search->link = *link;
@@ -23,7 +23,7 @@ static int find_link(struct object_link *out, struct locator *locator, uint32_t 
 		     struct vcs_error *err)
 {
 	const struct pipeline *pipeline = locator->pipeline;
-	struct link_search search = { .id = node_id(pipeline, n) };
+	struct wanted_link search = { .id = node_id(pipeline, n) };
 	enum vcs_object_type type;
 	int rc;
 
