@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/owner.h"
 #include "objects/convert/inplace/advice.h"
-#include "objects/convert/inplace/owner.h"
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/inplace/summary.h"
 #include "objects/convert/inplace/swap.h"

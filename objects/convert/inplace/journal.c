@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "objects/convert/inplace/move.h"
+#include "lib/move.h"
 #include "objects/convert/inplace/parts.h"
 
 #define TAG "vcs-journal "

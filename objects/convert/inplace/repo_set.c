@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "objects/convert/inplace/owner.h"
+#include "lib/owner.h"
 #include "objects/convert/inplace/settings.h"
 #include "objects/repo/locate.h"
 #include "objects/repo/modules.h"

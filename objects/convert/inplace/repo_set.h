@@ -8,10 +8,10 @@
  */
 
 #include "lib/lock.h"
-#include "objects/convert/inplace/idle.h"
 #include "objects/convert/inplace/journal.h"
 #include "objects/convert/inplace/parts.h"
 #include "objects/convert/report.h"
+#include "objects/repo/idle.h"
 #include "objects/repo/repo.h"
 
 /* In a backup that an undo has made the newest. */

@@ -5,8 +5,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "objects/convert/inplace/move.h"
-#include "objects/convert/inplace/owner.h"
+#include "lib/move.h"
+#include "lib/owner.h"
 #include "objects/convert/inplace/settings.h"
 
 static int take_guard_back(const struct repo_set *repos, const struct member *member,

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "lib/newfile.h"
-#include "objects/convert/inplace/borrowed.h"
-#include "objects/convert/inplace/owner.h"
+#include "lib/owner.h"
+#include "objects/convert/inplace/alternates.h"
 #include "objects/convert/inplace/settings.h"
 #include "objects/repo/locate.h"
 #include "objects/repo/work_trees.h"

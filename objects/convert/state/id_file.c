@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/newfile.h"
-#include "objects/convert/state/layout.h"
+#include "objects/repo/hashed_files.h"
 
 /* Far more than share the seven or more digits that git writes. */
 #define MAX_CANDIDATES 64

@@ -3,7 +3,7 @@
 
 /* A text file with ids: a pseudoref, the sequencer's lists, grafts. All other bytes are kept. */
 
-#include "objects/convert/state/roots.h"
+#include "objects/convert/state/optional_roots.h"
 
 /* Zero-initialise. */
 struct id_file {

@@ -1,6 +1,6 @@
 #include "objects/convert/state/index.h"
 
-#include "objects/convert/state/mtime.h"
+#include "lib/small_file.h"
 #include "objects/repo/roots.h"
 
 static struct vcs_oid empty_blob_id(const struct vcs_hash *hash)

@@ -1,7 +1,7 @@
 #ifndef OBJECTS_CONVERT_STATE_INDEX_H
 #define OBJECTS_CONVERT_STATE_INDEX_H
 
-#include "objects/convert/state/roots.h"
+#include "objects/convert/state/optional_roots.h"
 #include "objects/repo/index/index.h"
 
 /* Reads the index of the work tree at @prefix, if it has one, and adds its roots. */

@@ -2,11 +2,8 @@ core_sources += files(
   'id_file.c',
   'index.c',
   'kept.c',
-  'layout.c',
-  'mtime.c',
+  'optional_roots.c',
   'refs.c',
   'rerere.c',
-  'roots.c',
-  'server_info.c',
   'state.c',
 )

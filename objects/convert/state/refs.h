@@ -3,7 +3,7 @@
 
 /* The refs and reflogs of the common directory or of one linked work tree. */
 
-#include "objects/convert/state/roots.h"
+#include "objects/convert/state/optional_roots.h"
 #include "objects/repo/refs/store.h"
 
 /* Zero-initialise. */

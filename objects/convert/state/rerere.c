@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "objects/convert/state/layout.h"
-#include "objects/convert/state/mtime.h"
+#include "lib/small_file.h"
+#include "objects/repo/hashed_files.h"
 
 #define DEFAULT_MARKER_SIZE 7
 

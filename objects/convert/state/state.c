@@ -5,10 +5,10 @@
 #include "objects/convert/state/id_file.h"
 #include "objects/convert/state/index.h"
 #include "objects/convert/state/kept.h"
-#include "objects/convert/state/layout.h"
 #include "objects/convert/state/refs.h"
 #include "objects/convert/state/rerere.h"
-#include "objects/convert/state/server_info.h"
+#include "objects/repo/hashed_files.h"
+#include "objects/repo/server_info.h"
 #include "objects/repo/shallow.h"
 #include "objects/repo/work_trees.h"
 

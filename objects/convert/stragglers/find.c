@@ -1,9 +1,9 @@
 /* Tells stragglers by the length of their ids, or by the hash that their header names. */
 
+#include "objects/convert/stragglers/find.h"
 #include "objects/convert/inplace/parts.h"
 #include "objects/convert/inplace/writers.h"
-#include "objects/convert/state/layout.h"
-#include "objects/convert/stragglers/steps.h"
+#include "objects/repo/hashed_files.h"
 #include "objects/repo/index/index.h"
 #include "objects/repo/refs/reftable/table.h"
 #include "objects/repo/work_trees.h"

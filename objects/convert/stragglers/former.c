@@ -2,7 +2,7 @@
 
 #include "objects/convert/inplace/parts.h"
 #include "objects/convert/inplace/settings.h"
-#include "objects/convert/stragglers/steps.h"
+#include "objects/convert/stragglers/find.h"
 
 static int compare_numbers(const void *first, const void *second)
 {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "lib/newfile.h"
-#include "objects/convert/inplace/owner.h"
+#include "lib/owner.h"
 #include "objects/convert/inplace/writers.h"
-#include "objects/convert/stragglers/steps.h"
+#include "objects/convert/stragglers/find.h"
 #include "objects/repo/create.h"
 
 /* In it, for all but objects: a file with ids of both hashes would break it. */

@@ -1,6 +1,6 @@
 /* Replaces the old ids in a file that may also hold new ones, and keeps all else. */
 
-#include "objects/convert/stragglers/steps.h"
+#include "objects/convert/stragglers/find.h"
 #include "objects/repo/refs/reftable/merge.h"
 #include "objects/repo/refs/reftable/writer.h"
 #include "objects/repo/work_trees.h"

@@ -11,7 +11,7 @@
 #include "objects/convert/inplace/writers.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/state/index.h"
-#include "objects/convert/stragglers/steps.h"
+#include "objects/convert/stragglers/find.h"
 #include "objects/repo/modules.h"
 #include "objects/repo/refs/packed.h"
 #include "objects/repo/refs/update.h"

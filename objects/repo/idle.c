@@ -1,4 +1,4 @@
-#include "objects/convert/inplace/idle.h"
+#include "objects/repo/idle.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

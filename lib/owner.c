@@ -1,4 +1,4 @@
-#include "objects/convert/inplace/owner.h"
+#include "lib/owner.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "objects/convert/inplace/borrowed.h"
+#include "objects/convert/inplace/alternates.h"
 
 #include "lib/quote.h"
 #include "objects/repo/locate.h"

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_INPLACE_MOVE_H
-#define OBJECTS_CONVERT_INPLACE_MOVE_H
+#ifndef LIB_MOVE_H
+#define LIB_MOVE_H
 
 /* Moves a directory even where rename() will not: overlayfs refuses one from a lower layer. */
 

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_INPLACE_IDLE_H
-#define OBJECTS_CONVERT_INPLACE_IDLE_H
+#ifndef OBJECTS_REPO_IDLE_H
+#define OBJECTS_REPO_IDLE_H
 
 /* Makes sure that nobody else is at work in a repository. */
 

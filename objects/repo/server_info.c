@@ -1,7 +1,7 @@
-#include "objects/convert/state/server_info.h"
+#include "objects/repo/server_info.h"
 
 #include "lib/newfile.h"
-#include "objects/convert/state/layout.h"
+#include "objects/repo/hashed_files.h"
 
 #define PACK_LIST "objects/info/packs"
 /* As in git. */

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_STATE_ROOTS_H
-#define OBJECTS_CONVERT_STATE_ROOTS_H
+#ifndef OBJECTS_CONVERT_STATE_OPTIONAL_ROOTS_H
+#define OBJECTS_CONVERT_STATE_OPTIONAL_ROOTS_H
 
 /* Ids that merely remember an object, as those of a reflog do, and whose object may be gone. */
 

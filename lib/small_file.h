@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_STATE_MTIME_H
-#define OBJECTS_CONVERT_STATE_MTIME_H
+#ifndef LIB_SMALL_FILE_H
+#define LIB_SMALL_FILE_H
 
 #include <time.h>
 

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_INPLACE_BORROWED_H
-#define OBJECTS_CONVERT_INPLACE_BORROWED_H
+#ifndef OBJECTS_CONVERT_INPLACE_ALTERNATES_H
+#define OBJECTS_CONVERT_INPLACE_ALTERNATES_H
 
 /* How a repository that was set aside finds the objects that it borrows. */
 

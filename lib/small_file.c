@@ -1,4 +1,4 @@
-#include "objects/convert/state/mtime.h"
+#include "lib/small_file.h"
 
 #include <sys/stat.h>
 

@@ -1,4 +1,4 @@
-#include "objects/convert/state/layout.h"
+#include "objects/repo/hashed_files.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

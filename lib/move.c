@@ -1,4 +1,4 @@
-#include "objects/convert/inplace/move.h"
+#include "lib/move.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "objects/convert/inplace/owner.h"
+#include "lib/owner.h"
 #include "objects/convert/inplace/parts.h"
 
 static bool is_real_directory(const char *path)

@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_INPLACE_OWNER_H
-#define OBJECTS_CONVERT_INPLACE_OWNER_H
+#ifndef LIB_OWNER_H
+#define LIB_OWNER_H
 
 /* New files take the owner and mode of those they stand in for, whoever runs the conversion. */
 

@@ -1,4 +1,4 @@
-#include "objects/convert/state/roots.h"
+#include "objects/convert/state/optional_roots.h"
 
 #include <stdlib.h>
 

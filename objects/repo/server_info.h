@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_STATE_SERVER_INFO_H
-#define OBJECTS_CONVERT_STATE_SERVER_INFO_H
+#ifndef OBJECTS_REPO_SERVER_INFO_H
+#define OBJECTS_REPO_SERVER_INFO_H
 
 /* The lists that `git update-server-info` writes for clients of a plain web server. */
 

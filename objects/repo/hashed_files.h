@@ -1,5 +1,5 @@
-#ifndef OBJECTS_CONVERT_STATE_LAYOUT_H
-#define OBJECTS_CONVERT_STATE_LAYOUT_H
+#ifndef OBJECTS_REPO_HASHED_FILES_H
+#define OBJECTS_REPO_HASHED_FILES_H
 
 /*
  * Where ids lie. Reading and state_list_paths() both go by these lists, since a file that is
