@@ -1,20 +1,12 @@
 #include "lib/move.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/dir_tree.h"
 #include "lib/owner.h"
-#include "objects/convert/inplace/parts.h"
-
-static bool is_real_directory(const char *path)
-{
-	struct stat info;
-
-	return !lstat(path, &info) && S_ISDIR(info.st_mode);
-}
 
 typedef int entry_step(const char *from, const char *to, struct vcs_error *err);
 
@@ -22,7 +14,7 @@ static int take_entry(const char *from, const char *to, struct vcs_error *err)
 {
 	int rc;
 
-	if (!is_real_directory(from))
+	if (!path_is_real_directory(from))
 		return file_rename(from, to, err);
 	rc = dir_create_unsynced(to, NULL, err);
 	return rc ? rc : owner_imitate(to, from, err);
@@ -32,7 +24,7 @@ static int remove_emptied(const char *from, const char *to, struct vcs_error *er
 {
 	int rc;
 
-	if (!is_real_directory(from))
+	if (!path_is_real_directory(from))
 		return 0;
 	rc = dir_sync(to, err);
 	if (!rc && rmdir(from))
@@ -72,7 +64,7 @@ int move_contents(const char *from, const char *to, struct vcs_error *err)
 
 int move_path(const char *from, const char *to, const char *transit, struct vcs_error *err)
 {
-	bool begun = path_exists(transit), is_directory = is_real_directory(from);
+	bool begun = path_exists(transit), is_directory = path_is_real_directory(from);
 
 	if (!begun && !rename(from, to))
 		return 0;
@@ -87,53 +79,4 @@ int move_path(const char *from, const char *to, const char *transit, struct vcs_
 	if (errno == ENOTEMPTY || errno == EEXIST)
 		return move_contents(from, to, err);
 	return error_from_errno(err, "cannot rename %s to %s", from, to);
-}
-
-static int read_entry(struct buffer *out, bool *is_link, const char *path, struct vcs_error *err)
-{
-	struct path target = { "" };
-
-	*is_link = readlink(path, target.text, sizeof(target.text) - 1) > 0;
-	if (!*is_link)
-		return file_read(out, path, err);
-	buffer_append_string(out, target.text);
-	return buffer_check(out, err);
-}
-
-static int make_entry(const char *path, bool is_link, struct buffer *contents,
-		      struct vcs_error *err)
-{
-	int fd, rc = path_remove_tree(path, err);
-
-	if (rc || (is_link && !symlink(buffer_string(contents), path)))
-		return rc;
-	fd = is_link ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (fd < 0)
-		return error_from_errno(err, "cannot create %s", path);
-	rc = fd_write(fd, contents->data, contents->size, path, err);
-	(void)fsync(fd);
-	close(fd);
-	return rc;
-}
-
-int copy_over(const char *from, const char *to, const char *scratch_dir, struct vcs_error *err)
-{
-	struct buffer wanted = { 0 }, present = { 0 };
-	bool is_link, was_link;
-	struct path copy;
-	int rc = read_entry(&wanted, &is_link, from, err);
-
-	if (!rc && (read_entry(&present, &was_link, to, NULL) || was_link != is_link ||
-		    strcmp(buffer_string(&wanted), buffer_string(&present)) != 0)) {
-		rc = path_join(&copy, scratch_dir, "copy", err);
-		if (!rc)
-			rc = make_entry(copy.text, is_link, &wanted, err);
-		if (!rc)
-			rc = owner_imitate(copy.text, from, err);
-		if (!rc)
-			rc = file_rename(copy.text, to, err);
-	}
-	buffer_release(&wanted);
-	buffer_release(&present);
-	return rc;
 }

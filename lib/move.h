@@ -15,11 +15,4 @@ MUST_CHECK int move_path(const char *from, const char *to, const char *transit,
 /* Renames each file below @from to its place below @to, and removes @from. */
 MUST_CHECK int move_contents(const char *from, const char *to, struct vcs_error *err);
 
-/*
- * Makes @to a copy of the text file or symbolic link @from, with its owner and mode, unless it is
- * one already. It is put together in @scratch_dir, and synced if the disk will.
- */
-MUST_CHECK int copy_over(const char *from, const char *to, const char *scratch_dir,
-			 struct vcs_error *err);
-
 #endif

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "objects/convert/inplace/parts.h"
+#include "lib/dir_tree.h"
 
 static int find_model(struct stat *out, const struct stat *own, const char *model,
 		      struct vcs_error *err)
@@ -65,37 +65,4 @@ int owner_imitate_tree(const char *dir, const char *model_dir, struct vcs_error 
 	}
 	string_list_release(&paths);
 	return rc;
-}
-
-static bool is_in_submodule(const char *name)
-{
-	struct span rest = span_of_string(name), id;
-
-	if (cursor_skip_prefix(&rest, "worktrees/"))
-		cursor_take_until(&id, &rest, '/');
-	return cursor_skip_prefix(&rest, "modules/");
-}
-
-int owner_share_tree(const char *dir, const struct sharing *sharing, struct vcs_error *err)
-{
-	const struct sharing modes = { .mode = sharing->mode, .exact = sharing->exact };
-	struct string_list names = { 0 };
-	int rc;
-
-	if (!modes.mode)
-		return 0;
-	rc = dir_list(&names, dir, err);
-	if (!rc)
-		rc = paths_add_descendants(&names, dir, err);
-	for (size_t i = 0; !rc && i < names.count; i++) {
-		struct path path;
-
-		if (is_in_submodule(names.items[i]) || !strcmp(names.items[i], "config"))
-			continue;
-		rc = path_join(&path, dir, names.items[i], err);
-		if (!rc)
-			rc = sharing_apply_path(&modes, path.text, err);
-	}
-	string_list_release(&names);
-	return rc ? rc : sharing_apply_path(&modes, dir, err);
 }

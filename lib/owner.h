@@ -12,11 +12,5 @@
 MUST_CHECK int owner_imitate(const char *path, const char *model, struct vcs_error *err);
 /* The same for @dir and all below it, each after its namesake in @model_dir. */
 MUST_CHECK int owner_imitate_tree(const char *dir, const char *model_dir, struct vcs_error *err);
-/*
- * Applies core.sharedRepository to the git directory @dir. Its submodules have their own setting,
- * and its config keeps its mode, as when git rewrites it.
- */
-MUST_CHECK int owner_share_tree(const char *dir, const struct sharing *sharing,
-				struct vcs_error *err);
 
 #endif

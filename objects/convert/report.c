@@ -70,3 +70,17 @@ void convert_report_release(struct convert_report *report)
 	string_list_release(&report->warnings);
 	*report = (struct convert_report){ 0 };
 }
+
+int report_warn_of_gaps(struct convert_report *report, const struct convert_report *other,
+			const char *name, struct vcs_error *err)
+{
+	int rc = 0;
+
+	if (other->padded.count)
+		rc = report_warn(report, err, "%s: absent commits whose ids are padded: %zu", name,
+				 other->padded.count);
+	for (size_t i = 0; !rc && i < other->left_out.count; i++)
+		rc = report_warn(report, err, "%s: the unreachable object %s is left out", name,
+				 oid_hex(&other->left_out.items[i].id, other->from).text);
+	return rc;
+}

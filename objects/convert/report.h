@@ -69,5 +69,9 @@ MUST_CHECK int report_warn(struct convert_report *report, struct vcs_error *err,
 			   ...) PRINTF_LIKE(3, 4);
 uint64_t convert_report_object_total(const struct convert_report *report);
 void convert_report_release(struct convert_report *report);
+/* Warns of what @other, the report on the repository @name, has padded or left out. */
+MUST_CHECK int report_warn_of_gaps(struct convert_report *report,
+				   const struct convert_report *other, const char *name,
+				   struct vcs_error *err);
 
 #endif

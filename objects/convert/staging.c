@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "objects/convert/inplace/parts.h"
+#include "lib/dir_tree.h"
 #include "objects/convert/ref_choice.h"
 
 #define SUFFIX ".vcs-partial"
@@ -60,9 +60,7 @@ static bool must_be_filled(const char *path, const char *parent)
 	if (stat(path, &self))
 		return false;
 	return stat(parent, &above) || self.st_dev != above.st_dev || is_mount_root(path) ||
-	       access(parent, W_OK) ||
-	       (!stat(".", &current) && current.st_dev == self.st_dev &&
-		current.st_ino == self.st_ino);
+	       access(parent, W_OK) || (!stat(".", &current) && is_same_file(&current, &self));
 }
 
 /*
@@ -213,20 +211,10 @@ int staging_open(struct staging *staging, struct vcs_error *err)
 
 int staging_share(const struct staging *staging, struct sharing sharing, struct vcs_error *err)
 {
-	struct string_list paths = { 0 };
-	int rc = dir_list(&paths, staging->dir.text, err);
+	int rc = dir_share_below(staging->dir.text, &sharing, NULL, err);
 
-	if (!rc)
-		rc = paths_add_descendants(&paths, staging->dir.text, err);
-	for (size_t i = 0; !rc && i < paths.count; i++) {
-		struct path path;
-
-		rc = path_join(&path, staging->dir.text, paths.items[i], err);
-		if (!rc)
-			rc = sharing_apply_path(&sharing, path.text, err);
-	}
-	string_list_release(&paths);
-	/* The directory has the owner that it is to have, and if it was prepared the mode too. */
+	/* The directory already has its owner, and its mode too if the user made the destination.
+	 */
 	sharing.give_away = false;
 	if (rc || path_exists(staging->destination.text))
 		return rc;

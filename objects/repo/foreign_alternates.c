@@ -14,14 +14,15 @@ static int read_hash(const struct vcs_hash **out, const char *git_dir, struct vc
 	return rc == VCS_ENOMEM ? rc : 0;
 }
 
-struct search {
+struct alternates_search {
 	const struct vcs_hash *hash;
 	const char *git_dir;
 	struct path found; /* empty until then */
 };
 
 /* Looks for the newest in a @shelf of the repository that is the first @top bytes of the path. */
-static int search_shelf(struct search *search, int top, const char *shelf, struct vcs_error *err)
+static int search_shelf(struct alternates_search *search, int top, const char *shelf,
+			struct vcs_error *err)
 {
 	struct string_list names = { 0 };
 	unsigned long newest = 0;
@@ -48,7 +49,7 @@ static int search_shelf(struct search *search, int top, const char *shelf, struc
 }
 
 /* What a submodule was is kept in its superproject, so each directory above is tried too. */
-static int find_old_repository(struct search *search, struct vcs_error *err)
+static int find_old_repository(struct alternates_search *search, struct vcs_error *err)
 {
 	static const char *const shelves[] = { "vcs/backups", "vcs/discarded" };
 	int rc = 0;
@@ -65,7 +66,7 @@ static int find_old_repository(struct search *search, struct vcs_error *err)
 static int explain(struct odb *odb, size_t store, const char *git_dir, const struct vcs_hash *hash,
 		   struct vcs_error *err)
 {
-	struct search search = { .hash = odb_hash(odb), .git_dir = git_dir };
+	struct alternates_search search = { .hash = odb_hash(odb), .git_dir = git_dir };
 	const char *own = search.hash->name;
 	struct buffer text = { 0 };
 	int rc = find_old_repository(&search, err);

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "objects/convert/state/state.h"
 #include "objects/repo/refs/name.h"
 #include "objects/repo/work_trees.h"
 
@@ -30,7 +29,7 @@ static int add_existing(struct string_list *out, const char *common_dir, const c
 	return rc;
 }
 
-/* Messages in the making are named like refs, and may well begin with an id. */
+/* Draft messages such as MERGE_MSG are named like refs, and may begin with an id. */
 static bool may_be_pseudoref(const char *name)
 {
 	return refname_is_root(name) && strcmp(name, "HEAD") != 0 &&
@@ -84,8 +83,8 @@ static int list_own_dir(struct string_list *out, const char *common_dir, const c
 	return rc ? rc : dir_list(out, dir.text, err);
 }
 
-int layout_id_files(struct string_list *out, const char *common_dir, const char *prefix,
-		    struct vcs_error *err)
+int hashed_files_list_text(struct string_list *out, const char *common_dir, const char *prefix,
+			   struct vcs_error *err)
 {
 	struct string_list names = { 0 };
 	int rc = list_own_dir(&names, common_dir, prefix, err);
@@ -109,13 +108,13 @@ int layout_id_files(struct string_list *out, const char *common_dir, const char 
 	return rc || *prefix ? rc : add_existing(out, common_dir, "", shared_id_files, err);
 }
 
-int layout_resolutions(struct string_list *out, const char *common_dir, struct vcs_error *err)
+int hashed_files_list_rerere(struct string_list *out, const char *common_dir, struct vcs_error *err)
 {
 	struct string_list names = { 0 };
 	struct path dir, path;
 	int rc = path_join(&dir, common_dir, RERERE_CACHE, err);
 
-	if (!rc && path_is_directory(dir.text) && !is_link(dir.text))
+	if (!rc && path_is_real_directory(dir.text))
 		rc = dir_list(&names, dir.text, err);
 	for (size_t i = 0; !rc && i < names.count; i++) {
 		const char *name = names.items[i];
@@ -143,10 +142,11 @@ static int list_work_tree(struct string_list *out, const char *common_dir, const
 		rc = add_existing(out, common_dir, prefix, own_stores, err);
 	if (!rc)
 		rc = add_existing(out, common_dir, prefix, own_caches, err);
-	return rc ? rc : layout_id_files(out, common_dir, prefix, err);
+	return rc ? rc : hashed_files_list_text(out, common_dir, prefix, err);
 }
 
-int state_list_paths(struct string_list *out, const char *common_dir, struct vcs_error *err)
+/* All but the objects and tables. None lies inside another. */
+static int list_state(struct string_list *out, const char *common_dir, struct vcs_error *err)
 {
 	struct string_list prefixes = { 0 };
 	int rc = work_tree_prefixes(&prefixes, common_dir, err);
@@ -155,6 +155,72 @@ int state_list_paths(struct string_list *out, const char *common_dir, struct vcs
 		rc = list_work_tree(out, common_dir, prefixes.items[i], err);
 	string_list_release(&prefixes);
 	if (!rc)
-		rc = layout_resolutions(out, common_dir, err);
+		rc = hashed_files_list_rerere(out, common_dir, err);
 	return rc ? rc : add_existing(out, common_dir, "", shared_stores, err);
+}
+
+static bool is_loose_storage(const char *name)
+{
+	uint8_t byte;
+
+	return (strlen(name) == 2 && hex_decode(&byte, name, 1)) ||
+	       !strcmp(name, "loose-object-idx") || !strcmp(name, "object-map");
+}
+
+static bool is_pack_storage(const char *name)
+{
+	static const char *const suffixes[] = { ".bitmap", ".idx",	".keep", ".mtimes",
+						".pack",   ".promisor", ".rev" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
+		if (string_ends_with(name, suffixes[i]))
+			return true;
+	return string_starts_with(name, "multi-pack-index");
+}
+
+static bool is_store_info(const char *name)
+{
+	return !strcmp(name, "alternates") || !strcmp(name, "http-alternates") ||
+	       !strcmp(name, "packs") || !strcmp(name, "commit-graph") ||
+	       !strcmp(name, "commit-graphs");
+}
+
+static bool is_own_data(const char *name)
+{
+	static const char *const others[] = { WORK_DIR, BACKUPS_DIR, DISCARDED_DIR, JOURNAL_FILE };
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (!strcmp(name, others[i] + strlen("vcs/")))
+			return false;
+	return true;
+}
+
+int hashed_files_list(struct string_list *out, const char *dir, struct vcs_error *err)
+{
+	static const struct {
+		const char *name;
+		name_filter *wanted;
+	} folders[] = {
+		{ "objects", is_loose_storage },
+		{ "objects/info", is_store_info },
+		{ "objects/pack", is_pack_storage },
+		{ "vcs", is_own_data },
+	};
+	struct string_list state = { 0 };
+	int rc = list_state(&state, dir, err);
+
+	for (size_t i = 0; !rc && i < state.count; i++)
+		rc = !strcmp(state.items[i], "refs") ?
+			     dir_add_entries(out, dir, "refs", NULL, err) :
+			     string_list_add(out, state.items[i], err);
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(folders); i++)
+		rc = dir_add_entries(out, dir, folders[i].name, folders[i].wanted, err);
+	string_list_release(&state);
+	return rc;
+}
+
+bool path_is_head(const char *path)
+{
+	return !strcmp(path, "HEAD") ||
+	       (string_starts_with(path, "worktrees/") && string_ends_with(path, "/HEAD"));
 }

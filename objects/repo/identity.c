@@ -12,15 +12,15 @@
 	"run `git config --global user.name \"Your Name\"` and `git config " \
 	"--global user.email you@example.com`"
 
-struct source {
+struct identity_source {
 	const char *variable;
 	const char *key;
 };
 
 static const struct role {
 	const char *title;
-	struct source name;
-	struct source email;
+	struct identity_source name;
+	struct identity_source email;
 	const char *date_variable;
 } roles[] = {
 	[IDENTITY_AUTHOR] = { "author",
@@ -40,8 +40,9 @@ struct person {
 	char guessed_email[512];
 };
 
-static int look_up(const char **out, const struct config *config, const struct source *source,
-		   const char *shared_key, struct vcs_error *err)
+static int look_up(const char **out, const struct config *config,
+		   const struct identity_source *source, const char *shared_key,
+		   struct vcs_error *err)
 {
 	int rc;
 

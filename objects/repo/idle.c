@@ -1,15 +1,26 @@
 #include "objects/repo/idle.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "lib/claim.h"
 #include "lib/lock.h"
-#include "objects/convert/inplace/parts.h"
-#include "objects/convert/inplace/writers.h"
+#include "lib/running.h"
 #include "objects/repo/gc_pid.h"
+#include "objects/repo/hashed_files.h"
+#include "objects/repo/locate.h"
 #include "objects/repo/refs/refs.h"
 #include "objects/repo/work_trees.h"
+
+/* Interrupted fetches leave temporary packs behind, and git keeps those for two weeks. */
+#define STALE_PACK_SECONDS ((time_t)24 * 60 * 60)
+/* A prompt's `git status`, or the maintenance that follows a commit, is soon over. */
+#define PROCESS_ATTEMPTS 10
+#define PROCESS_PAUSE_NANOSECONDS 30000000
+#define SHOWN_COMMAND_SIZE 80
 
 /* The first that exists names the operation. */
 static const struct {
@@ -32,8 +43,9 @@ static int refuse_operation(const char *what, const char *git_dir, const char *w
 }
 
 /*
- * git finishes one only onto the tip that it began on, which re-keying moves. Its mark may be in a
- * reftable. A guarded repository does not open, but then the fingerprint tells of a new one.
+ * git can finish a notes merge only on the tip where it began, and re-keying moves that tip.
+ * NOTES_MERGE_PARTIAL may be in a reftable, so the repository is opened. If a guard prevents that,
+ * the fingerprint shows a merge that has begun since.
  */
 static int check_notes_merge(const char *git_dir, struct vcs_error *err)
 {
@@ -119,6 +131,133 @@ static int check_folders(const char *common_dir, struct vcs_error *err)
 	return rc;
 }
 
+bool is_quarantine(const char *name)
+{
+	/* The second is its name before git 2.35. */
+	return string_starts_with(name, "tmp_objdir-") || string_starts_with(name, "incoming-");
+}
+
+/* A hook may keep a push waiting for any time, so age proves nothing here. */
+static int check_quarantine(const char *path, const char *name, struct vcs_error *err)
+{
+	if (!is_quarantine(name))
+		return 0;
+	return error_set(
+		err, VCS_ELOCKED,
+		"git is receiving objects in %s; wait for it. If no git runs there, on any host, a push was cut off: move that directory out of the repository",
+		path);
+}
+
+/* One of ours, whose writer is known to be dead. */
+static bool is_abandoned(const char *path, const char *name)
+{
+	int fd = strstr(name, claim_mark().text) ? claim_abandoned(path) : -1;
+
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
+static int check_temporary_pack(const char *path, const char *name, struct vcs_error *err)
+{
+	struct stat info;
+
+	if (!(string_starts_with(name, "tmp_") || string_starts_with(name, ".tmp-")) ||
+	    is_abandoned(path, name) || lstat(path, &info) ||
+	    info.st_mtime < time(NULL) - STALE_PACK_SECONDS)
+		return 0;
+	return error_set(
+		err, VCS_ELOCKED,
+		"a pack is being written as %s; wait for it. If no git or vcs runs there, on any host, it was cut off: move the files tmp_* and .tmp-* in that directory out of the repository",
+		path);
+}
+
+typedef int entry_check(const char *path, const char *name, struct vcs_error *err);
+
+static int check_entries(const char *common_dir, const char *folder, entry_check *check,
+			 struct vcs_error *err)
+{
+	struct string_list names = { 0 };
+	struct path dir, path;
+	int rc = path_join(&dir, common_dir, folder, err);
+
+	if (!rc)
+		rc = dir_list_optional(&names, dir.text, err);
+	for (size_t i = 0; !rc && i < names.count; i++) {
+		rc = path_join(&path, dir.text, names.items[i], err);
+		if (!rc)
+			rc = check(path.text, names.items[i], err);
+	}
+	string_list_release(&names);
+	return rc;
+}
+
+static int check_incoming_objects(const char *common_dir, struct vcs_error *err)
+{
+	int rc = check_entries(common_dir, "objects", check_quarantine, err);
+
+	return rc ? rc : check_entries(common_dir, "objects/pack", check_temporary_pack, err);
+}
+
+/* Whether @path, seen from @process, is in the repository or is the top of a work tree of it. */
+static bool leads_to(const char *common_dir, const struct running_process *process,
+		     struct span path)
+{
+	struct path typed, joined, real;
+	struct repo_location at;
+
+	if (path_format(&typed, NULL, "%.*s", SPAN_ARG(path)) ||
+	    path_join(&joined, process->current_dir.text, typed.text, NULL) ||
+	    path_resolve(&real, joined.text, NULL))
+		return false;
+	return path_within(real.text, common_dir) ||
+	       (!repo_locate_at(&at, real.text, NULL) && !strcmp(at.common_dir.text, common_dir));
+}
+
+/* git moves to the top of the work tree, unless it is told where the repository is. */
+static bool works_in(const char *common_dir, const struct running_process *process)
+{
+	bool found = leads_to(common_dir, process, span_of_string(".")), is_value = false;
+	struct span rest, word;
+
+	for (rest = process->arguments; !found && cursor_take_until(&word, &rest, '\0');) {
+		if (is_value || cursor_skip_prefix(&word, "--git-dir="))
+			found = leads_to(common_dir, process, word);
+		is_value = span_is(word, "--git-dir");
+	}
+	for (rest = process->environment; !found && cursor_take_until(&word, &rest, '\0');)
+		if (cursor_skip_prefix(&word, "GIT_DIR="))
+			found = leads_to(common_dir, process, word);
+	return found;
+}
+
+static int check_process(void *common_dir, const struct running_process *process,
+			 struct vcs_error *err)
+{
+	struct span words = process->arguments;
+	char command[SHOWN_COMMAND_SIZE] = "";
+
+	if (!works_in(common_dir, process))
+		return 0;
+	for (size_t i = 0; i + 1 < MIN_OF(words.size, sizeof(command)); i++)
+		command[i] = (char)(words.data[i] ? words.data[i] : ' ');
+	return error_set(err, VCS_ELOCKED,
+			 "git is running in %s (process %" PRIu64
+			 ", `%s`); wait for it or stop it, and try again",
+			 (const char *)common_dir, process->pid, command);
+}
+
+int idle_check_processes(const char *common_dir, struct vcs_error *err)
+{
+	int rc = running_each("git", check_process, (void *)common_dir, err);
+
+	for (unsigned attempt = 1; rc == VCS_ELOCKED && attempt < PROCESS_ATTEMPTS; attempt++) {
+		nanosleep(&(struct timespec){ .tv_nsec = PROCESS_PAUSE_NANOSECONDS }, NULL);
+		rc = running_each("git", check_process, (void *)common_dir, err);
+	}
+	return rc;
+}
+
 /* git replaces a file by renaming, or else appends to it, so the contents need not be read. */
 static int absorb_file(struct hash_state *hash, const char *dir, const char *name,
 		       struct vcs_error *err)
@@ -138,7 +277,7 @@ static int absorb_file(struct hash_state *hash, const char *dir, const char *nam
 	return rc;
 }
 
-int idle_check(struct fingerprint *out, const char *common_dir, struct vcs_error *err)
+int idle_check(struct repo_fingerprint *out, const char *common_dir, struct vcs_error *err)
 {
 	struct string_list paths = { 0 };
 	struct hash_state hash;
@@ -147,12 +286,12 @@ int idle_check(struct fingerprint *out, const char *common_dir, struct vcs_error
 	if (!rc)
 		rc = gc_check_not_running(common_dir, err);
 	if (!rc)
-		rc = writers_check_files(common_dir, err);
+		rc = check_incoming_objects(common_dir, err);
 	/* Before the fingerprint, so that it shows what a process wrote just before it ended. */
 	if (!rc)
-		rc = writers_check_processes(common_dir, err);
+		rc = idle_check_processes(common_dir, err);
 	if (!rc)
-		rc = parts_list(&paths, common_dir, err);
+		rc = hashed_files_list(&paths, common_dir, err);
 	if (!rc)
 		rc = paths_add_descendants(&paths, common_dir, err);
 	hash_init(&hash, hash_sha256());
@@ -161,7 +300,7 @@ int idle_check(struct fingerprint *out, const char *common_dir, struct vcs_error
 		if (!rc)
 			rc = absorb_file(&hash, common_dir, paths.items[i], err);
 	}
-	*out = (struct fingerprint){ { 0 } };
+	*out = (struct repo_fingerprint){ { 0 } };
 	hash_final(out->digest, &hash);
 	string_list_release(&paths);
 	return rc;

@@ -1,6 +1,7 @@
 #include "objects/repo/server_info.h"
 
-#include "lib/newfile.h"
+#include "lib/dir_tree.h"
+#include "lib/small_file.h"
 #include "objects/repo/hashed_files.h"
 
 #define PACK_LIST "objects/info/packs"
@@ -39,41 +40,21 @@ static int list_packs(struct buffer *out, const char *dir, struct vcs_error *err
 	return rc;
 }
 
-static bool has_file(const char *dir, const char *name)
-{
-	struct path path;
-
-	return !path_join(&path, dir, name, NULL) && path_exists(path.text);
-}
-
-static int write_list(const char *dir, const char *name, const struct buffer *text,
-		      struct vcs_error *err)
-{
-	struct path path;
-	int rc = buffer_check(text, err);
-
-	if (!rc)
-		rc = path_join(&path, dir, name, err);
-	if (!rc)
-		rc = dir_create_parent(path.text, err);
-	return rc ? rc : file_replace(path.text, buffer_span(text), err);
-}
-
 int server_info_write(const char *dir, const char *old_dir, const struct ref_list *refs,
 		      const struct vcs_hash *hash, struct vcs_error *err)
 {
 	struct buffer text = { 0 };
 	int rc = 0;
 
-	if (has_file(old_dir, REF_LIST)) {
+	if (dir_has(old_dir, REF_LIST)) {
 		list_refs(&text, refs, hash);
-		rc = write_list(dir, REF_LIST, &text, err);
+		rc = file_put_buffer(dir, REF_LIST, &text, err);
 	}
 	buffer_clear(&text);
-	if (!rc && has_file(old_dir, PACK_LIST)) {
+	if (!rc && dir_has(old_dir, PACK_LIST)) {
 		rc = list_packs(&text, dir, err);
 		if (!rc)
-			rc = write_list(dir, PACK_LIST, &text, err);
+			rc = file_put_buffer(dir, PACK_LIST, &text, err);
 	}
 	buffer_release(&text);
 	return rc;

@@ -4,7 +4,7 @@
 
 #include "lib/newfile.h"
 
-struct copy {
+struct template_copy {
 	const char *git_dir;
 	const char *template;
 	const struct sharing *sharing;
@@ -22,8 +22,8 @@ static int copy_link(const char *to, const char *from, struct vcs_error *err)
 	return symlink(target.text, to) ? error_from_errno(err, "cannot create %s", to) : 0;
 }
 
-static int copy_file(const struct copy *copy, const char *to, const char *from, mode_t mode,
-		     struct vcs_error *err)
+static int copy_file(const struct template_copy *copy, const char *to, const char *from,
+		     mode_t mode, struct vcs_error *err)
 {
 	struct newfile file = { .sharing = copy->sharing };
 	struct buffer text = { 0 };
@@ -41,7 +41,7 @@ static int copy_file(const struct copy *copy, const char *to, const char *from, 
 	return rc;
 }
 
-static int copy_entry(struct copy *copy, const char *name, struct vcs_error *err)
+static int copy_entry(struct template_copy *copy, const char *name, struct vcs_error *err)
 {
 	struct path from, to;
 	struct stat info;
@@ -66,7 +66,7 @@ static int copy_entry(struct copy *copy, const char *name, struct vcs_error *err
 int template_copy(const char *git_dir, const char *template, const struct sharing *sharing,
 		  struct vcs_error *err)
 {
-	struct copy copy = { git_dir, template, .sharing = sharing };
+	struct template_copy copy = { git_dir, template, .sharing = sharing };
 	struct string_list names = { 0 };
 	struct path path;
 	int rc = string_list_add(&copy.dirs, ".", err);

@@ -110,3 +110,38 @@ int advise_in_general(struct convert_report *report, struct vcs_error *err)
 			report->from->name);
 	return rc;
 }
+
+/* The first ref of @list that @other lacks or has with another value; NULL if there is none. */
+static const struct ref *first_changed(const struct ref_list *list, const struct ref_list *other)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		const struct ref *ref = &list->refs[i], *namesake = ref_list_find(other, ref->name);
+
+		if (!namesake || !ref_has_value(namesake, ref->target, &ref->id))
+			return ref;
+	}
+	return NULL;
+}
+
+int advise_on_late_refs(struct convert_report *report, const char *backup,
+			const struct ref_list *converted, struct vcs_error *err)
+{
+	struct vcs_repo *old = NULL;
+	struct ref_list kept = { 0 };
+	const struct ref *late;
+	int rc = repo_open(&old, backup, err);
+
+	if (!rc)
+		rc = refs_list(&kept, old, err);
+	late = rc ? NULL : first_changed(&kept, converted);
+	if (!rc && !late)
+		late = first_changed(converted, &kept);
+	if (late)
+		rc = report_warn(
+			report, err,
+			"git changed %s during the swap, and only %s has that change; stop git, run `vcs convert --undo`, and convert again",
+			late->name, backup);
+	ref_list_release(&kept);
+	repo_free(old);
+	return rc;
+}

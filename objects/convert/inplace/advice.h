@@ -10,5 +10,11 @@ MUST_CHECK int advise_on_repository(struct convert_report *report, const struct 
 				    struct vcs_error *err);
 /* Once for a conversion, of what holds for any. */
 MUST_CHECK int advise_in_general(struct convert_report *report, struct vcs_error *err);
+/*
+ * A git that was not seen may have moved a ref after the last check and before the refs left for
+ * @backup. Warns if those differ from the @converted ones.
+ */
+MUST_CHECK int advise_on_late_refs(struct convert_report *report, const char *backup,
+				   const struct ref_list *converted, struct vcs_error *err);
 
 #endif

@@ -3,24 +3,25 @@
 #include "lib/quote.h"
 #include "objects/repo/locate.h"
 
-static const struct member *lender(const struct repo_set *repos, const char *store)
+static const struct git_dir *lender(const struct repo_set *repos, const char *store)
 {
 	for (size_t i = 0; i < repos->count; i++) {
-		const char *rest = path_within(store, repos->members[i].dir);
+		const char *rest = path_within(store, repos->git_dirs[i].path);
 
-		if (rest && !strcmp(rest, "objects") && repos->members[i].enlisted)
-			return &repos->members[i];
+		if (rest && !strcmp(rest, "objects") && repos->git_dirs[i].selected)
+			return &repos->git_dirs[i];
 	}
 	return NULL;
 }
 
-static int restate(struct buffer *out, const struct repo_set *repos, const struct member *member,
-		   const char *entry, struct vcs_error *err)
+static int append_for_backup(struct buffer *out, const struct repo_set *repos,
+			     const struct git_dir *git_dir, const char *entry,
+			     struct vcs_error *err)
 {
 	struct buffer text = { 0 };
-	const struct member *other;
+	const struct git_dir *other;
 	struct path own, joined, store;
-	int rc = path_join(&own, member->dir, "objects/", err);
+	int rc = path_join(&own, git_dir->path, "objects/", err);
 
 	if (!rc)
 		rc = path_join(&joined, own.text, entry, err);
@@ -42,8 +43,8 @@ static int restate(struct buffer *out, const struct repo_set *repos, const struc
 	return rc;
 }
 
-int borrowed_restate(struct buffer *out, const struct repo_set *repos, const struct member *member,
-		     const char *file, struct vcs_error *err)
+int alternates_for_backup(struct buffer *out, const struct repo_set *repos,
+			  const struct git_dir *git_dir, const char *file, struct vcs_error *err)
 {
 	struct buffer text = { 0 }, entry = { 0 };
 	int rc = file_read(&text, file, err);
@@ -61,7 +62,7 @@ int borrowed_restate(struct buffer *out, const struct repo_set *repos, const str
 		}
 		rc = buffer_check(&entry, err);
 		if (!rc)
-			rc = restate(out, repos, member, buffer_string(&entry), err);
+			rc = append_for_backup(out, repos, git_dir, buffer_string(&entry), err);
 	}
 	buffer_release(&text);
 	buffer_release(&entry);

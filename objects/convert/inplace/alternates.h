@@ -6,15 +6,15 @@
 #include "objects/convert/inplace/repo_set.h"
 
 #define ALTERNATES "objects/info/alternates"
-/* Its paths would lead astray from a backup, which therefore gets another. */
+/* Relative paths would be wrong from a backup, so it gets a new file beside this original. */
 #define KEPT_ALTERNATES ALTERNATES ".original"
 
 /*
- * Appends the alternates @file of @member, as its backup needs them: absolute, except that the
- * store of another enlisted member is the one in the same backup.
+ * Appends the alternates @file of @git_dir, as its backup needs them: absolute, except that the
+ * store of another selected repository is the one in the same backup.
  */
-MUST_CHECK int borrowed_restate(struct buffer *out, const struct repo_set *repos,
-				const struct member *member, const char *file,
-				struct vcs_error *err);
+MUST_CHECK int alternates_for_backup(struct buffer *out, const struct repo_set *repos,
+				     const struct git_dir *git_dir, const char *file,
+				     struct vcs_error *err);
 
 #endif

@@ -10,7 +10,7 @@
 /* Far more than a run of conversions leaves; the live repository's ids are not checked. */
 #define MAX_REKEYINGS 1000
 
-struct check {
+struct backup_check {
 	const struct convert_options *options;
 	struct convert_report *report;
 	struct vcs_repo *live;
@@ -20,7 +20,7 @@ struct check {
 	struct inventory objects;      /* of @old */
 };
 
-static int refuse(const struct check *check, const char *cause, const char *other_way,
+static int refuse(const struct backup_check *check, const char *cause, const char *other_way,
 		  struct vcs_error *err)
 {
 	return error_set(
@@ -29,8 +29,8 @@ static int refuse(const struct check *check, const char *cause, const char *othe
 		check->old->common_dir, check->old->hash->name, other_way, cause);
 }
 
-/* Otherwise it was absent or unfit before, and the conversion did without it. */
-static bool was_converted(const struct check *check, const struct vcs_oid *id)
+/* If not, it was already missing or corrupt, and the conversion left it out. */
+static bool was_converted(const struct backup_check *check, const struct vcs_oid *id)
 {
 	struct map_pair pair;
 
@@ -46,12 +46,12 @@ static bool names_object(struct vcs_oid *out, const char *message, const struct 
 }
 
 /* Refs are judged by the summary where possible: fsck cannot tell a lost one, or an old fault. */
-static bool can_follow_summary(const struct check *check)
+static bool can_follow_summary(const struct backup_check *check)
 {
 	return check->table && check->summary.count;
 }
 
-static int refuse_loss(const struct check *check, const struct fsck_finding *finding,
+static int refuse_loss(const struct backup_check *check, const struct fsck_finding *finding,
 		       struct vcs_error *err)
 {
 	const struct vcs_hash *hash = check->old->hash;
@@ -71,7 +71,8 @@ static int refuse_loss(const struct check *check, const struct fsck_finding *fin
 }
 
 /* *@file_damage, for free(), is the first that is not about one object. */
-static int check_objects(char **file_damage, const struct check *check, struct vcs_error *err)
+static int check_objects(char **file_damage, const struct backup_check *check,
+			 struct vcs_error *err)
 {
 	const struct fsck_options options = { .threads = check->options->threads,
 					      .progress = check->options->progress,
@@ -124,7 +125,7 @@ static int skip_rekeyings(struct vcs_oid *id, const struct vcs_repo *repo, struc
 }
 
 /* What a conversion leaves unchanged of a fact about a ref, a reflog or an index. */
-struct essence {
+struct invariant {
 	struct span subject;
 	struct span target; /* of a symbolic ref */
 	bool has_id;
@@ -140,7 +141,7 @@ static struct span before_replaced_id(struct span name)
 		       name;
 }
 
-static int extract(struct essence *out, const char *fact, const struct vcs_repo *repo,
+static int extract(struct invariant *out, const char *fact, const struct vcs_repo *repo,
 		   struct vcs_error *err)
 {
 	struct span value = span_of_string(fact + 1), subject = value;
@@ -149,7 +150,8 @@ static int extract(struct essence *out, const char *fact, const struct vcs_repo 
 
 	cursor_take_until(&subject, &value, '\n');
 	is_notes = memmem(subject.data, subject.size, NOTES_PREFIX, strlen(NOTES_PREFIX));
-	*out = (struct essence){ .subject = before_replaced_id(subject), .target = span_of("", 0) };
+	*out = (struct invariant){ .subject = before_replaced_id(subject),
+				   .target = span_of("", 0) };
 	if (string_starts_with(fact + 1, FACT_INDEX) || (is_log && is_notes))
 		return 0;
 	out->has_id = cursor_take_oid(&out->id, &value, repo->hash);
@@ -161,15 +163,16 @@ static int extract(struct essence *out, const char *fact, const struct vcs_repo 
 	return status_is_damage(rc) ? 0 : rc;
 }
 
-static char *spell(const struct essence *essence, const struct vcs_hash *hash)
+static char *spell(const struct invariant *invariant, const struct vcs_hash *hash)
 {
-	return string_format("%.*s\n%.*s%s", (int)essence->subject.size, essence->subject.data,
-			     (int)essence->target.size, essence->target.data,
-			     essence->has_id ? oid_hex(&essence->id, hash).text : "");
+	return string_format("%.*s\n%.*s%s", (int)invariant->subject.size, invariant->subject.data,
+			     (int)invariant->target.size, invariant->target.data,
+			     invariant->has_id ? oid_hex(&invariant->id, hash).text : "");
 }
 
 /* Each with its id and without, for a fact whose id has no translation. */
-static int list_held(struct string_list *out, const struct check *check, struct vcs_error *err)
+static int list_held(struct string_list *out, const struct backup_check *check,
+		     struct vcs_error *err)
 {
 	struct string_list facts = { 0 };
 	struct vcs_error cause;
@@ -179,14 +182,14 @@ static int list_held(struct string_list *out, const struct check *check, struct 
 		rc = status_is_damage(rc) ? refuse(check, cause.message, "", err) :
 					    error_set(err, rc, "%s", cause.message);
 	for (size_t i = 0; !rc && i < facts.count; i++) {
-		struct essence essence;
+		struct invariant invariant;
 
-		rc = extract(&essence, facts.items[i], check->old, err);
-		if (!rc && essence.has_id)
-			rc = string_list_adopt(out, spell(&essence, check->old->hash), err);
-		essence.has_id = false;
+		rc = extract(&invariant, facts.items[i], check->old, err);
+		if (!rc && invariant.has_id)
+			rc = string_list_adopt(out, spell(&invariant, check->old->hash), err);
+		invariant.has_id = false;
 		if (!rc)
-			rc = string_list_adopt(out, spell(&essence, check->old->hash), err);
+			rc = string_list_adopt(out, spell(&invariant, check->old->hash), err);
 	}
 	string_list_sort(out);
 	string_list_release(&facts);
@@ -198,36 +201,36 @@ static int compare_text(const void *text, const void *item)
 	return strcmp(text, *(char *const *)item);
 }
 
-static int check_fact(const struct check *check, const char *fact, const struct string_list *held,
-		      struct vcs_error *err)
+static int check_fact(const struct backup_check *check, const char *fact,
+		      const struct string_list *held, struct vcs_error *err)
 {
 	int size = (int)strcspn(fact + 1, "\n");
 	struct map_pair pair = { 0 };
-	struct essence essence;
+	struct invariant invariant;
 	struct vcs_error cause = { 0 };
 	char *wanted;
-	int rc = extract(&essence, fact, check->live, err);
+	int rc = extract(&invariant, fact, check->live, err);
 
 	if (rc)
 		return rc;
-	essence.has_id = essence.has_id && check->table &&
-			 map_table_find(&pair, check->table, MAP_OWN, &essence.id);
-	essence.id = pair.other;
-	wanted = spell(&essence, check->old->hash);
+	invariant.has_id = invariant.has_id && check->table &&
+			   map_table_find(&pair, check->table, MAP_OWN, &invariant.id);
+	invariant.id = pair.other;
+	wanted = spell(&invariant, check->old->hash);
 	if (!wanted)
 		return error_no_memory(err);
 	if (!held->count ||
 	    !bsearch(wanted, held->items, held->count, sizeof(char *), compare_text))
 		error_write(&cause, VCS_ECORRUPT, "%.*s is gone or has changed", size, fact + 1);
-	else if (essence.has_id && !(pair.flags & MAP_ABSENT) &&
-		 !summary_holds(&check->objects, &essence.id))
+	else if (invariant.has_id && !(pair.flags & MAP_ABSENT) &&
+		 !summary_holds(&check->objects, &invariant.id))
 		error_write(&cause, VCS_ECORRUPT, "object %s, which %.*s names, is missing",
-			    oid_hex(&essence.id, check->old->hash).text, size, fact + 1);
+			    oid_hex(&invariant.id, check->old->hash).text, size, fact + 1);
 	free(wanted);
 	return cause.code ? refuse(check, cause.message, "", err) : 0;
 }
 
-static int check_state(const struct check *check, struct vcs_error *err)
+static int check_state(const struct backup_check *check, struct vcs_error *err)
 {
 	struct string_list held = { 0 };
 	int rc = list_held(&held, check, err);
@@ -239,7 +242,7 @@ static int check_state(const struct check *check, struct vcs_error *err)
 	return rc;
 }
 
-/* fsck has told of it. */
+/* fsck has reported it. */
 static int ignore_damage(UNUSED void *context, UNUSED const struct vcs_error *damage,
 			 UNUSED struct vcs_error *err)
 {
@@ -247,12 +250,12 @@ static int ignore_damage(UNUSED void *context, UNUSED const struct vcs_error *da
 }
 
 /* --force must work when the live repository is the damaged one. */
-static int unless_forced(const struct check *check, int rc)
+static int unless_forced(const struct backup_check *check, int rc)
 {
 	return check->options->force && status_is_damage(rc) ? 0 : rc;
 }
 
-static int load(struct check *check, const char *dir, struct vcs_error *err)
+static int load(struct backup_check *check, const char *dir, struct vcs_error *err)
 {
 	const struct map_set *maps = NULL;
 	int rc = repo_open(&check->old, dir, err);
@@ -265,7 +268,8 @@ static int load(struct check *check, const char *dir, struct vcs_error *err)
 	return rc;
 }
 
-static int judge_file_damage(const struct check *check, const char *damage, struct vcs_error *err)
+static int judge_file_damage(const struct backup_check *check, const char *damage,
+			     struct vcs_error *err)
 {
 	if (!check->options->force)
 		return refuse(check, damage, ", and --force undoes regardless", err);
@@ -278,7 +282,7 @@ int backup_check(struct convert_report *report, const char *dir, struct vcs_repo
 	const struct inventory_options listing = { .threads =
 							   parallel_thread_count(options->threads),
 						   .on_damage = ignore_damage };
-	struct check check = { .options = options, .report = report, .live = live };
+	struct backup_check check = { .options = options, .report = report, .live = live };
 	char *file_damage = NULL;
 	int rc = load(&check, dir, err);
 

@@ -7,7 +7,6 @@
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/inplace/summary.h"
 #include "objects/convert/inplace/swap.h"
-#include "objects/convert/inplace/writers.h"
 #include "objects/convert/left_behind.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/state/state.h"
@@ -15,30 +14,31 @@
 #include "objects/map/text.h"
 #include "objects/repo/locate.h"
 
-/* The conversion of one member. It is kept to the end, to name gitlinks for those after it. */
-struct task {
+/* The conversion of one git directory. It is kept to the end, to translate the gitlinks of later
+ * ones. */
+struct in_place_task {
 	struct job job;
 	struct state *state;
-	struct member *member;
-	struct path incoming;	  /* where its new repository is put together */
-	const struct task *first; /* those from here up to this one have run */
+	struct git_dir *git_dir;
+	struct path incoming;		   /* where its new repository is put together */
+	const struct in_place_task *first; /* those from here up to this one have run */
 	id_finder *fallback;
 	void *fallback_context;
 };
 
-struct conversion {
+struct in_place {
 	struct convert_options options;
 	struct map_text *map_texts;
 	struct convert_report *report;
 	struct repo_set repos;
-	struct task *tasks;    /* one for each member */
-	struct ref_list *refs; /* likewise, as they were converted */
+	struct in_place_task *tasks; /* one for each git directory */
+	struct ref_list *refs;	     /* likewise, as they were converted */
 	struct path work_dir;
 };
 
-static bool name_from_earlier_task(struct map_pair *pair, const struct task *task)
+static bool translate_by_earlier_task(struct map_pair *pair, const struct in_place_task *task)
 {
-	for (const struct task *other = task->first; other < task; other++)
+	for (const struct in_place_task *other = task->first; other < task; other++)
 		if (other->job.pipeline &&
 		    other->job.input.source->hash == task->job.input.source->hash &&
 		    pipeline_new_id(&pair->other, other->job.pipeline, &pair->own))
@@ -46,41 +46,42 @@ static bool name_from_earlier_task(struct map_pair *pair, const struct task *tas
 	return false;
 }
 
-static int find_ids(void *context, struct known_ids *given, const struct oid_list *unknown,
+static int find_ids(void *context, struct known_ids *known, const struct oid_list *unknown,
 		    struct vcs_error *err)
 {
-	const struct task *task = context;
+	const struct in_place_task *task = context;
 	struct oid_list rest = { 0 };
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < unknown->count; i++) {
 		struct map_pair pair = { .own = unknown->ids[i], .flags = MAP_ABSENT };
 
-		rc = name_from_earlier_task(&pair, task) ? known_ids_add(given, &pair, err) :
-							   oid_list_add(&rest, &pair.own, err);
+		rc = translate_by_earlier_task(&pair, task) ? known_ids_add(known, &pair, err) :
+							      oid_list_add(&rest, &pair.own, err);
 	}
 	if (!rc && rest.count && task->fallback)
-		rc = task->fallback(task->fallback_context, given, &rest, err);
+		rc = task->fallback(task->fallback_context, known, &rest, err);
 	free(rest.ids);
 	return rc;
 }
 
 static int make_target(struct path *common_dir, void *context, struct vcs_error *err)
 {
-	struct task *task = context;
-	struct member *member = task->member;
-	int rc = settings_convert(&member->new_config, member->dir, task->job.input.options->hash,
-				  err);
+	struct in_place_task *task = context;
+	struct git_dir *git_dir = task->git_dir;
+	int rc = settings_convert(&git_dir->new_config, git_dir->path,
+				  task->job.input.options->hash, err);
 
 	*common_dir = task->incoming;
 	return rc ? rc :
-		    swap_furnish(common_dir->text, member, buffer_span(&member->new_config), err);
+		    swap_write_skeleton(common_dir->text, git_dir,
+					buffer_span(&git_dir->new_config), err);
 }
 
-static int translate(struct task *task, struct convert_report *report,
-		     const struct conversion *conversion, struct vcs_error *err)
+static int translate(struct in_place_task *task, struct convert_report *report,
+		     const struct in_place *conversion, struct vcs_error *err)
 {
-	struct vcs_repo *source = task->member->repo;
+	struct vcs_repo *source = task->git_dir->repo;
 	struct pipeline_input *input = &task->job.input;
 	int rc = job_begin(&task->job, source, &conversion->options, err);
 
@@ -106,36 +107,36 @@ static int translate(struct task *task, struct convert_report *report,
 
 static int write_tables(void *context, struct vcs_error *err)
 {
-	struct task *task = context;
+	struct in_place_task *task = context;
 
 	return pipeline_write_tables(task->job.pipeline, task->incoming.text, err);
 }
 
-static int stage(struct task *task, struct convert_report *report, const struct repo_set *repos,
-		 struct vcs_error *err)
+static int stage(struct in_place_task *task, struct convert_report *report,
+		 const struct repo_set *repos, struct vcs_error *err)
 {
 	const struct side_job tables = { write_tables, task };
 	const char *dir = task->incoming.text;
 	struct path backup;
-	int rc = member_mirror(&backup, repos, task->member, OUTGOING_DIR, err);
+	int rc = git_dir_path_in(&backup, repos, task->git_dir, OUTGOING_DIR, err);
 
 	if (!rc)
 		rc = pipeline_write_pack(&report->pack_bytes, task->job.pipeline, dir, &tables,
 					 err);
 	if (!rc)
 		rc = state_write(task->state, &task->job, dir, err);
-	return rc ? rc : summary_record(backup.text, dir, task->member->repo->hash, err);
+	return rc ? rc : summary_record(backup.text, dir, task->git_dir->repo->hash, err);
 }
 
-static int convert_member(struct conversion *conversion, struct convert_report *report,
-			  size_t number, struct vcs_error *err)
+static int convert_git_dir(struct in_place *conversion, struct convert_report *report,
+			   size_t number, struct vcs_error *err)
 {
-	struct task *task = &conversion->tasks[number];
+	struct in_place_task *task = &conversion->tasks[number];
 	struct repo_set *repos = &conversion->repos;
 	int rc;
 
-	task->member = &repos->members[number];
-	rc = member_mirror(&task->incoming, repos, task->member, INCOMING_DIR, err);
+	task->git_dir = &repos->git_dirs[number];
+	rc = git_dir_path_in(&task->incoming, repos, task->git_dir, INCOMING_DIR, err);
 	if (!rc)
 		rc = translate(task, report, conversion, err);
 	return rc || conversion->options.dry_run ? rc : stage(task, report, repos, err);
@@ -148,21 +149,15 @@ static int pass_on(struct convert_report *report, const struct convert_report *p
 
 	for (size_t i = 0; !rc && i < part->warnings.count; i++)
 		rc = report_warn(report, err, "%s: %s", name, part->warnings.items[i]);
-	if (!rc && part->padded.count)
-		rc = report_warn(report, err, "%s: absent commits whose ids are padded: %zu", name,
-				 part->padded.count);
-	for (size_t i = 0; !rc && i < part->left_out.count; i++)
-		rc = report_warn(report, err, "%s: the unreachable object %s is left out", name,
-				 oid_hex(&part->left_out.items[i].id, part->from).text);
-	return rc;
+	return rc ? rc : report_warn_of_gaps(report, part, name, err);
 }
 
-static int convert_submodule(struct conversion *conversion, size_t number, struct vcs_error *err)
+static int convert_submodule(struct in_place *conversion, size_t number, struct vcs_error *err)
 {
-	const struct member *member = &conversion->repos.members[number];
+	const struct git_dir *git_dir = &conversion->repos.git_dirs[number];
 	struct convert_report *report = conversion->report;
-	struct convert_report part = { .from = member->repo->hash, .to = report->to };
-	int rc = convert_member(conversion, &part, number, err);
+	struct convert_report part = { .from = git_dir->repo->hash, .to = report->to };
+	int rc = convert_git_dir(conversion, &part, number, err);
 
 	if (rc == VCS_ECHOICE) {
 		report->status = part.status;
@@ -170,33 +165,33 @@ static int convert_submodule(struct conversion *conversion, size_t number, struc
 		report->unnamed = part.unnamed;
 		part.unnamed = (struct report_items){ 0 };
 	}
-	rc = rc ? error_wrap(err, rc, "%s", member->dir) :
-		  pass_on(report, &part, member->name, err);
+	rc = rc ? error_wrap(err, rc, "%s", git_dir->path) :
+		  pass_on(report, &part, git_dir->name, err);
 	convert_report_release(&part);
 	return rc;
 }
 
-static int enlist_members(struct conversion *conversion, struct vcs_error *err)
+static int select_git_dirs(struct in_place *conversion, struct vcs_error *err)
 {
 	struct repo_set *repos = &conversion->repos;
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < repos->count; i++) {
-		struct member *member = &repos->members[i];
+		struct git_dir *git_dir = &repos->git_dirs[i];
 		const struct vcs_hash *hash;
 
-		rc = settings_hash(&hash, member->dir, err);
+		rc = settings_hash(&hash, git_dir->path, err);
 		if (rc || hash == conversion->options.hash)
 			continue;
-		rc = member_enlist(member, err);
+		rc = git_dir_select(git_dir, err);
 		if (!rc && !conversion->options.dry_run)
-			rc = swap_check_movable(repos, member, err);
+			rc = swap_check_movable(repos, git_dir, err);
 	}
 	return rc;
 }
 
 /* Each submodule needs them, and a pipe can be read only once. */
-static int load_map_texts(struct conversion *conversion, struct vcs_error *err)
+static int load_map_texts(struct in_place *conversion, struct vcs_error *err)
 {
 	const struct string_list *files = &conversion->options.map_files;
 	struct map_text *texts = array_new(files->count, sizeof(*texts));
@@ -208,7 +203,7 @@ static int load_map_texts(struct conversion *conversion, struct vcs_error *err)
 	return rc;
 }
 
-static int convert_members(struct conversion *conversion, struct vcs_error *err)
+static int convert_git_dirs(struct in_place *conversion, struct vcs_error *err)
 {
 	const struct repo_set *repos = &conversion->repos;
 	int rc = load_map_texts(conversion, err);
@@ -219,14 +214,14 @@ static int convert_members(struct conversion *conversion, struct vcs_error *err)
 	if (!conversion->tasks)
 		return error_no_memory(err);
 	for (size_t i = 0; !rc && i + 1 < repos->count; i++)
-		if (repos->members[i].enlisted)
+		if (repos->git_dirs[i].selected)
 			rc = convert_submodule(conversion, i, err);
 	if (!rc)
-		rc = convert_member(conversion, conversion->report, repos->count - 1, err);
+		rc = convert_git_dir(conversion, conversion->report, repos->count - 1, err);
 	return rc ? rc : advise_in_general(conversion->report, err);
 }
 
-static void release_tasks(struct conversion *conversion)
+static void release_tasks(struct in_place *conversion)
 {
 	for (size_t i = 0; conversion->tasks && i < conversion->repos.count; i++) {
 		job_release(&conversion->tasks[i].job);
@@ -236,7 +231,7 @@ static void release_tasks(struct conversion *conversion)
 	conversion->tasks = NULL;
 }
 
-static int note_refs(struct conversion *conversion, struct vcs_error *err)
+static int note_refs(struct in_place *conversion, struct vcs_error *err)
 {
 	const struct repo_set *repos = &conversion->repos;
 	int rc;
@@ -244,12 +239,12 @@ static int note_refs(struct conversion *conversion, struct vcs_error *err)
 	conversion->refs = array_new(repos->count, sizeof(*conversion->refs));
 	rc = conversion->refs ? 0 : error_no_memory(err);
 	for (size_t i = 0; !rc && i < repos->count; i++)
-		if (repos->members[i].enlisted)
-			rc = refs_list(&conversion->refs[i], repos->members[i].repo, err);
+		if (repos->git_dirs[i].selected)
+			rc = refs_list(&conversion->refs[i], repos->git_dirs[i].repo, err);
 	return rc;
 }
 
-static int warn_of_late_refs(const struct conversion *conversion, struct vcs_error *err)
+static int warn_of_late_refs(const struct in_place *conversion, struct vcs_error *err)
 {
 	const struct repo_set *repos = &conversion->repos;
 	struct convert_report *report = conversion->report;
@@ -258,16 +253,15 @@ static int warn_of_late_refs(const struct conversion *conversion, struct vcs_err
 	for (size_t i = 0; !rc && i < repos->count; i++) {
 		struct path backup;
 
-		rc = member_mirror(&backup, repos, &repos->members[i],
-				   path_within(report->backup, repos->dir), err);
-		if (!rc && repos->members[i].enlisted)
-			rc = writers_warn_of_late_refs(report, backup.text, &conversion->refs[i],
-						       err);
+		rc = git_dir_path_in(&backup, repos, &repos->git_dirs[i],
+				     path_within(report->backup, repos->dir), err);
+		if (!rc && repos->git_dirs[i].selected)
+			rc = advise_on_late_refs(report, backup.text, &conversion->refs[i], err);
 	}
 	return rc;
 }
 
-static int convert_and_swap(struct conversion *conversion, struct vcs_error *err)
+static int convert_and_swap(struct in_place *conversion, struct vcs_error *err)
 {
 	static const struct swap swap = { JOURNAL_CONVERT, INCOMING_DIR, BACKUPS_DIR };
 	struct repo_set *repos = &conversion->repos;
@@ -279,7 +273,7 @@ static int convert_and_swap(struct conversion *conversion, struct vcs_error *err
 	if (!rc)
 		rc = repo_set_make_dir(repos, WORK_DIR, err);
 	if (!rc)
-		rc = convert_members(conversion, err);
+		rc = convert_git_dirs(conversion, err);
 	if (!rc)
 		rc = owner_imitate_tree(incoming.text, repos->dir, err);
 	if (!rc)
@@ -296,17 +290,17 @@ static int convert_and_swap(struct conversion *conversion, struct vcs_error *err
 	return rc ? rc : repo_set_drop_journal(repos, err);
 }
 
-/* One that does not open is refused later, if it is to be converted at all. */
-static int mend_member(struct conversion *conversion, const struct member *member,
-		       struct vcs_error *err)
+/* A repository that does not open is refused later, if it is to be converted. */
+static int take_in_stragglers(struct in_place *conversion, const struct git_dir *git_dir,
+			      struct vcs_error *err)
 {
 	struct dir_lock lock = { 0 };
 	struct vcs_repo *repo = NULL;
-	int rc = repo_open(&repo, member->dir, NULL);
+	int rc = repo_open(&repo, git_dir->path, NULL);
 
 	if (rc)
 		return rc == VCS_ENOMEM ? error_no_memory(err) : 0;
-	rc = member_lock(&lock, member, err);
+	rc = git_dir_lock(&lock, git_dir, err);
 	if (!rc && conversion->options.dry_run)
 		rc = stragglers_check(repo, err);
 	else if (!rc)
@@ -316,7 +310,7 @@ static int mend_member(struct conversion *conversion, const struct member *membe
 	return rc;
 }
 
-static int report_finished(struct conversion *conversion, struct vcs_error *err)
+static int report_finished(struct in_place *conversion, struct vcs_error *err)
 {
 	struct convert_report *report = conversion->report;
 	const struct repo_set *repos = &conversion->repos;
@@ -328,7 +322,7 @@ static int report_finished(struct conversion *conversion, struct vcs_error *err)
 	return rc ? rc : repo_set_warn_of_other_hashes(report, repos, err);
 }
 
-static int run(struct conversion *conversion, const char *path, struct vcs_error *err)
+static int run(struct in_place *conversion, const char *path, struct vcs_error *err)
 {
 	const struct convert_options *options = &conversion->options;
 	struct convert_report *report = conversion->report;
@@ -345,23 +339,23 @@ static int run(struct conversion *conversion, const char *path, struct vcs_error
 	if (!report->repository)
 		return error_no_memory(err);
 	for (size_t i = 0; !rc && i < conversion->repos.count; i++)
-		rc = mend_member(conversion, &conversion->repos.members[i], err);
+		rc = take_in_stragglers(conversion, &conversion->repos.git_dirs[i], err);
 	if (!rc)
 		rc = settings_hash(&report->from, conversion->repos.dir, err);
 	if (!rc && report->from == options->hash)
 		return report_finished(conversion, err);
 	if (!rc)
-		rc = enlist_members(conversion, err);
+		rc = select_git_dirs(conversion, err);
 	if (rc)
 		return rc;
-	return options->dry_run ? convert_members(conversion, err) :
+	return options->dry_run ? convert_git_dirs(conversion, err) :
 				  convert_and_swap(conversion, err);
 }
 
 int convert_in_place(struct convert_report *report, const char *path,
 		     const struct convert_options *options, struct vcs_error *err)
 {
-	struct conversion conversion = { .options = *options, .report = report };
+	struct in_place conversion = { .options = *options, .report = report };
 	int rc;
 
 	report->status = options->dry_run ? CONVERT_DRY_RUN : CONVERT_DONE;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "lib/move.h"
-#include "objects/convert/inplace/parts.h"
+#include "lib/small_file.h"
 
 #define TAG "vcs-journal "
 #define MAGIC TAG "1\n"
@@ -226,7 +226,7 @@ static int find_replaced(struct path *copy, const struct replay *replay, size_t 
 	return rc;
 }
 
-/* By copies, since git passes over a repository that has no HEAD. */
+/* Copies instead of renaming, since git would not recognise a repository without HEAD. */
 static int restore_head(const struct replay *replay, const char *old, struct vcs_error *err)
 {
 	const char *from = replay->from.text, *live = replay->to.text;

@@ -3,7 +3,11 @@
 
 /* A list of renames that can be carried out again from the start, however far it had got. */
 
-#include "lib/buffer.h"
+#include "objects/repo/hashed_files.h"
+
+#define INCOMING_DIR WORK_DIR "/new"
+#define OUTGOING_DIR WORK_DIR "/old"
+#define CONFIGS_DIR WORK_DIR "/configs"
 
 enum journal_kind {
 	JOURNAL_NONE,
@@ -16,6 +20,14 @@ enum journal_step {
 	STEP_IN = 'i',	 /* is done once its source is gone; it may replace a file */
 	STEP_SYNC = 's', /* all before it reaches the disk before anything after it */
 };
+
+/* The number after @tag at the start of a journal or summary; 0 if there is none. */
+static inline uint64_t stated_version(struct span file, const char *tag)
+{
+	uint64_t version;
+
+	return cursor_skip_prefix(&file, tag) && cursor_take_decimal(&version, &file) ? version : 0;
+}
 
 void journal_begin(struct buffer *journal, enum journal_kind kind);
 /* The paths are relative to the directory in which it will be replayed; empty for STEP_SYNC. */

@@ -4,13 +4,9 @@ core_sources += files(
   'backup.c',
   'convert.c',
   'journal.c',
-  'movable.c',
-  'parts.c',
   'repo_set.c',
   'settings.c',
-  'settle.c',
   'summary.c',
   'swap.c',
   'undo.c',
-  'writers.c',
 )

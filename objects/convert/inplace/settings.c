@@ -52,7 +52,7 @@ int settings_convert(struct buffer *out, const char *dir, const struct vcs_hash 
 
 	if (!rc)
 		rc = assign(out, VERSION_KEY, "1", err);
-	/* SHA-1 goes without saying, and tools older than the extension can then read it too. */
+	/* SHA-1 is the default; without the key, tools older than the extension can read it too. */
 	if (!rc)
 		rc = assign(out, FORMAT_KEY, hash == hash_sha1() ? NULL : hash->name, err);
 	return rc ? rc : assign(out, COMPAT_KEY, NULL, err);

@@ -4,7 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "objects/convert/inplace/parts.h"
+#include "lib/small_file.h"
+#include "objects/convert/inplace/journal.h"
 #include "objects/repo/index/index.h"
 #include "objects/repo/refs/store.h"
 #include "objects/repo/work_trees.h"
@@ -15,36 +16,36 @@
 #define LASTING '='
 #define PERISHABLE '?' /* `git gc` may remove it */
 
-struct survey {
+struct summary_builder {
 	struct vcs_repo *repo;
 	const struct map_table *table;	     /* to the old hash; may be NULL */
 	const struct inventory *old_objects; /* NULL to trust the table */
 	struct string_list *facts;
 };
 
-static int add_ref(struct survey *survey, const struct ref *ref, const char *prefix,
+static int add_ref(struct summary_builder *builder, const struct ref *ref, const char *prefix,
 		   struct vcs_error *err)
 {
-	struct oid_hex id = oid_hex(&ref->id, survey->repo->hash);
+	struct oid_hex id = oid_hex(&ref->id, builder->repo->hash);
 
 	if (strcmp(ref->name, "HEAD") != 0 && !string_starts_with(ref->name, "refs/"))
 		return 0;
-	return string_list_adopt(survey->facts,
+	return string_list_adopt(builder->facts,
 				 string_format("%c%s%s\n%s", *prefix ? PERISHABLE : LASTING, prefix,
 					       ref->name, ref->target ? ref->target : id.text),
 				 err);
 }
 
-static int add_log(struct survey *survey, const struct reflog *log, const char *prefix,
+static int add_log(struct summary_builder *builder, const struct reflog *log, const char *prefix,
 		   struct vcs_error *err)
 {
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < log->count; i++)
 		rc = string_list_adopt(
-			survey->facts,
+			builder->facts,
 			string_format("%c" FACT_REFLOG "%s%s\n%s %s", PERISHABLE, prefix, log->name,
-				      oid_hex(&log->entries[i].new_id, survey->repo->hash).text,
+				      oid_hex(&log->entries[i].new_id, builder->repo->hash).text,
 				      log->entries[i].who),
 			err);
 	return rc;
@@ -69,7 +70,7 @@ static struct oid_hex digest_entries(const struct index *index)
 	return oid_hex(&digest, hash_sha256());
 }
 
-static int add_index(struct survey *survey, const char *dir, const char *prefix,
+static int add_index(struct summary_builder *builder, const char *dir, const char *prefix,
 		     struct vcs_error *err)
 {
 	struct index index = { 0 };
@@ -77,10 +78,10 @@ static int add_index(struct survey *survey, const char *dir, const char *prefix,
 	int rc = path_join(&path, dir, "index", err);
 
 	if (!rc)
-		rc = index_read(&index, path.text, survey->repo->hash, err);
+		rc = index_read(&index, path.text, builder->repo->hash, err);
 	if (!rc && index.count)
 		rc = string_list_adopt(
-			survey->facts,
+			builder->facts,
 			string_format("%c" FACT_INDEX "%s%s\n%s", *prefix ? PERISHABLE : LASTING,
 				      *prefix ? " in " : "", prefix, digest_entries(&index).text),
 			err);
@@ -88,9 +89,9 @@ static int add_index(struct survey *survey, const char *dir, const char *prefix,
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
-static int add_work_tree(struct survey *survey, const char *prefix, struct vcs_error *err)
+static int add_work_tree(struct summary_builder *builder, const char *prefix, struct vcs_error *err)
 {
-	const struct vcs_repo *repo = survey->repo;
+	const struct vcs_repo *repo = builder->repo;
 	struct ref_store store = { 0 };
 	struct path dir;
 	int rc = work_tree_git_dir(&dir, repo->common_dir, prefix, err);
@@ -98,11 +99,11 @@ static int add_work_tree(struct survey *survey, const char *prefix, struct vcs_e
 	if (!rc)
 		rc = ref_store_read(&store, dir.text, repo->ref_format, repo->hash, err);
 	for (size_t i = 0; !rc && i < store.refs.count; i++)
-		rc = add_ref(survey, &store.refs.refs[i], prefix, err);
+		rc = add_ref(builder, &store.refs.refs[i], prefix, err);
 	for (size_t i = 0; !rc && i < store.logs.count; i++)
-		rc = add_log(survey, &store.logs.logs[i], prefix, err);
+		rc = add_log(builder, &store.logs.logs[i], prefix, err);
 	ref_store_release(&store);
-	return rc ? rc : add_index(survey, dir.text, prefix, err);
+	return rc ? rc : add_index(builder, dir.text, prefix, err);
 }
 
 bool summary_holds(const struct inventory *objects, const struct vcs_oid *id)
@@ -118,21 +119,21 @@ bool summary_holds(const struct inventory *objects, const struct vcs_oid *id)
 /* Only objects that the old repository has no form of are worth a fact. */
 static int add_object(void *context, const struct vcs_oid *id, struct vcs_error *err)
 {
-	struct survey *survey = context;
+	struct summary_builder *builder = context;
 	struct map_pair pair;
 
-	if (survey->table && map_table_find(&pair, survey->table, MAP_OWN, id) &&
-	    (!survey->old_objects || summary_holds(survey->old_objects, &pair.other)))
+	if (builder->table && map_table_find(&pair, builder->table, MAP_OWN, id) &&
+	    (!builder->old_objects || summary_holds(builder->old_objects, &pair.other)))
 		return 0;
-	return string_list_adopt(survey->facts,
+	return string_list_adopt(builder->facts,
 				 string_format("%c" FACT_OBJECT "%s\n", PERISHABLE,
-					       oid_hex(id, survey->repo->hash).text),
+					       oid_hex(id, builder->repo->hash).text),
 				 err);
 }
 
-static int add_objects(struct survey *survey, struct vcs_error *err)
+static int add_objects(struct summary_builder *builder, struct vcs_error *err)
 {
-	struct odb *odb = survey->repo->odb;
+	struct odb *odb = builder->repo->odb;
 	struct odb_pack *packs = NULL;
 	size_t count = 0;
 	int rc = odb_list_packs(&packs, &count, odb, NULL, NULL, err);
@@ -142,56 +143,50 @@ static int add_objects(struct survey *survey, struct vcs_error *err)
 			struct vcs_oid id =
 				oid_from_raw(pack_id_at(packs[i].pack, at), odb_hash(odb));
 
-			rc = add_object(survey, &id, err);
+			rc = add_object(builder, &id, err);
 		}
 	}
 	free(packs);
-	return rc ? rc : odb_each_loose(odb, 0, add_object, survey, err);
+	return rc ? rc : odb_each_loose(odb, 0, add_object, builder, err);
 }
 
 int summary_list_state(struct string_list *out, struct vcs_repo *repo, struct vcs_error *err)
 {
-	struct survey survey = { .repo = repo, .facts = out };
+	struct summary_builder builder = { .repo = repo, .facts = out };
 	struct string_list prefixes = { 0 };
 	int rc = work_tree_prefixes(&prefixes, repo->common_dir, err);
 
 	for (size_t i = 0; !rc && i < prefixes.count; i++)
-		rc = add_work_tree(&survey, prefixes.items[i], err);
+		rc = add_work_tree(&builder, prefixes.items[i], err);
 	string_list_release(&prefixes);
 	return rc;
 }
 
-static int take_survey(struct survey *survey, const struct vcs_hash *old_hash,
-		       struct vcs_error *err)
+static int list_facts(struct summary_builder *builder, const struct vcs_hash *old_hash,
+		      struct vcs_error *err)
 {
 	const struct map_set *maps;
-	int rc = repo_maps(&maps, survey->repo, err);
+	int rc = repo_maps(&maps, builder->repo, err);
 
 	if (!rc) {
-		survey->table = map_set_find(maps, old_hash);
-		rc = summary_list_state(survey->facts, survey->repo, err);
+		builder->table = map_set_find(maps, old_hash);
+		rc = summary_list_state(builder->facts, builder->repo, err);
 	}
 	if (!rc)
-		rc = add_objects(survey, err);
-	string_list_sort(survey->facts);
+		rc = add_objects(builder, err);
+	string_list_sort(builder->facts);
 	return rc;
 }
 
 static int write_facts(const char *backup, const struct string_list *facts, struct vcs_error *err)
 {
 	struct buffer text = { 0 };
-	struct path path;
-	int rc = path_join(&path, backup, SUMMARY_FILE, err);
+	int rc;
 
 	buffer_append_string(&text, MAGIC);
 	for (size_t i = 0; i < facts->count; i++)
 		buffer_append(&text, facts->items[i], strlen(facts->items[i]) + 1);
-	if (!rc)
-		rc = buffer_check(&text, err);
-	if (!rc)
-		rc = dir_create(backup, err);
-	if (!rc)
-		rc = file_replace(path.text, buffer_span(&text), err);
+	rc = file_put_buffer(backup, SUMMARY_FILE, &text, err);
 	buffer_release(&text);
 	return rc;
 }
@@ -200,14 +195,14 @@ int summary_record(const char *backup, const char *dir, const struct vcs_hash *o
 		   struct vcs_error *err)
 {
 	struct string_list facts = { 0 };
-	struct survey survey = { .facts = &facts };
-	int rc = repo_open(&survey.repo, dir, err);
+	struct summary_builder builder = { .facts = &facts };
+	int rc = repo_open(&builder.repo, dir, err);
 
 	if (!rc)
-		rc = take_survey(&survey, old_hash, err);
+		rc = list_facts(&builder, old_hash, err);
 	if (!rc)
 		rc = write_facts(backup, &facts, err);
-	repo_free(survey.repo);
+	repo_free(builder.repo);
 	string_list_release(&facts);
 	return rc;
 }
@@ -266,8 +261,10 @@ int summary_compare(struct vcs_repo *repo, const struct string_list *then,
 		    const struct inventory *old_objects, struct vcs_error *err)
 {
 	struct string_list now = { 0 };
-	struct survey survey = { .repo = repo, .old_objects = old_objects, .facts = &now };
-	int rc = take_survey(&survey, old_objects->hash, err);
+	struct summary_builder builder = { .repo = repo,
+					   .old_objects = old_objects,
+					   .facts = &now };
+	int rc = list_facts(&builder, old_objects->hash, err);
 	const char *fact = rc ? NULL : first_difference(then, &now);
 
 	if (fact)

@@ -45,7 +45,7 @@ static bool has_entry(const char *dir, const char *prefix, const char *name)
 
 /*
  * Whoever runs an undo again cannot know whether it was killed just before its end or just after.
- * Naming the hash is safe to repeat, since no backup has that of the one after it.
+ * With --hash it is safe to repeat, since two backups in a row never have the same hash.
  */
 static int check_not_a_repeat(const struct undo *undo, struct vcs_error *err)
 {
@@ -59,7 +59,7 @@ static int check_not_a_repeat(const struct undo *undo, struct vcs_error *err)
 		undo->repos.dir, older->name);
 }
 
-/* What is left of the backup is removed, so all that it holds needs a place to go. */
+/* The backup is removed afterwards, so each submodule in it needs a live one to replace. */
 static int check_no_orphans(const struct undo *undo, struct vcs_error *err)
 {
 	struct string_list kept = { 0 };
@@ -70,7 +70,7 @@ static int check_no_orphans(const struct undo *undo, struct vcs_error *err)
 		bool found = false;
 
 		for (size_t j = 0; name && !found && j < undo->repos.count; j++)
-			found = !strcmp(undo->repos.members[j].name, name);
+			found = !strcmp(undo->repos.git_dirs[j].name, name);
 		if (!found)
 			rc = error_set(
 				err, VCS_ECONFLICT,
@@ -81,77 +81,77 @@ static int check_no_orphans(const struct undo *undo, struct vcs_error *err)
 	return rc;
 }
 
-static int set_work_tree_aside(struct undo *undo, struct member *member, const char *prefix,
+static int set_work_tree_aside(struct undo *undo, struct git_dir *git_dir, const char *prefix,
 			       struct vcs_error *err)
 {
 	int size = (int)strlen(prefix) - 1;
-	int rc = string_list_adopt(&member->extra_parts, string_format("%.*s", size, prefix), err);
+	int rc = string_list_adopt(&git_dir->extra_dirs, string_format("%.*s", size, prefix), err);
 
 	return rc ? rc :
 		    report_warn(
 			    undo->report, err,
 			    "the work tree of %s/%.*s is newer than the backup, and is detached from the repository; its files stay where they are",
-			    member->dir, size, prefix);
+			    git_dir->path, size, prefix);
 }
 
 /* Whole directories that came after the conversion, and make no sense without their ids. */
-static int find_extra_parts(struct undo *undo, struct member *member, const char *backup,
-			    struct vcs_error *err)
+static int find_extra_dirs(struct undo *undo, struct git_dir *git_dir, const char *backup,
+			   struct vcs_error *err)
 {
 	struct string_list prefixes = { 0 };
-	int rc = work_tree_prefixes(&prefixes, member->dir, err);
+	int rc = work_tree_prefixes(&prefixes, git_dir->path, err);
 
 	for (size_t i = 0; !rc && i < prefixes.count; i++) {
 		const char *prefix = prefixes.items[i];
 
 		if (i && !has_entry(backup, prefix, "HEAD"))
-			rc = set_work_tree_aside(undo, member, prefix, err);
-		else if (has_entry(member->dir, prefix, SEQUENCER_TODO) &&
+			rc = set_work_tree_aside(undo, git_dir, prefix, err);
+		else if (has_entry(git_dir->path, prefix, SEQUENCER_TODO) &&
 			 !has_entry(backup, prefix, SEQUENCER_TODO))
-			rc = string_list_adopt(&member->extra_parts,
+			rc = string_list_adopt(&git_dir->extra_dirs,
 					       string_format("%ssequencer", prefix), err);
 	}
 	string_list_release(&prefixes);
 	return rc;
 }
 
-static int enlist(struct undo *undo, struct member *member, const char *backup,
-		  struct vcs_error *err)
+static int select_git_dir(struct undo *undo, struct git_dir *git_dir, const char *backup,
+			  struct vcs_error *err)
 {
-	bool is_top = member == repo_set_top(&undo->repos);
+	bool is_top = git_dir == repo_set_top(&undo->repos);
 	int rc;
 
 	if (!is_top && !has_entry(backup, "", "config"))
 		return 0;
-	rc = member_enlist(member, err);
+	rc = git_dir_select(git_dir, err);
 	if (!rc && !undo->options->force)
-		rc = stragglers_check(member->repo, err);
+		rc = stragglers_check(git_dir->repo, err);
 	if (!rc && !undo->options->dry_run)
-		rc = swap_check_movable(&undo->repos, member, err);
+		rc = swap_check_movable(&undo->repos, git_dir, err);
 	if (!rc)
-		rc = settings_revert(&member->new_config, member->dir, member->repo->hash, backup,
-				     err);
+		rc = settings_revert(&git_dir->new_config, git_dir->path, git_dir->repo->hash,
+				     backup, err);
 	if (!rc)
-		rc = find_extra_parts(undo, member, backup, err);
-	return rc || is_top ? rc : string_list_add(&undo->report->submodules, member->name, err);
+		rc = find_extra_dirs(undo, git_dir, backup, err);
+	return rc || is_top ? rc : string_list_add(&undo->report->submodules, git_dir->name, err);
 }
 
 /*
  * The backup is checked with what it will borrow once it is back. Its own list may be out of date:
  * the repository may have moved, and 0.1.0 pointed it at the live store of a sibling.
  */
-static int renew_alternates(struct undo *undo, struct member *member, const char *backup,
+static int renew_alternates(struct undo *undo, struct git_dir *git_dir, const char *backup,
 			    struct vcs_error *err)
 {
 	struct buffer wanted = { 0 }, present = { 0 };
 	struct path original, path;
 	int rc = path_join(&original, backup, KEPT_ALTERNATES, err);
 
-	if (rc || !member->enlisted || !path_exists(original.text))
+	if (rc || !git_dir->selected || !path_exists(original.text))
 		return rc;
 	rc = path_join(&path, backup, ALTERNATES, err);
 	if (!rc)
-		rc = borrowed_restate(&wanted, &undo->repos, member, original.text, err);
+		rc = alternates_for_backup(&wanted, &undo->repos, git_dir, original.text, err);
 	if (!rc && (file_read(&present, path.text, NULL) ||
 		    !span_equal(buffer_span(&wanted), buffer_span(&present)))) {
 		undo->unchecked = undo->options->dry_run;
@@ -168,30 +168,31 @@ static int renew_alternates(struct undo *undo, struct member *member, const char
 	return rc;
 }
 
-static int check(struct undo *undo, struct member *member, const char *backup,
+static int check(struct undo *undo, struct git_dir *git_dir, const char *backup,
 		 struct vcs_error *err)
 {
-	if (!member->enlisted || undo->unchecked)
+	if (!git_dir->selected || undo->unchecked)
 		return 0;
-	return backup_check(undo->report, backup, member->repo, undo->options, err);
+	return backup_check(undo->report, backup, git_dir->repo, undo->options, err);
 }
 
-typedef int member_step(struct undo *undo, struct member *member, const char *backup,
-			struct vcs_error *err);
+typedef int git_dir_step(struct undo *undo, struct git_dir *git_dir, const char *backup,
+			 struct vcs_error *err);
 
 static int prepare(struct undo *undo, struct vcs_error *err)
 {
-	static member_step *const phases[] = { enlist, renew_alternates, check };
+	static git_dir_step *const phases[] = { select_git_dir, renew_alternates, check };
 	int rc = 0;
 
 	for (size_t phase = 0; phase < ARRAY_SIZE(phases); phase++) {
 		for (size_t i = 0; !rc && i < undo->repos.count; i++) {
-			struct member *member = &undo->repos.members[i];
+			struct git_dir *git_dir = &undo->repos.git_dirs[i];
 			struct path backup;
 
-			rc = member_mirror(&backup, &undo->repos, member, undo->backup.text, err);
+			rc = git_dir_path_in(&backup, &undo->repos, git_dir, undo->backup.text,
+					     err);
 			if (!rc)
-				rc = phases[phase](undo, member, backup.text, err);
+				rc = phases[phase](undo, git_dir, backup.text, err);
 		}
 	}
 	return rc;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/newfile.h"
+#include "lib/small_file.h"
 #include "objects/repo/hashed_files.h"
 
 /* Far more than share the seven or more digits that git writes. */
@@ -13,14 +13,14 @@ struct id_mention {
 	struct vcs_oid id;
 };
 
-struct scanner {
+struct id_file_scanner {
 	struct id_file *file;
 	struct convert_report *report;
 	const struct vcs_repo *repo;
 	struct odb_reader reader;
 };
 
-typedef int line_scanner(struct scanner *scanner, struct span line, struct vcs_error *err);
+typedef int line_scanner(struct id_file_scanner *scanner, struct span line, struct vcs_error *err);
 
 static bool take_word(struct span *out, struct span *in)
 {
@@ -44,7 +44,7 @@ static int add_mention(struct id_file *file, struct span written, const struct v
 }
 
 /* An id opens each line; FETCH_HEAD has more after it. */
-static int scan_pseudoref(struct scanner *scanner, struct span line, struct vcs_error *err)
+static int scan_pseudoref(struct id_file_scanner *scanner, struct span line, struct vcs_error *err)
 {
 	struct vcs_oid id;
 	struct span word;
@@ -55,7 +55,7 @@ static int scan_pseudoref(struct scanner *scanner, struct span line, struct vcs_
 }
 
 /* A commit and its parents. */
-static int scan_graft(struct scanner *scanner, struct span line, struct vcs_error *err)
+static int scan_graft(struct id_file_scanner *scanner, struct span line, struct vcs_error *err)
 {
 	struct vcs_oid id;
 	struct span word;
@@ -85,7 +85,7 @@ static int find_commits(struct oid_list *found, struct odb_reader *reader,
 }
 
 /* "pick 1a2b3c4 Subject". The id is written back in full, so that it cannot become ambiguous. */
-static int scan_command(struct scanner *scanner, struct span line, struct vcs_error *err)
+static int scan_command(struct id_file_scanner *scanner, struct span line, struct vcs_error *err)
 {
 	struct oid_list found = { 0 };
 	struct span command, word;
@@ -119,7 +119,7 @@ int id_file_read(struct id_file *out, struct convert_report *report, struct root
 		 const char *name, struct vcs_error *err)
 {
 	const struct vcs_repo *repo = roots->job->input.source;
-	struct scanner scanner = { out, report, repo, { .odb = repo->odb } };
+	struct id_file_scanner scanner = { out, report, repo, { .odb = repo->odb } };
 	line_scanner *scan = choose_scanner(name);
 	struct span text, line;
 	struct path path;
@@ -137,36 +137,24 @@ int id_file_read(struct id_file *out, struct convert_report *report, struct root
 	return rc;
 }
 
-static void translate(struct buffer *out, const struct id_file *file, const struct job *job)
+int id_file_write(const struct id_file *file, const struct job *job, const char *dir,
+		  struct vcs_error *err)
 {
 	struct span rest = buffer_span(&file->text);
+	struct buffer text = { 0 };
+	int rc;
 
 	for (size_t i = 0; i < file->count; i++) {
 		const struct id_mention *mention = &file->mentions[i];
 		size_t before = (size_t)(mention->written.data - rest.data);
 		struct vcs_oid id = find_id_or_pad(job, &mention->id);
 
-		buffer_append(out, rest.data, before);
-		buffer_append_string(out, oid_hex(&id, job->input.options->hash).text);
+		buffer_append(&text, rest.data, before);
+		buffer_append_string(&text, oid_hex(&id, job->input.options->hash).text);
 		cursor_skip(&rest, before + mention->written.size);
 	}
-	buffer_append_span(out, rest);
-}
-
-int id_file_write(const struct id_file *file, const struct job *job, const char *dir,
-		  struct vcs_error *err)
-{
-	struct buffer text = { 0 };
-	struct path path;
-	int rc = path_join(&path, dir, file->name, err);
-
-	translate(&text, file, job);
-	if (!rc)
-		rc = buffer_check(&text, err);
-	if (!rc)
-		rc = dir_create_parent(path.text, err);
-	if (!rc)
-		rc = file_replace(path.text, buffer_span(&text), err);
+	buffer_append_span(&text, rest);
+	rc = file_put_buffer(dir, file->name, &text, err);
 	buffer_release(&text);
 	return rc;
 }

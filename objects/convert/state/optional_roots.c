@@ -75,9 +75,9 @@ void roots_release(struct roots *roots)
 struct vcs_oid find_id_or_pad(const struct job *job, const struct vcs_oid *id)
 {
 	const struct vcs_hash *to = job->input.options->hash;
-	struct vcs_oid name;
+	struct vcs_oid new_id;
 
-	if (oid_is_zero(id) || !pipeline_new_or_known_id(&name, job->pipeline, id))
+	if (oid_is_zero(id) || !pipeline_new_or_known_id(&new_id, job->pipeline, id))
 		return oid_padded(id, to);
-	return name;
+	return new_id;
 }

@@ -1,7 +1,7 @@
 #ifndef OBJECTS_CONVERT_STATE_OPTIONAL_ROOTS_H
 #define OBJECTS_CONVERT_STATE_OPTIONAL_ROOTS_H
 
-/* Ids that merely remember an object, as those of a reflog do, and whose object may be gone. */
+/* Roots whose objects may be gone, such as those of a reflog. */
 
 #include "objects/convert/job.h"
 
@@ -28,7 +28,7 @@ MUST_CHECK int roots_finish(struct roots *roots, struct vcs_error *err);
 bool roots_only_optional_are_damaged(const struct roots *roots, const struct job *job);
 void roots_release(struct roots *roots);
 
-/* After the job has run: the new name of @id, or @id padded if its object is gone. */
+/* After the job has run: the new id of @id, or @id padded if its object is gone. */
 struct vcs_oid find_id_or_pad(const struct job *job, const struct vcs_oid *id);
 
 #endif

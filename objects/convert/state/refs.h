@@ -9,8 +9,7 @@
 /* Zero-initialise. */
 struct state_refs {
 	struct ref_store store;
-	struct ref_list
-		pseudorefs; /* those of a reftable, set apart since their objects may be gone */
+	struct ref_list pseudorefs; /* of a reftable; set apart, since their objects may be gone */
 	bool is_common;
 };
 

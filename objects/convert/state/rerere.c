@@ -49,9 +49,9 @@ static struct vcs_oid conflict_id(struct span preimage, size_t size, const struc
 	return id;
 }
 
-/* An attribute sets the size of markers. The old name shows whether a guess at it is right. */
-static bool rename_by_preimage(struct vcs_oid *out, const struct rerere *rerere,
-			       const struct vcs_oid *old_id)
+/* An attribute sets the size of markers. The old id shows whether a guess at it is right. */
+static bool rehash_preimage(struct vcs_oid *out, const struct rerere *rerere,
+			    const struct vcs_oid *old_id)
 {
 	const struct span preimage = buffer_span(&rerere->text);
 	size_t sizes[] = { DEFAULT_MARKER_SIZE, 1 };
@@ -78,22 +78,22 @@ static int read_old(struct rerere *rerere, const char *entry, const char *name, 
 	return rc ? rc : file_read(&rerere->text, path->text, err);
 }
 
-/* An entry whose name cannot be computed again is of no use to git, but is kept as it is. */
+/* An entry whose id cannot be computed again is of no use to git, but is kept as it is. */
 static int choose_new_dir(struct path *out, struct rerere *rerere, const char *entry,
 			  const struct string_list *names, struct vcs_error *err)
 {
 	const char *hex = strrchr(entry, '/') + 1;
 	struct vcs_oid old_id, new_id;
-	bool named = oid_parse(&old_id, span_of_string(hex), rerere->from), found = false;
+	bool is_id = oid_parse(&old_id, span_of_string(hex), rerere->from), found = false;
 	bool added = false;
 	struct path path;
 	int rc = 0;
 
-	for (size_t i = 0; !rc && named && !found && i < names->count; i++) {
+	for (size_t i = 0; !rc && is_id && !found && i < names->count; i++) {
 		if (!string_starts_with(names->items[i], "preimage"))
 			continue;
 		rc = read_old(rerere, entry, names->items[i], &path, err);
-		found = !rc && rename_by_preimage(&new_id, rerere, &old_id);
+		found = !rc && rehash_preimage(&new_id, rerere, &old_id);
 	}
 	if (!found)
 		return rc ? rc : path_join(out, rerere->new_dir, entry, err);
@@ -191,7 +191,7 @@ int rerere_write(const struct job *job, const struct string_list *prefixes, cons
 				 .from = job->input.source->hash,
 				 .to = job->input.options->hash };
 	struct string_list entries = { 0 };
-	int rc = layout_resolutions(&entries, rerere.old_dir, err);
+	int rc = hashed_files_list_rerere(&entries, rerere.old_dir, err);
 
 	for (size_t i = 0; !rc && i < entries.count; i++)
 		rc = copy_entry(&rerere, entries.items[i], err);

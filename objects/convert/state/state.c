@@ -25,12 +25,13 @@ struct state {
 	struct id_file *files; /* one for each name */
 };
 
-static int list_parts(struct state *state, const char *common_dir, struct vcs_error *err)
+static int list_files(struct state *state, const char *common_dir, struct vcs_error *err)
 {
 	int rc = work_tree_prefixes(&state->prefixes, common_dir, err);
 
 	for (size_t i = 0; !rc && i < state->prefixes.count; i++)
-		rc = layout_id_files(&state->file_names, common_dir, state->prefixes.items[i], err);
+		rc = hashed_files_list_text(&state->file_names, common_dir,
+					    state->prefixes.items[i], err);
 	if (rc)
 		return rc;
 	state->work_trees = array_new(state->prefixes.count, sizeof(*state->work_trees));
@@ -58,7 +59,7 @@ int state_read(struct state **out, struct convert_report *report, struct job *jo
 	if (!state)
 		return error_no_memory(err);
 	state->roots.job = job;
-	rc = list_parts(state, job->input.source->common_dir, err);
+	rc = list_files(state, job->input.source->common_dir, err);
 	for (size_t i = 0; !rc && i < state->prefixes.count; i++)
 		rc = read_work_tree(&state->work_trees[i], report, &state->roots,
 				    state->prefixes.items[i], err);

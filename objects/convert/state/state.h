@@ -30,12 +30,4 @@ MUST_CHECK int state_write(struct state *state, const struct job *job, const cha
 			   struct vcs_error *err);
 void state_free(struct state *state);
 
-/*
- * Appends the files and directories, relative to @common_dir, that make up its state now, and the
- * caches of ids that a conversion drops. None lies inside another, and none is "objects", "vcs",
- * "config" or a work tree's own directory. It opens no repository, so any format will do.
- */
-MUST_CHECK int state_list_paths(struct string_list *out, const char *common_dir,
-				struct vcs_error *err);
-
 #endif

@@ -1,9 +1,10 @@
 /* Tells stragglers by the length of their ids, or by the hash that their header names. */
 
 #include "objects/convert/stragglers/find.h"
-#include "objects/convert/inplace/parts.h"
-#include "objects/convert/inplace/writers.h"
+#include "objects/convert/stragglers/rewrite.h"
+#include "objects/repo/format.h"
 #include "objects/repo/hashed_files.h"
+#include "objects/repo/idle.h"
 #include "objects/repo/index/index.h"
 #include "objects/repo/refs/reftable/table.h"
 #include "objects/repo/work_trees.h"
@@ -66,7 +67,7 @@ static int try_index(const char *path, const struct vcs_hash *hash)
 	return rc;
 }
 
-/* A file that cannot be read is none. That is damage, for others to report. */
+/* An unreadable file is no straggler but damage, which fsck reports. */
 static int is_straggler(bool *out, enum straggler_kind kind, const char *path,
 			const struct vcs_hash *own, const struct vcs_hash *old,
 			struct vcs_error *err)
@@ -96,62 +97,55 @@ static int add(struct stragglers *found, enum straggler_kind kind, const char *p
 	return string_list_add(&found->paths[kind], path, err);
 }
 
-static int find_in_parts(struct stragglers *found, const struct vcs_repo *repo,
+static int find_in_files(struct stragglers *found, const struct vcs_repo *repo,
 			 struct vcs_error *err)
 {
-	struct string_list parts = { 0 };
-	int rc = parts_list(&parts, repo->common_dir, err);
+	struct string_list files = { 0 };
+	int rc = hashed_files_list(&files, repo->common_dir, err);
 
 	if (!rc)
-		rc = paths_add_descendants(&parts, repo->common_dir, err);
-	for (size_t i = 0; !rc && i < parts.count; i++) {
-		enum straggler_kind kind = kind_by_name(parts.items[i], found->hash);
+		rc = paths_add_descendants(&files, repo->common_dir, err);
+	for (size_t i = 0; !rc && i < files.count; i++) {
+		enum straggler_kind kind = kind_by_name(files.items[i], found->hash);
 		bool is_one = kind == STRAGGLER_OBJECTS;
 		struct path path;
 
-		if (string_ends_with(parts.items[i], ".lock"))
-			rc = string_list_add(&found->locks, parts.items[i], err);
+		if (string_ends_with(files.items[i], ".lock"))
+			rc = string_list_add(&found->locks, files.items[i], err);
 		if (kind == NO_STRAGGLER)
 			continue;
-		rc = path_join(&path, repo->common_dir, parts.items[i], err);
+		rc = path_join(&path, repo->common_dir, files.items[i], err);
 		if (!rc && !is_one)
 			rc = is_straggler(&is_one, kind, path.text, repo->hash, found->hash, err);
 		if (!rc && is_one)
-			rc = add(found, kind, parts.items[i], err);
+			rc = add(found, kind, files.items[i], err);
 	}
-	string_list_release(&parts);
+	string_list_release(&files);
 	return rc;
 }
 
-static int look_into_quarantine(struct stragglers *found, const char *objects_dir, const char *name,
+static int look_into_quarantine(struct stragglers *found, const char *common_dir, const char *name,
 				struct vcs_error *err)
 {
 	struct string_list paths = { 0 };
 	bool is_one = false;
-	struct path path;
 	int rc = string_list_add(&paths, name, err);
 
 	if (!rc)
-		rc = paths_add_descendants(&paths, objects_dir, err);
+		rc = paths_add_descendants(&paths, common_dir, err);
 	for (size_t i = 1; !rc && !is_one && i < paths.count; i++)
 		is_one = is_named_by_id(paths.items[i] + strlen(name) + 1, found->hash);
 	string_list_release(&paths);
-	if (!rc)
-		rc = path_join(&path, "objects", name, err);
-	return rc || !is_one ? rc : add(found, STRAGGLER_OBJECTS, path.text, err);
+	return is_one ? add(found, STRAGGLER_OBJECTS, name, err) : rc;
 }
 
 static int find_quarantines(struct stragglers *found, const char *common_dir, struct vcs_error *err)
 {
 	struct string_list names = { 0 };
-	struct path dir;
-	int rc = path_join(&dir, common_dir, "objects", err);
+	int rc = dir_add_entries(&names, common_dir, "objects", is_quarantine, err);
 
-	if (!rc)
-		rc = dir_list_optional(&names, dir.text, err);
 	for (size_t i = 0; !rc && i < names.count; i++)
-		if (is_quarantine(names.items[i]))
-			rc = look_into_quarantine(found, dir.text, names.items[i], err);
+		rc = look_into_quarantine(found, common_dir, names.items[i], err);
 	string_list_release(&names);
 	return rc;
 }
@@ -163,7 +157,7 @@ static int was_converted(bool *out, const struct stragglers *found, const struct
 	struct map_set *maps = NULL;
 	int fault = map_set_open(&maps, repo->common_dir, repo->hash, NULL);
 
-	*out = found->formers.count || (!fault && map_set_find(maps, found->hash));
+	*out = found->backups.count || (!fault && map_set_find(maps, found->hash));
 	map_set_free(maps);
 	return fault == VCS_ENOMEM ? error_no_memory(err) : 0;
 }
@@ -174,23 +168,23 @@ int stragglers_find(struct stragglers *out, const struct vcs_repo *repo, struct 
 	struct path pending;
 	int rc = path_join(&pending, repo->common_dir, PENDING_DIR, err);
 
-	/* git knows these two, and vcs notices a swap before it writes. */
+	/* Only git leaves stragglers, and it writes only these two hashes. */
 	out->hash =
 		repo->hash->digest_size == hash_sha1()->digest_size ? hash_sha256() : hash_sha1();
 	out->pending = !rc && path_exists(pending.text);
 	if (!rc)
-		rc = list_formers(&out->formers, repo->common_dir, out->hash, err);
+		rc = list_backups(&out->backups, repo->common_dir, out->hash, err);
 	if (!rc)
 		rc = was_converted(&converted, out, repo, err);
 	if (rc || !(converted || out->pending))
 		return rc;
-	rc = find_in_parts(out, repo, err);
+	rc = find_in_files(out, repo, err);
 	return rc ? rc : find_quarantines(out, repo->common_dir, err);
 }
 
 void stragglers_release(struct stragglers *found)
 {
-	string_list_release(&found->formers);
+	string_list_release(&found->backups);
 	string_list_release(&found->locks);
 	for (size_t kind = 0; kind < STRAGGLER_KINDS; kind++)
 		string_list_release(&found->paths[kind]);
@@ -214,4 +208,53 @@ int stragglers_check(const struct vcs_repo *repo, struct vcs_error *err)
 			repo->hash->name);
 	stragglers_release(&found);
 	return rc;
+}
+
+/* @top is the repository that holds @folder, and @below leads from it to ours. */
+static int search_folder(struct string_list *out, const char *top, const char *folder,
+			 const char *below, const struct vcs_hash *hash, struct vcs_error *err)
+{
+	struct string_list numbered = { 0 };
+	int rc = dir_add_numbered(&numbered, top, folder, err);
+
+	for (size_t i = 0; !rc && i < numbered.count; i++) {
+		struct repo_format format;
+		struct path kept;
+		int fault;
+
+		rc = path_format(&kept, err, "%s/%s%s", top, numbered.items[i], below);
+		if (rc || !path_is_directory(kept.text))
+			continue;
+		fault = repo_format_read(&format, kept.text, kept.text, NULL);
+		if (fault == VCS_ENOMEM)
+			rc = error_no_memory(err);
+		else if (!fault && format.hash == hash)
+			rc = string_list_add(out, kept.text, err);
+	}
+	string_list_release(&numbered);
+	return rc;
+}
+
+/* @below points into @common_dir, at the end of the repository to search. */
+static int search_top(struct string_list *out, const char *common_dir, const char *below,
+		      const struct vcs_hash *hash, struct vcs_error *err)
+{
+	struct path top;
+	int rc = path_format(&top, err, "%.*s", (int)(below - common_dir), common_dir);
+
+	if (!rc)
+		rc = search_folder(out, top.text, BACKUPS_DIR, below, hash, err);
+	return rc ? rc : search_folder(out, top.text, DISCARDED_DIR, below, hash, err);
+}
+
+int list_backups(struct string_list *out, const char *common_dir, const struct vcs_hash *hash,
+		 struct vcs_error *err)
+{
+	int rc = search_folder(out, common_dir, STRAGGLERS_DIR, "", hash, err);
+
+	/* A submodule's are kept in the superproject that it was converted with. */
+	for (const char *at = common_dir; !rc && *at; at++)
+		if (string_starts_with(at, "/modules/") || string_starts_with(at, "/worktrees/"))
+			rc = search_top(out, common_dir, at, hash, err);
+	return rc ? rc : search_top(out, common_dir, strchr(common_dir, '\0'), hash, err);
 }

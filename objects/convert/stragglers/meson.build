@@ -1,1 +1,1 @@
-core_sources += files('find.c', 'former.c', 'pending.c', 'rewrite.c', 'take_in.c')
+core_sources += files('find.c', 'pending.c', 'rewrite.c', 'take_in.c')

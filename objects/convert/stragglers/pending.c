@@ -1,12 +1,11 @@
-/* The repository under the old hash that stragglers are moved or copied to. */
+#include "objects/convert/stragglers/pending.h"
 
 #include <stdlib.h>
 
 #include "lib/newfile.h"
 #include "lib/owner.h"
-#include "objects/convert/inplace/writers.h"
-#include "objects/convert/stragglers/find.h"
 #include "objects/repo/create.h"
+#include "objects/repo/idle.h"
 
 /* In it, for all but objects: a file with ids of both hashes would break it. */
 #define FILES_DIR "files"
@@ -40,7 +39,7 @@ static int put_file(const char *path, struct span contents, struct vcs_error *er
 }
 
 /* A quarantine is only borrowed from, since its push was never accepted. */
-static int write_alternates(const char *dir, const struct string_list *formers,
+static int write_alternates(const char *dir, const struct string_list *backups,
 			    struct vcs_error *err)
 {
 	struct string_list names = { 0 };
@@ -53,8 +52,8 @@ static int write_alternates(const char *dir, const struct string_list *formers,
 	for (size_t i = 0; !rc && i < names.count; i++)
 		if (is_quarantine(names.items[i]))
 			buffer_printf(&text, "%s\n", names.items[i]);
-	for (size_t i = formers->count; i--;)
-		buffer_printf(&text, "%s/objects\n", formers->items[i]);
+	for (size_t i = backups->count; i--;)
+		buffer_printf(&text, "%s/objects\n", backups->items[i]);
 	if (!rc)
 		rc = buffer_check(&text, err);
 	if (!rc)
@@ -83,7 +82,7 @@ int pending_fill(struct path *out, const struct vcs_repo *repo, const struct str
 		rc = path_join(&files, out->text, FILES_DIR, err);
 	if (!rc)
 		rc = move_all(files.text, repo->common_dir, &found->paths[STRAGGLER_CACHE], err);
-	return rc ? rc : write_alternates(out->text, &found->formers, err);
+	return rc ? rc : write_alternates(out->text, &found->backups, err);
 }
 
 int pending_keep(const char *pending, const char *name, struct span contents, struct vcs_error *err)

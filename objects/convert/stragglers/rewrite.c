@@ -1,6 +1,5 @@
-/* Replaces the old ids in a file that may also hold new ones, and keeps all else. */
+#include "objects/convert/stragglers/rewrite.h"
 
-#include "objects/convert/stragglers/find.h"
 #include "objects/repo/refs/reftable/merge.h"
 #include "objects/repo/refs/reftable/writer.h"
 #include "objects/repo/work_trees.h"
@@ -29,10 +28,10 @@ bool text_has_ids(struct span text, const struct vcs_hash *hash)
 	return false;
 }
 
-static int rename_id(struct vcs_oid *id, const struct id_rewriter *rewriter, struct span ref,
-		     struct vcs_error *err)
+static int translate_id(struct vcs_oid *id, const struct id_rewriter *rewriter, struct span ref,
+			struct vcs_error *err)
 {
-	return oid_is_zero(id) ? 0 : rewriter->rename(id, rewriter->context, ref, err);
+	return oid_is_zero(id) ? 0 : rewriter->translate(id, rewriter->context, ref, err);
 }
 
 /* The ref that an id in the file @name is the value of; @rest follows the id on its line. */
@@ -53,7 +52,7 @@ static int rewrite_line(struct buffer *out, struct span line, const char *name,
 	if (cursor_skip_prefix(&line, "^"))
 		buffer_append_byte(out, '^');
 	while (!rc && take_id(&id, &line, rewriter->from)) {
-		rc = rename_id(&id, rewriter, holder(name, line), err);
+		rc = translate_id(&id, rewriter, holder(name, line), err);
 		buffer_append_string(out, oid_hex(&id, rewriter->to).text);
 		if (cursor_skip_prefix(&line, " "))
 			buffer_append_byte(out, ' ');
@@ -103,7 +102,7 @@ static int copy_record(struct reftable_writer *writer, struct table_copy *copy,
 		struct vcs_oid id = oid_from_raw(record.value.data, rewriter->from);
 
 		cursor_skip(&record.value, rewriter->from->digest_size);
-		rc = rename_id(&id, rewriter, is_ref && !i ? record.key : no_ref, err);
+		rc = translate_id(&id, rewriter, is_ref && !i ? record.key : no_ref, err);
 		buffer_append(&copy->value, id.bytes, rewriter->to->digest_size);
 	}
 	buffer_append_span(&copy->value, record.value);

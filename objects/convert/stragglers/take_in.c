@@ -8,10 +8,11 @@
 
 #include "lib/newfile.h"
 #include "objects/convert/fresh.h"
-#include "objects/convert/inplace/writers.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/state/index.h"
-#include "objects/convert/stragglers/find.h"
+#include "objects/convert/stragglers/pending.h"
+#include "objects/convert/stragglers/rewrite.h"
+#include "objects/repo/idle.h"
 #include "objects/repo/modules.h"
 #include "objects/repo/refs/packed.h"
 #include "objects/repo/refs/update.h"
@@ -21,7 +22,7 @@
 /* Leads from PENDING_DIR back to the repository. */
 #define UP_FROM_PENDING "../../../"
 
-struct mending {
+struct take_in {
 	struct convert_report *report;
 	struct vcs_repo *repo;
 	struct convert_options options;
@@ -29,7 +30,7 @@ struct mending {
 
 	struct path pending;
 	struct vcs_repo *source; /* in @pending */
-	struct vcs_repo *former; /* the newest */
+	struct vcs_repo *backup; /* the newest */
 	struct job job;
 	struct roots roots;
 	struct oid_list fresh;
@@ -41,7 +42,7 @@ struct mending {
 };
 
 /* The commits of a submodule are in its table, or after an undo in what it has kept. */
-static int list_submodules(struct mending *self, struct vcs_error *err)
+static int list_submodules(struct take_in *self, struct vcs_error *err)
 {
 	struct string_list *out = &self->options.submodules, modules = { 0 };
 	int rc = string_list_add(out, self->repo->common_dir, err);
@@ -49,14 +50,14 @@ static int list_submodules(struct mending *self, struct vcs_error *err)
 	if (!rc)
 		rc = modules_list(&modules, self->repo->common_dir, err);
 	for (size_t i = 0; !rc && i < modules.count; i++)
-		rc = list_formers(out, modules.items[i], self->found.hash, err);
+		rc = list_backups(out, modules.items[i], self->found.hash, err);
 	string_list_release(&modules);
 	return rc;
 }
 
-static int open_source(struct mending *self, struct vcs_error *err)
+static int open_source(struct take_in *self, struct vcs_error *err)
 {
-	const struct string_list *formers = &self->found.formers;
+	const struct string_list *backups = &self->found.backups;
 	const struct map_set *maps;
 	int rc = repo_open(&self->source, self->pending.text, err);
 
@@ -70,12 +71,12 @@ static int open_source(struct mending *self, struct vcs_error *err)
 		return rc;
 	self->job.given.target_table = map_set_find(maps, self->found.hash);
 	rc = job_begin(&self->job, self->source, &self->options, err);
-	if (rc || !formers->count)
+	if (rc || !backups->count)
 		return rc;
 	/* After an undo, the table is in what was replaced. */
-	rc = repo_open(&self->former, formers->items[formers->count - 1], err);
+	rc = repo_open(&self->backup, backups->items[backups->count - 1], err);
 	if (!rc)
-		rc = repo_maps(&maps, self->former, err);
+		rc = repo_maps(&maps, self->backup, err);
 	if (!rc)
 		rc = map_set_check_sums(maps, err);
 	if (!rc)
@@ -85,7 +86,7 @@ static int open_source(struct mending *self, struct vcs_error *err)
 
 static int add_root(struct vcs_oid *id, void *context, struct span ref, struct vcs_error *err)
 {
-	struct mending *self = context;
+	struct take_in *self = context;
 	int rc = 0;
 
 	if (!strcmp(self->path, "shallow"))
@@ -97,7 +98,7 @@ static int add_root(struct vcs_oid *id, void *context, struct span ref, struct v
 	return job_add_root(&self->job, (struct pipeline_root){ *id, .label = self->path }, err);
 }
 
-static int rekey_notes(struct vcs_oid *id, const struct mending *self, struct span name,
+static int rekey_notes(struct vcs_oid *id, const struct take_in *self, struct span name,
 		       struct vcs_error *err)
 {
 	struct ref ref = { .name = string_from_span(name), .id = *id };
@@ -113,7 +114,7 @@ static int rekey_notes(struct vcs_oid *id, const struct mending *self, struct sp
 }
 
 /* git could not read packed-refs, so it checked no old value. */
-static int warn_if_hiding(const struct mending *self, const struct vcs_oid *id,
+static int warn_if_hiding(const struct take_in *self, const struct vcs_oid *id,
 			  struct vcs_error *err)
 {
 	struct ref packed = { 0 };
@@ -126,9 +127,9 @@ static int warn_if_hiding(const struct mending *self, const struct vcs_oid *id,
 			   oid_hex(&packed.id, self->repo->hash).text);
 }
 
-static int give_new_id(struct vcs_oid *id, void *context, struct span ref, struct vcs_error *err)
+static int find_new_id(struct vcs_oid *id, void *context, struct span ref, struct vcs_error *err)
 {
-	const struct mending *self = context;
+	const struct take_in *self = context;
 	int rc = 0;
 
 	if (!oid_set_contains(&self->roots.seen, id))
@@ -142,11 +143,11 @@ static int give_new_id(struct vcs_oid *id, void *context, struct span ref, struc
 	return rc || !span_is(ref, self->path) ? rc : warn_if_hiding(self, id, err);
 }
 
-/* Reads the file at hand, and passes its old ids through @rename. */
-static int rewrite_file(struct mending *self, enum straggler_kind kind, id_renamer *rename,
+/* Reads the file at hand, and passes its old ids through @translate. */
+static int rewrite_file(struct take_in *self, enum straggler_kind kind, id_translator *translate,
 			struct vcs_error *err)
 {
-	const struct id_rewriter rewriter = { self->found.hash, self->repo->hash, rename, self };
+	const struct id_rewriter rewriter = { self->found.hash, self->repo->hash, translate, self };
 	struct path path;
 	int rc = path_join(&path, self->repo->common_dir, self->path, err);
 
@@ -158,7 +159,7 @@ static int rewrite_file(struct mending *self, enum straggler_kind kind, id_renam
 			    err);
 }
 
-static int read_file(struct mending *self, enum straggler_kind kind, size_t number,
+static int read_file(struct take_in *self, enum straggler_kind kind, size_t number,
 		     struct vcs_error *err)
 {
 	struct path prefix;
@@ -171,7 +172,7 @@ static int read_file(struct mending *self, enum straggler_kind kind, size_t numb
 	return rc ? rc : state_index_read(&self->indexes[number], &self->roots, prefix.text, err);
 }
 
-static int replace_index(struct mending *self, struct index *index, const char *path,
+static int replace_index(struct take_in *self, struct index *index, const char *path,
 			 struct vcs_error *err)
 {
 	struct path dir;
@@ -188,7 +189,7 @@ static int replace_index(struct mending *self, struct index *index, const char *
 }
 
 /* git appends to a reflog under the lock of its ref, which may be packed and have no directory. */
-static int lock_ref_of_log(struct locks *locks, const struct mending *self, struct vcs_error *err)
+static int lock_ref_of_log(struct locks *locks, const struct take_in *self, struct vcs_error *err)
 {
 	const char *name = path_in_work_tree(self->path);
 	struct path ref, dir;
@@ -205,7 +206,7 @@ static int lock_ref_of_log(struct locks *locks, const struct mending *self, stru
 	return rc ? rc : locks_take(locks, ref.text, err);
 }
 
-static int replace_file(struct mending *self, enum straggler_kind kind, size_t number,
+static int replace_file(struct take_in *self, enum straggler_kind kind, size_t number,
 			struct vcs_error *err)
 {
 	struct locks locks = { .sharing = &self->repo->sharing, .wait_ms = LOCK_PATIENCE_MS };
@@ -218,7 +219,7 @@ static int replace_file(struct mending *self, enum straggler_kind kind, size_t n
 	if (!rc)
 		rc = locks_take(&locks, path.text, err);
 	if (!rc)
-		rc = rewrite_file(self, kind, give_new_id, err);
+		rc = rewrite_file(self, kind, find_new_id, err);
 	if (!rc)
 		rc = pending_keep(self->pending.text, self->path, buffer_span(&self->old_bytes),
 				  err);
@@ -229,10 +230,10 @@ static int replace_file(struct mending *self, enum straggler_kind kind, size_t n
 	return rc;
 }
 
-typedef int file_step(struct mending *self, enum straggler_kind kind, size_t number,
+typedef int file_step(struct take_in *self, enum straggler_kind kind, size_t number,
 		      struct vcs_error *err);
 
-static int for_each_file(struct mending *self, file_step *step, struct vcs_error *err)
+static int for_each_file(struct take_in *self, file_step *step, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -245,7 +246,7 @@ static int for_each_file(struct mending *self, file_step *step, struct vcs_error
 	return rc;
 }
 
-static int find_fresh(struct mending *self, struct vcs_error *err)
+static int find_fresh(struct take_in *self, struct vcs_error *err)
 {
 	struct oid_list stored = { 0 };
 	int rc;
@@ -266,10 +267,10 @@ static int find_fresh(struct mending *self, struct vcs_error *err)
 	return rc;
 }
 
-static int convert_objects(struct mending *self, struct vcs_error *err)
+static int convert_objects(struct take_in *self, struct vcs_error *err)
 {
 	const char *dir = self->repo->common_dir;
-	struct convert_report part = { 0 };
+	struct convert_report part = { .from = self->found.hash };
 	int rc = job_run(&self->job, &part, err);
 
 	if (rc == VCS_ECHOICE && part.unnamed.count)
@@ -284,17 +285,13 @@ static int convert_objects(struct mending *self, struct vcs_error *err)
 		if (!rc && self->job.given.target_table)
 			rc = pipeline_write_tables(self->job.pipeline, dir, err);
 	}
-	if (!rc && part.padded.count)
-		rc = report_warn(self->report, err, "%s: absent commits whose ids are padded: %zu",
-				 dir, part.padded.count);
-	for (size_t i = 0; !rc && i < part.left_out.count; i++)
-		rc = report_warn(self->report, err, "%s: the unreachable object %s is left out",
-				 dir, oid_hex(&part.left_out.items[i].id, self->found.hash).text);
+	if (!rc)
+		rc = report_warn_of_gaps(self->report, &part, dir, err);
 	convert_report_release(&part);
 	return rc;
 }
 
-static int rename_replace_ref(const struct mending *self, const struct ref *ref,
+static int rename_replace_ref(const struct take_in *self, const struct ref *ref,
 			      struct vcs_error *err)
 {
 	char *name = ref_new_name(ref->name, &self->job);
@@ -312,8 +309,8 @@ static int rename_replace_ref(const struct mending *self, const struct ref *ref,
 	return rc;
 }
 
-/* Those have an old id in their names too. */
-static int rename_replace_refs(const struct mending *self, struct vcs_error *err)
+/* A replace ref has an old id in its name too. */
+static int rename_replace_refs(const struct take_in *self, struct vcs_error *err)
 {
 	struct ref_list refs = { 0 };
 	int rc = refs_list(&refs, self->repo, err);
@@ -325,8 +322,8 @@ static int rename_replace_refs(const struct mending *self, struct vcs_error *err
 	return rc;
 }
 
-/* A killed run may have left some on files that it had finished, and they would stop git. */
-static int clear_abandoned_locks(const struct mending *self, struct vcs_error *err)
+/* A killed run may have left locks on files that it had finished, and they would stop git. */
+static int clear_abandoned_locks(const struct take_in *self, struct vcs_error *err)
 {
 	const char *common_dir = self->repo->common_dir;
 	struct string_list folders = { 0 };
@@ -350,11 +347,11 @@ static int clear_abandoned_locks(const struct mending *self, struct vcs_error *e
 	return rc;
 }
 
-static int mend(struct mending *self, struct vcs_error *err)
+static int take_in(struct take_in *self, struct vcs_error *err)
 {
 	const char *dir = self->repo->common_dir;
 	struct path kept;
-	int rc = writers_check_processes(dir, err);
+	int rc = idle_check_processes(dir, err);
 
 	if (!rc)
 		rc = clear_abandoned_locks(self, err);
@@ -384,7 +381,7 @@ static int mend(struct mending *self, struct vcs_error *err)
 int stragglers_take_in(struct convert_report *report, struct vcs_repo *repo,
 		       const struct convert_options *options, struct vcs_error *err)
 {
-	struct mending self = { .report = report, .repo = repo, .options = *options };
+	struct take_in self = { .report = report, .repo = repo, .options = *options };
 	int rc = stragglers_find(&self.found, repo, err);
 	bool any = self.found.count || self.found.pending;
 
@@ -393,7 +390,7 @@ int stragglers_take_in(struct convert_report *report, struct vcs_repo *repo,
 	for (size_t i = 0; !rc && any && i < options->submodules.count; i++)
 		rc = string_list_add(&self.options.submodules, options->submodules.items[i], err);
 	if (!rc && any)
-		rc = mend(&self, err);
+		rc = take_in(&self, err);
 	for (size_t i = 0; self.indexes && i < self.found.paths[STRAGGLER_INDEX].count; i++)
 		index_release(&self.indexes[i]);
 	free(self.indexes);
@@ -403,7 +400,7 @@ int stragglers_take_in(struct convert_report *report, struct vcs_repo *repo,
 	roots_release(&self.roots);
 	job_release(&self.job);
 	repo_free(self.source);
-	repo_free(self.former);
+	repo_free(self.backup);
 	string_list_release(&self.options.submodules);
 	stragglers_release(&self.found);
 	return rc;

@@ -4,7 +4,7 @@
 /* Shared prefixes let a small file spell out paths of quadratic size. This allows 16 KiB each. */
 #define MAX_PATH_EXPANSION 256
 
-struct parser {
+struct index_parser {
 	struct index *index;
 	struct span in;
 	struct span previous_path;
@@ -25,7 +25,7 @@ static bool take_stat(struct index_entry *entry, struct span *in)
 }
 
 /* The path is *@head, from the one before, and then *@tail. */
-static bool take_path(struct span *head, struct span *tail, struct parser *parser,
+static bool take_path(struct span *head, struct span *tail, struct index_parser *parser,
 		      size_t fixed_size)
 {
 	struct span *in = &parser->in;
@@ -42,7 +42,8 @@ static bool take_path(struct span *head, struct span *tail, struct parser *parse
 	return cursor_take_until(tail, in, '\0');
 }
 
-static int parse_entry(struct index_entry *entry, struct parser *parser, struct vcs_error *err)
+static int parse_entry(struct index_entry *entry, struct index_parser *parser,
+		       struct vcs_error *err)
 {
 	const struct vcs_hash *hash = parser->index->hash;
 	struct span *in = &parser->in, id, head, tail;
@@ -70,7 +71,7 @@ static int parse_entry(struct index_entry *entry, struct parser *parser, struct 
 	return index_keep_path(&entry->path, parser->index, head, tail, err);
 }
 
-static int parse_entries(struct parser *parser, uint32_t count, struct vcs_error *err)
+static int parse_entries(struct index_parser *parser, uint32_t count, struct vcs_error *err)
 {
 	struct index *index = parser->index;
 	size_t smallest_entry = ENTRY_STAT_WORDS * sizeof(uint32_t) + index->hash->digest_size;
@@ -113,9 +114,9 @@ int index_check_order(const struct index_entry *entries, size_t count, struct vc
 int index_parse(struct index *out, struct index_link *link, struct span file,
 		const struct vcs_hash *hash, struct vcs_error *err)
 {
-	struct parser parser = { .index = out,
-				 .in = file,
-				 .path_budget = (uint64_t)file.size * MAX_PATH_EXPANSION };
+	struct index_parser parser = { .index = out,
+				       .in = file,
+				       .path_budget = (uint64_t)file.size * MAX_PATH_EXPANSION };
 	uint32_t count;
 	int rc;
 

@@ -127,7 +127,7 @@ bool loose_ref_is_head(const char *path)
 	return cursor_take_oid(&id, &in, hash_sha1());
 }
 
-struct walk {
+struct loose_ref_walk {
 	const struct ref_listing *listing;
 	struct ref_list *out;
 	const char *root;
@@ -143,7 +143,8 @@ static bool is_litter(const char *name, int rc)
 	return rc == VCS_ECORRUPT && strrchr(name, '/')[1] == '.';
 }
 
-static int queue_directory(struct walk *walk, const char *name, bool is_link, struct vcs_error *err)
+static int queue_directory(struct loose_ref_walk *walk, const char *name, bool is_link,
+			   struct vcs_error *err)
 {
 	if (is_link && ++walk->directory_links > MAX_DIRECTORY_LINKS)
 		return error_set(err, VCS_ELIMIT, "%s/refs: symbolic links in it form a loop",
@@ -152,7 +153,7 @@ static int queue_directory(struct walk *walk, const char *name, bool is_link, st
 }
 
 /* Takes @name over. */
-static int visit_entry(struct walk *walk, char *name, struct vcs_error *err)
+static int visit_entry(struct loose_ref_walk *walk, char *name, struct vcs_error *err)
 {
 	struct ref ref = { .name = name };
 	struct vcs_error damage;
@@ -188,7 +189,7 @@ static int visit_entry(struct walk *walk, char *name, struct vcs_error *err)
 }
 
 /* What vanishes meanwhile was deleted or packed, and packed refs are read afterwards. */
-static int visit_directory(struct walk *walk, const char *dir, struct vcs_error *err)
+static int visit_directory(struct loose_ref_walk *walk, const char *dir, struct vcs_error *err)
 {
 	struct string_list entries = { 0 };
 	struct vcs_error damage;
@@ -210,7 +211,7 @@ static int visit_directory(struct walk *walk, const char *dir, struct vcs_error 
 	return rc;
 }
 
-static int walk_refs(struct walk *walk, const char *root, struct vcs_error *err)
+static int walk_refs(struct loose_ref_walk *walk, const char *root, struct vcs_error *err)
 {
 	int rc = string_list_add(&walk->pending, "refs", err);
 
@@ -229,10 +230,10 @@ int loose_refs_list(struct ref_list *out, const struct ref_listing *listing, str
 {
 	const struct vcs_repo *repo = listing->repo;
 	bool linked = repo_is_linked_worktree(repo);
-	struct walk shared = {
+	struct loose_ref_walk shared = {
 		.listing = listing, .out = out, .shared = true, .per_worktree = !linked
 	};
-	struct walk own = { .listing = listing, .out = out, .per_worktree = true };
+	struct loose_ref_walk own = { .listing = listing, .out = out, .per_worktree = true };
 	struct path dir;
 	int rc = walk_refs(&shared, refs_common_dir(repo), err);
 

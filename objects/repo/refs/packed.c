@@ -16,7 +16,7 @@ struct packed_file {
 	bool sorted;	     /* so its header says */
 };
 
-struct record {
+struct packed_record {
 	struct span name;
 	struct vcs_oid id;
 	struct vcs_oid peeled;
@@ -44,12 +44,12 @@ static int open_file(struct packed_file *file, const struct vcs_repo *repo, stru
 }
 
 /* Consumes at least a line, also if the record is malformed. */
-static bool take_record(struct record *out, struct span *in, const struct vcs_hash *hash)
+static bool take_record(struct packed_record *out, struct span *in, const struct vcs_hash *hash)
 {
 	struct span line;
 	bool valid;
 
-	*out = (struct record){ 0 };
+	*out = (struct packed_record){ 0 };
 	if (!cursor_take_until(&line, in, '\n')) {
 		cursor_skip(in, in->size);
 		return false;
@@ -91,7 +91,7 @@ static size_t line_at(struct line_counter *counter, const uint8_t *line_start)
 	return counter->passed + 1;
 }
 
-static int check_record(const struct record *record, const struct packed_file *file,
+static int check_record(const struct packed_record *record, const struct packed_file *file,
 			struct vcs_error *err)
 {
 	const char *fault = NULL;
@@ -124,7 +124,7 @@ static int compare_names(struct span a, struct span b)
 }
 
 /* Halves a sorted file, and goes through any other from the front. */
-static int find_record(struct record *out, const struct packed_file *file, struct span name,
+static int find_record(struct packed_record *out, const struct packed_file *file, struct span name,
 		       struct vcs_error *err)
 {
 	struct span candidates = file->records;
@@ -152,7 +152,7 @@ int packed_ref_read(struct ref *out, const struct vcs_repo *repo, const char *na
 		    struct vcs_error *err)
 {
 	struct packed_file file;
-	struct record record;
+	struct packed_record record;
 	int rc = open_file(&file, repo, err);
 
 	if (!rc)
@@ -175,7 +175,7 @@ static int list_records(struct ref_list *out, const struct packed_file *file,
 	while (!rc && in.size) {
 		const struct span start = in;
 		struct vcs_error damage;
-		struct record record;
+		struct packed_record record;
 		struct ref ref = { 0 };
 		int fault = take_record(&record, &in, file->hash) ?
 				    check_record(&record, file, &damage) :
