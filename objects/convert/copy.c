@@ -240,7 +240,7 @@ static int run(struct copy *copy, const char *source, const char *destination,
 		return error_set(err, VCS_EINVALID,
 				 "%s already uses %s; `git clone --mirror` copies it", source,
 				 options->hash->name);
-	/* Refs are read before objects are listed, so that nothing they name can be too new. */
+	/* Refs are read before objects are listed, so that nothing they point to can be too new. */
 	rc = refs_choose(&copy->refs, copy->report, copy->source, options, err);
 	if (!rc)
 		rc = job_begin(&copy->job, copy->source, options, err);

@@ -10,8 +10,8 @@
 /* Borrowed for the length of a conversion. Zero is the default for all but @hash. */
 struct convert_options {
 	const struct vcs_hash *hash;
-	bool pad_missing;		  /* name absent commits by padding their old ids */
-	struct string_list map_files;	  /* tables as text that name absent commits */
+	bool pad_missing;		  /* pad the old ids of absent commits */
+	struct string_list map_files;	  /* tables as text that translate absent commits */
 	const struct map_text *map_texts; /* those files, if they are read already */
 	struct string_list submodules;	  /* repositories that hold absent commits */
 	struct string_list refs;	  /* globs that choose refs; none chooses all */

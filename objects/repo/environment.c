@@ -47,7 +47,7 @@ int repo_locate_refs(struct vcs_repo *repo, const struct ref_storage *configured
 
 	if (rc)
 		return error_wrap(err, rc, REF_BACKEND);
-	/* It may be meant for this one, and a conversion would then take the wrong refs. */
+	/* The variable may be meant for this repository; ignoring it could give the wrong refs. */
 	if (!repo->discovered && (chosen.format != configured->format ||
 				  strcmp(chosen.dir.text, configured->dir.text) != 0))
 		return error_set(

@@ -1,7 +1,6 @@
 #include "objects/repo/foreign_alternates.h"
 
-#include <stdlib.h>
-
+#include "objects/repo/backups.h"
 #include "objects/repo/format.h"
 
 /* NULL unless @git_dir has a config that we understand. */
@@ -14,70 +13,39 @@ static int read_hash(const struct vcs_hash **out, const char *git_dir, struct vc
 	return rc == VCS_ENOMEM ? rc : 0;
 }
 
-struct alternates_search {
-	const struct vcs_hash *hash;
-	const char *git_dir;
-	struct path found; /* empty until then */
-};
-
-/* Looks for the newest in a @shelf of the repository that is the first @top bytes of the path. */
-static int search_shelf(struct alternates_search *search, int top, const char *shelf,
+/* A submodule's backups are kept in its superproject, so each directory above is tried too. */
+static int find_backups(struct string_list *out, const char *git_dir, const struct vcs_hash *hash,
 			struct vcs_error *err)
 {
-	struct string_list names = { 0 };
-	unsigned long newest = 0;
-	struct path dir, kept;
-	int rc = path_format(&dir, err, "%.*s/%s", top, search->git_dir, shelf);
+	static const char *const folders[] = { BACKUPS_DIR, DISCARDED_DIR };
 
-	if (!rc)
-		rc = dir_list(&names, dir.text, err);
-	for (size_t i = 0; !rc && i < names.count; i++) {
-		unsigned long number = strtoul(names.items[i], NULL, 10);
-		const struct vcs_hash *hash = NULL;
-
-		rc = path_format(&kept, err, "%s/%s%s", dir.text, names.items[i],
-				 search->git_dir + top);
-		if (!rc && number > newest)
-			rc = read_hash(&hash, kept.text, err);
-		if (hash == search->hash) {
-			search->found = kept;
-			newest = number;
-		}
-	}
-	string_list_release(&names);
-	return rc == VCS_ENOMEM ? rc : 0;
-}
-
-/* What a submodule was is kept in its superproject, so each directory above is tried too. */
-static int find_old_repository(struct alternates_search *search, struct vcs_error *err)
-{
-	static const char *const shelves[] = { "vcs/backups", "vcs/discarded" };
-	int rc = 0;
-
-	for (int top = (int)strlen(search->git_dir); top > 0; top--) {
-		if (search->git_dir[top] && search->git_dir[top] != '/')
+	for (const char *at = strchr(git_dir, '\0'); at > git_dir; at--) {
+		if (*at && *at != '/')
 			continue;
-		for (size_t i = 0; !rc && !search->found.text[0] && i < ARRAY_SIZE(shelves); i++)
-			rc = search_shelf(search, top, shelves[i], err);
+		for (size_t i = 0; !out->count && i < ARRAY_SIZE(folders); i++)
+			if (backups_find(out, git_dir, at, folders[i], hash, err) == VCS_ENOMEM)
+				return VCS_ENOMEM;
 	}
-	return rc;
+	return 0;
 }
 
 static int explain(struct odb *odb, size_t store, const char *git_dir, const struct vcs_hash *hash,
 		   struct vcs_error *err)
 {
-	struct alternates_search search = { .hash = odb_hash(odb), .git_dir = git_dir };
-	const char *own = search.hash->name;
+	struct string_list backups = { 0 };
+	const char *own = odb_hash(odb)->name;
 	struct buffer text = { 0 };
-	int rc = find_old_repository(&search, err);
+	int rc = find_backups(&backups, git_dir, odb_hash(odb), err);
 
-	if (rc)
+	if (rc) {
+		string_list_release(&backups);
 		return rc;
+	}
 	buffer_printf(&text, "the alternate %s uses %s, not %s. ", odb_store_path(odb, store),
 		      hash->name, own);
-	if (search.found.text[0])
+	if (backups.count)
 		buffer_printf(&text, "Its %s objects are in %s/objects; name that", own,
-			      search.found.text);
+			      backups.items[backups.count - 1]);
 	else
 		buffer_printf(&text,
 			      "`vcs convert --hash=%s %s DIR` gives its %s objects back; name "
@@ -86,6 +54,7 @@ static int explain(struct odb *odb, size_t store, const char *git_dir, const str
 	buffer_printf(&text, " instead in %s/info/alternates%s", odb_store_path(odb, 0),
 		      store > 1 ? ", or in the alternate that names it" : "");
 	buffer_append_string(&text, ". Then `git repack -a -d` copies what is borrowed");
+	string_list_release(&backups);
 	return odb_set_foreign(odb, store, buffer_detach(&text), err);
 }
 

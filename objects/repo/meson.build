@@ -1,4 +1,5 @@
 core_sources += files(
+  'backups.c',
   'create.c',
   'date.c',
   'environment.c',

@@ -99,7 +99,7 @@ int repo_check_unswapped(const struct vcs_repo *repo, struct vcs_error *err)
 	struct repo_format now;
 	int rc = repo_format_read(&now, repo->git_dir, repo->common_dir, err);
 
-	/* The guard of a swap is an extension that nobody knows. */
+	/* During a swap, the config is a guard that holds an unknown extension. */
 	if (rc == VCS_EUNSUPPORTED || (!rc && now.hash != repo->hash))
 		return error_set(
 			err, VCS_ECONFLICT,

@@ -1,7 +1,7 @@
 #ifndef OBJECTS_CONVERT_INPLACE_ADVICE_H
 #define OBJECTS_CONVERT_INPLACE_ADVICE_H
 
-/* What a conversion in place cannot mend, and so warns of. */
+/* What a conversion in place cannot fix, and so warns of. */
 
 #include "objects/convert/job.h"
 

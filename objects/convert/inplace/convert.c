@@ -14,8 +14,7 @@
 #include "objects/map/text.h"
 #include "objects/repo/locate.h"
 
-/* The conversion of one git directory. It is kept to the end, to translate the gitlinks of later
- * ones. */
+/* Converts one git directory. It is kept to the end, to translate the gitlinks of later ones. */
 struct in_place_task {
 	struct job job;
 	struct state *state;

@@ -2,7 +2,7 @@
 
 #include "objects/convert/stragglers/find.h"
 #include "objects/convert/stragglers/rewrite.h"
-#include "objects/repo/format.h"
+#include "objects/repo/backups.h"
 #include "objects/repo/hashed_files.h"
 #include "objects/repo/idle.h"
 #include "objects/repo/index/index.h"
@@ -210,51 +210,20 @@ int stragglers_check(const struct vcs_repo *repo, struct vcs_error *err)
 	return rc;
 }
 
-/* @top is the repository that holds @folder, and @below leads from it to ours. */
-static int search_folder(struct string_list *out, const char *top, const char *folder,
-			 const char *below, const struct vcs_hash *hash, struct vcs_error *err)
-{
-	struct string_list numbered = { 0 };
-	int rc = dir_add_numbered(&numbered, top, folder, err);
-
-	for (size_t i = 0; !rc && i < numbered.count; i++) {
-		struct repo_format format;
-		struct path kept;
-		int fault;
-
-		rc = path_format(&kept, err, "%s/%s%s", top, numbered.items[i], below);
-		if (rc || !path_is_directory(kept.text))
-			continue;
-		fault = repo_format_read(&format, kept.text, kept.text, NULL);
-		if (fault == VCS_ENOMEM)
-			rc = error_no_memory(err);
-		else if (!fault && format.hash == hash)
-			rc = string_list_add(out, kept.text, err);
-	}
-	string_list_release(&numbered);
-	return rc;
-}
-
-/* @below points into @common_dir, at the end of the repository to search. */
-static int search_top(struct string_list *out, const char *common_dir, const char *below,
-		      const struct vcs_hash *hash, struct vcs_error *err)
-{
-	struct path top;
-	int rc = path_format(&top, err, "%.*s", (int)(below - common_dir), common_dir);
-
-	if (!rc)
-		rc = search_folder(out, top.text, BACKUPS_DIR, below, hash, err);
-	return rc ? rc : search_folder(out, top.text, DISCARDED_DIR, below, hash, err);
-}
-
 int list_backups(struct string_list *out, const char *common_dir, const struct vcs_hash *hash,
 		 struct vcs_error *err)
 {
-	int rc = search_folder(out, common_dir, STRAGGLERS_DIR, "", hash, err);
+	const char *end = strchr(common_dir, '\0');
+	int rc = backups_find(out, common_dir, end, STRAGGLERS_DIR, hash, err);
 
 	/* A submodule's are kept in the superproject that it was converted with. */
-	for (const char *at = common_dir; !rc && *at; at++)
-		if (string_starts_with(at, "/modules/") || string_starts_with(at, "/worktrees/"))
-			rc = search_top(out, common_dir, at, hash, err);
-	return rc ? rc : search_top(out, common_dir, strchr(common_dir, '\0'), hash, err);
+	for (const char *at = common_dir; !rc && at <= end; at++) {
+		if (*at && !string_starts_with(at, "/modules/") &&
+		    !string_starts_with(at, "/worktrees/"))
+			continue;
+		rc = backups_find(out, common_dir, at, BACKUPS_DIR, hash, err);
+		if (!rc)
+			rc = backups_find(out, common_dir, at, DISCARDED_DIR, hash, err);
+	}
+	return rc;
 }

@@ -12,7 +12,7 @@
 #include "objects/repo/refs/name.h"
 
 #define SYMREF_PREFIX "ref:"
-/* git follows links to directories, and a few that form a cycle spell endless names. */
+/* git follows links to directories, and a cycle of them would give endless names. */
 #define MAX_DIRECTORY_LINKS 1000
 
 /* The start of a ref's file: FETCH_HEAD may be long, but only its first id counts. */

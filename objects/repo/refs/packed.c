@@ -123,7 +123,7 @@ static int compare_names(struct span a, struct span b)
 	return order ? order : (a.size > b.size) - (a.size < b.size);
 }
 
-/* Halves a sorted file, and goes through any other from the front. */
+/* A binary search if the file is sorted, and otherwise a linear one. */
 static int find_record(struct packed_record *out, const struct packed_file *file, struct span name,
 		       struct vcs_error *err)
 {
@@ -193,7 +193,7 @@ static int list_records(struct ref_list *out, const struct packed_file *file,
 	return rc;
 }
 
-/* Of a sorted list. Nobody can tell which of two ids for one name is meant. */
+/* The list is sorted. A name that appears with two ids is ambiguous. */
 static int drop_repeats(struct ref_list *refs, const struct packed_file *file,
 			const struct ref_listing *listing, struct vcs_error *err)
 {
@@ -228,7 +228,7 @@ static int put_in_order(struct ref_list *refs, const struct packed_file *file,
 
 	ref_list_sort(refs);
 	rc = drop_repeats(refs, file, listing, err);
-	/* A false claim misleads lookups, but the list is whole, so it is only worth a mention. */
+	/* A wrong "sorted" header misleads lookups, but this list is still complete. */
 	if (rc || !file->sorted || !listing->on_damage)
 		return rc;
 	error_write(&damage, VCS_ECORRUPT,
@@ -329,7 +329,7 @@ int packed_refs_amend(const struct vcs_repo *repo, const struct ref_list *change
 	struct buffer text = { 0 };
 	struct packed_file file;
 	int rc = open_file(&file, repo, err);
-	/* What the old file does not promise of its tags, the new one cannot either. */
+	/* The new header says that tags are peeled only if the old one did. */
 	bool peeled = !file.records.size || span_starts_with(file.mapping, PEELED_HEADER);
 
 	file_unmap(&file.mapping);
