@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#include "objects/pack/pack_writer.h"
+#include "objects/pack/emitter.h"
 
 struct entry {
 	uint64_t offset;
@@ -20,12 +20,11 @@ struct extract {
 	const struct pack *whole; /* its only pack so far */
 	struct codec codec;
 	struct buffer body;
-	struct buffer stream;
 
 	/* Of the pack being written, in the order of @whole. */
 	struct entry *entries;
 	uint32_t count;
-	struct pack_writer writer;
+	struct vcs_oid *ids;
 };
 
 static int keep_path(struct path *out, const char *pack_path, struct vcs_error *err)
@@ -67,70 +66,52 @@ static int find_entries(struct extract *self, const struct pack *old, struct vcs
 	return rc;
 }
 
-static int write_undeltified(struct extract *self, const struct vcs_oid *id, struct vcs_error *err)
+/* An entry is copied as it is, unless it is a delta whose base is not kept with it. */
+static int describe(void *context, UNUSED unsigned worker, uint32_t number, struct pack_item *item,
+		    struct vcs_error *err)
 {
-	enum vcs_object_type type;
-	int rc = odb_read(&self->body, &type, &self->reader, id, err);
-
-	buffer_clear(&self->stream);
-	if (!rc)
-		rc = codec_deflate(&self->stream, &self->codec, buffer_span(&self->body),
-				   COMPRESS_FAST, err);
-	if (!rc)
-		rc = pack_writer_begin_object(&self->writer, type, self->body.size, err);
-	return rc ? rc : pack_writer_append(&self->writer, buffer_span(&self->stream), err);
-}
-
-static int discard(UNUSED void *context, UNUSED struct span chunk, UNUSED struct vcs_error *err)
-{
-	return 0;
-}
-
-static int write_entry(struct extract *self, uint32_t number, const struct vcs_oid *id,
-		       struct vcs_error *err)
-{
+	struct extract *self = context;
 	const struct entry *base = NULL;
+	enum vcs_object_type type = 0;
 	struct pack_entry entry;
 	size_t size;
 	int rc = pack_entry_parse(&entry, self->whole, self->entries[number].offset, err);
 
-	if (!rc && entry.kind == PACK_OFS_DELTA)
-		base = bsearch(&(struct entry){ .offset = entry.base_offset }, self->entries,
-			       number, sizeof(*base), by_offset);
-	if (!rc && !base && pack_entry_is_delta(&entry))
-		return write_undeltified(self, id, err);
-	if (!rc)
-		rc = pack_entry_stream(&size, &self->codec, self->whole, &entry, discard, NULL,
-				       err);
 	if (rc)
 		return rc;
-	rc = base ? pack_writer_begin_delta(&self->writer, (uint32_t)(base - self->entries),
-					    entry.size, err) :
-		    pack_writer_begin_object(&self->writer, (enum vcs_object_type)entry.kind,
-					     entry.size, err);
-	return rc ? rc :
-		    pack_writer_append(
-			    &self->writer,
-			    span_of(pack_bytes_from(self->whole, entry.data_offset).data, size),
-			    err);
+	if (entry.kind == PACK_OFS_DELTA)
+		base = bsearch(&(struct entry){ .offset = entry.base_offset }, self->entries,
+			       number, sizeof(*base), by_offset);
+	if (!base && pack_entry_is_delta(&entry)) {
+		rc = odb_read(&self->body, &type, &self->reader, &self->ids[number], err);
+		*item = (struct pack_item){ type, .level = COMPRESS_FAST,
+					    .data = buffer_span(&self->body) };
+		return rc;
+	}
+	item->kind = entry.kind;
+	item->base_entry = base ? (uint32_t)(base - self->entries) : 0;
+	rc = pack_entry_stream(&size, &self->codec, self->whole, &entry, NULL, NULL, err);
+	return rc ? rc : pack_item_reuse(item, self->whole, entry.offset, size, err);
 }
 
 static int write_pack(struct path *keep, struct extract *self, struct vcs_error *err)
 {
 	const struct vcs_hash *hash = self->whole->hash;
+	struct pack_emitter emitter = { .source = { self, describe } };
 	struct vcs_oid checksum, *ids = array_new(self->count, sizeof(*ids));
-	int rc =
-		ids ? pack_writer_open(&self->writer, self->pack_dir.text, hash, self->count, err) :
-		      error_no_memory(err);
+	int rc;
 
-	for (uint32_t i = 0; !rc && i < self->count; i++) {
+	if (!ids)
+		return error_no_memory(err);
+	self->ids = ids;
+	for (uint32_t i = 0; i < self->count; i++)
 		ids[i] = oid_from_raw(pack_id_at(self->whole, self->entries[i].position), hash);
-		rc = write_entry(self, i, &ids[i], err);
-	}
+	rc = pack_writer_open(&emitter.writer, self->pack_dir.text, hash, self->count, err);
 	if (!rc)
-		rc = pack_writer_finish(&checksum, &self->writer,
-					&(struct oid_view){ ids, NULL, self->count }, 1, err);
-	pack_writer_release(&self->writer);
+		rc = pack_emitter_finish(&emitter, &(struct oid_view){ ids, NULL, self->count },
+					 err);
+	checksum = emitter.checksum;
+	pack_emitter_release(&emitter);
 	free(ids);
 	return rc ? rc :
 		    path_format(keep, err, "%s/pack-%s.keep", self->pack_dir.text,
@@ -197,7 +178,6 @@ int kept_packs_write(const struct job *job, const char *dir, struct vcs_error *e
 	}
 	free(packs);
 	buffer_release(&self.body);
-	buffer_release(&self.stream);
 	codec_release(&self.codec);
 	odb_reader_release(&self.reader);
 	odb_free(self.reader.odb);
