@@ -8,7 +8,7 @@
 #include "objects/revision/tree_walk.h"
 
 /* Looks for link number @remaining of @kind. */
-struct link_search {
+struct nth_link {
 	enum link_kind kind;
 	uint64_t remaining;
 	struct vcs_oid found;
@@ -32,7 +32,7 @@ int revision_type(enum vcs_object_type *out, struct revision_parser *parser,
 
 static int note_link(void *context, const struct object_link *link, struct vcs_error *err UNUSED)
 {
-	struct link_search *search = context;
+	struct nth_link *search = context;
 
 	if (link->kind == search->kind && search->remaining && !--search->remaining)
 		search->found = link->id;
@@ -41,7 +41,7 @@ static int note_link(void *context, const struct object_link *link, struct vcs_e
 
 /* *@out is zero if there is no such link. */
 static int find_link(struct vcs_oid *out, struct revision_parser *parser, const struct vcs_oid *id,
-		     struct link_search search, struct vcs_error *err)
+		     struct nth_link search, struct vcs_error *err)
 {
 	const struct vcs_hash *hash = parser->repo->hash;
 	enum vcs_object_type type;
@@ -59,7 +59,7 @@ static int find_link(struct vcs_oid *out, struct revision_parser *parser, const 
 static int peel_once(struct vcs_oid *id, struct revision_parser *parser, enum vcs_object_type type,
 		     enum vcs_object_type wanted, struct vcs_error *err)
 {
-	struct link_search search = { .kind = LINK_TAG_TARGET, .remaining = 1 };
+	struct nth_link search = { .kind = LINK_TAG_TARGET, .remaining = 1 };
 
 	if (type == VCS_OBJECT_COMMIT && wanted == VCS_OBJECT_TREE)
 		search.kind = LINK_TREE;
@@ -97,7 +97,7 @@ int revision_parent(struct vcs_oid *commit, struct revision_parser *parser, uint
 		    struct vcs_error *err)
 {
 	const struct vcs_hash *hash = parser->repo->hash;
-	struct link_search search = { .kind = LINK_PARENT, .remaining = number };
+	struct nth_link search = { .kind = LINK_PARENT, .remaining = number };
 	struct vcs_oid parent;
 	int rc = parser->shallow_is_read ? 0 : shallow_read(&parser->shallow, parser->repo, err);
 
