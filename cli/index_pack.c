@@ -119,6 +119,7 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	}
 	if (!rc)
 		rc = choose_hash(&repo, paths.pack, err);
+	opts.how.input = &pack_on_stdin;
 	opts.how.progress = progress_start(!opts.verbose);
 	if (!rc)
 		rc = opts.verify ? index_pack_verify(paths, &opts.how, err) :

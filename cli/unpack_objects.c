@@ -26,6 +26,7 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 	if (rc)
 		return rc;
 	opts.how.hash = opts.how.repo->hash;
+	opts.how.input = &pack_on_stdin;
 	opts.how.progress = progress_start(opts.quiet);
 	rc = unpack_objects(&result, opts.dry_run, &opts.how, err);
 	progress_clear();

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "objects/pack/delta.h"
 #include "objects/pack/held.h"
 #include "objects/pack/pack_index.h"
 #include "objects/pack/varint.h"
@@ -196,6 +197,17 @@ int pack_entry_inflate_into(uint8_t *out, struct codec *codec, const struct pack
 			       pack_bytes_from(pack, entry->data_offset), err);
 
 	return pack_entry_blame(rc, pack, entry, err);
+}
+
+int pack_entry_patch(struct buffer *out, size_t *stored_size, struct buffer *delta,
+		     struct codec *codec, const struct pack *pack, const struct pack_entry *entry,
+		     struct span base, struct vcs_error *err)
+{
+	int rc = pack_entry_inflate(delta, stored_size, codec, pack, entry, err);
+
+	return rc ? rc :
+		    pack_entry_blame(delta_apply(out, base, buffer_span(delta), err), pack, entry,
+				     err);
 }
 
 int pack_entry_stream(size_t *stored_size, struct codec *codec, const struct pack *pack,

@@ -76,7 +76,12 @@ MUST_CHECK int pack_entry_inflate(struct buffer *out, size_t *stored_size, struc
 /* The same into @entry->size bytes that the caller has. */
 MUST_CHECK int pack_entry_inflate_into(uint8_t *out, struct codec *codec, const struct pack *pack,
 				       const struct pack_entry *entry, struct vcs_error *err);
-/* The same in bounded memory. A failure of @sink is passed on as it is. */
+/* Inflates a delta entry into @delta, and replaces @out with what that makes of @base. */
+MUST_CHECK int pack_entry_patch(struct buffer *out, size_t *stored_size, struct buffer *delta,
+				struct codec *codec, const struct pack *pack,
+				const struct pack_entry *entry, struct span base,
+				struct vcs_error *err);
+/* Inflates in bounded memory. A failure of @sink is passed on as it is. */
 MUST_CHECK int pack_entry_stream(size_t *stored_size, struct codec *codec, const struct pack *pack,
 				 const struct pack_entry *entry, chunk_sink *sink, void *context,
 				 struct vcs_error *err);

@@ -4,7 +4,7 @@
 
 #include "objects/pack/delta.h"
 
-struct job {
+struct unpack_job {
 	struct unpacker *unpacker;
 	struct codec *codec;
 	const struct pack *pack;
@@ -14,7 +14,7 @@ struct job {
 	struct pack_entry root;
 };
 
-static bool find_rebuilt(struct job *job, uint64_t offset)
+static bool find_rebuilt(struct unpack_job *job, uint64_t offset)
 {
 	struct unpacker *unpacker = job->unpacker;
 
@@ -24,7 +24,7 @@ static bool find_rebuilt(struct job *job, uint64_t offset)
 	return true;
 }
 
-static int push_delta(struct job *job, const struct pack_entry *delta, struct vcs_error *err)
+static int push_delta(struct unpack_job *job, const struct pack_entry *delta, struct vcs_error *err)
 {
 	struct unpacker *unpacker = job->unpacker;
 	int rc;
@@ -42,7 +42,7 @@ static int push_delta(struct job *job, const struct pack_entry *delta, struct vc
 }
 
 /* Goes from @offset towards the root, until an object is whole in memory or in the pack. */
-static int trace_chain(struct job *job, uint64_t offset, struct vcs_error *err)
+static int trace_chain(struct unpack_job *job, uint64_t offset, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -58,14 +58,17 @@ static int trace_chain(struct job *job, uint64_t offset, struct vcs_error *err)
 		}
 		if (!rc)
 			rc = push_delta(job, &job->root, err);
-		if (!rc)
+		if (!rc && job->unpacker->find_base)
+			rc = job->unpacker->find_base(&offset, job->unpacker->context, &job->root,
+						      err);
+		else if (!rc)
 			rc = pack_entry_base(&offset, job->pack, &job->root, err);
 	}
 	return rc;
 }
 
-static int peek_result_size(uint64_t *size, const struct job *job, const struct pack_entry *delta,
-			    struct vcs_error *err)
+static int peek_result_size(uint64_t *size, const struct unpack_job *job,
+			    const struct pack_entry *delta, struct vcs_error *err)
 {
 	uint8_t start[DELTA_MAX_HEADER_SIZE];
 	struct span in = span_of(start, 0);
@@ -83,7 +86,7 @@ int unpack_info(enum vcs_object_type *type, uint64_t *size, struct unpacker *unp
 		struct codec *codec, const struct pack *pack, uint64_t offset,
 		struct vcs_error *err)
 {
-	struct job job = { .unpacker = unpacker, .codec = codec, .pack = pack };
+	struct unpack_job job = { .unpacker = unpacker, .codec = codec, .pack = pack };
 	int rc = trace_chain(&job, offset, err);
 
 	if (rc)
@@ -93,13 +96,13 @@ int unpack_info(enum vcs_object_type *type, uint64_t *size, struct unpacker *unp
 	return job.depth ? peek_result_size(size, &job, &unpacker->chain[0], err) : 0;
 }
 
-static void keep_cached(struct job *job, uint64_t offset, const uint8_t *room, size_t size)
+static void keep_cached(struct unpack_job *job, uint64_t offset, const uint8_t *room, size_t size)
 {
 	job->object.body = span_of(room, size);
 	base_cache_add(&job->unpacker->cache, job->pack, offset, job->object);
 }
 
-static int inflate_root(struct job *job, struct buffer *spare, struct vcs_error *err)
+static int inflate_root(struct unpack_job *job, struct buffer *spare, struct vcs_error *err)
 {
 	const struct pack_entry *root = &job->root;
 	/* Nothing suggests that an object read for its own sake is a base. */
@@ -114,7 +117,7 @@ static int inflate_root(struct job *job, struct buffer *spare, struct vcs_error 
 	return rc;
 }
 
-static int apply_link(struct job *job, const struct pack_entry *link, struct buffer *spare,
+static int apply_link(struct unpack_job *job, const struct pack_entry *link, struct buffer *spare,
 		      struct vcs_error *err)
 {
 	struct unpacker *unpacker = job->unpacker;
@@ -150,7 +153,7 @@ int unpack_object(struct rebuilt_object *out, struct buffer *spare, struct unpac
 		  struct codec *codec, const struct pack *pack, uint64_t offset,
 		  struct vcs_error *err)
 {
-	struct job job = { .unpacker = unpacker, .codec = codec, .pack = pack };
+	struct unpack_job job = { .unpacker = unpacker, .codec = codec, .pack = pack };
 	int rc;
 
 	base_cache_prepare(&unpacker->cache);

@@ -20,6 +20,10 @@ struct unpacker {
 		uint64_t offset;
 		struct rebuilt_object object;
 	} stand_in;
+	/* Replaces pack_entry_base(), for a pack without an index. It may set @stand_in. */
+	int (*find_base)(uint64_t *offset, void *context, const struct pack_entry *delta,
+			 struct vcs_error *err);
+	void *context;
 };
 
 /* Inflates no more than the start of one delta. */

@@ -4,6 +4,7 @@
 /* Packs from elsewhere. Nothing is stored until the whole of one has passed every check. */
 
 #include "lib/parallel.h"
+#include "objects/pack/indexer.h"
 #include "objects/repo/repo.h"
 
 struct incoming_options {
@@ -11,9 +12,13 @@ struct incoming_options {
 	const struct vcs_hash *hash;
 	unsigned threads;
 	const struct progress *progress;
-	bool strict;   /* refuse bad syntax, broken links and repeated objects */
-	bool fix_thin; /* take missing delta bases from the repository */
+	const struct pack_stream *input; /* for the calls that take no file */
+	bool strict;			 /* refuse bad syntax, broken links and repeated objects */
+	bool fix_thin;			 /* take missing delta bases from the repository */
 };
+
+/* An input that holds one pack and nothing else. */
+extern const struct pack_stream pack_on_stdin;
 
 struct incoming_result {
 	struct vcs_oid checksum;
@@ -28,14 +33,14 @@ struct pack_paths {
 /* Writes the index of a pack. If that lands in the repository's store, its tables are filled. */
 MUST_CHECK int index_pack_file(struct incoming_result *out, struct pack_paths paths,
 			       const struct incoming_options *options, struct vcs_error *err);
-/* The same for the pack on standard input. Without a path it goes into the repository's store. */
+/* The same for the pack in the input. Without a path it goes into the repository's store. */
 MUST_CHECK int index_pack_input(struct incoming_result *out, struct pack_paths paths,
 				const struct incoming_options *options, struct vcs_error *err);
 /* Compares an existing index with what its pack gives. */
 MUST_CHECK int index_pack_verify(struct pack_paths paths, const struct incoming_options *options,
 				 struct vcs_error *err);
 
-/* Stores as loose objects what the pack on standard input has and the repository lacks. */
+/* Stores as loose objects what the pack in the input has and the repository lacks. */
 MUST_CHECK int unpack_objects(struct incoming_result *out, bool dry_run,
 			      const struct incoming_options *options, struct vcs_error *err);
 

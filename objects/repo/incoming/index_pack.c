@@ -1,16 +1,25 @@
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "lib/file.h"
-#include "objects/repo/incoming/arrival.h"
+#include "objects/repo/incoming/admit.h"
 
 struct indexing {
-	struct arrival arrival;
+	struct incoming_pack in;
 	struct pairing pairing;
 	struct oid_view ids;
 	struct pack_contents contents;
 	struct newfile received;
 	struct newfile thickened;
 };
+
+static int read_stdin(size_t *got, UNUSED void *context, void *data, size_t size,
+		      struct vcs_error *err)
+{
+	return fd_read(got, STDIN_FILENO, data, size, pack_on_stdin.name, err);
+}
+
+const struct pack_stream pack_on_stdin = { .read = read_stdin, .name = "standard input" };
 
 static int store_pack_dir(struct path *out, const struct vcs_repo *repo, struct vcs_error *err)
 {
@@ -28,18 +37,18 @@ static bool lies_in_store(const struct vcs_repo *repo, const char *path)
 
 static int admit(struct indexing *run, bool enters_store, struct vcs_error *err)
 {
-	struct arrival *arrival = &run->arrival;
-	const struct pack *pack = &arrival->pack;
+	struct incoming_pack *in = &run->in;
+	const struct pack *pack = &in->indexer.pack;
 	const uint8_t *trailer = pack->data.data + pack->data.size - pack->hash->digest_size;
-	int rc = enters_store ? pairing_open(&run->pairing, arrival->options->repo,
-					     arrival->threads, err) :
-				0;
+	int rc = enters_store ?
+			 pairing_open(&run->pairing, in->options->repo, in->indexer.threads, err) :
+			 0;
 
 	if (!rc)
-		rc = arrival_admit(arrival, enters_store ? &run->pairing : NULL, err);
-	run->ids = (struct oid_view){ arrival->ids, NULL, pack->count + arrival->borrowed };
+		rc = incoming_admit(in, enters_store ? &run->pairing : NULL, err);
+	run->ids = (struct oid_view){ in->indexer.ids, NULL, pack->count + in->indexer.borrowed };
 	run->contents = (struct pack_contents){ pack->hash, oid_from_raw(trailer, pack->hash),
-						&run->ids, arrival->offsets, arrival->crcs };
+						&run->ids, in->indexer.offsets, in->indexer.crcs };
 	return rc;
 }
 
@@ -51,14 +60,14 @@ static const struct sharing *sharing_for(const struct vcs_repo *repo, const char
 
 static int write_index(const struct indexing *run, const char *path, struct vcs_error *err)
 {
-	struct newfile file = { .sharing = sharing_for(run->arrival.options->repo, path) };
+	struct newfile file = { .sharing = sharing_for(run->in.options->repo, path) };
 	struct path dir;
 	int rc = path_parent(&dir, path, err);
 
 	if (!rc)
 		rc = newfile_create(&file, dir.text, "tmp_idx_", 0444, err);
 	if (!rc)
-		rc = pack_index_write(&file, &run->contents, run->arrival.threads, err);
+		rc = pack_index_write(&file, &run->contents, run->in.indexer.threads, err);
 	if (!rc)
 		rc = newfile_commit(&file, path, err);
 	newfile_release(&file);
@@ -69,7 +78,7 @@ static int write_index(const struct indexing *run, const char *path, struct vcs_
 static int finish(int rc, struct incoming_result *out, struct indexing *run, struct vcs_error *err)
 {
 	*out = (struct incoming_result){ .checksum = run->contents.checksum };
-	arrival_release(&run->arrival);
+	incoming_release(&run->in);
 	newfile_release(&run->received);
 	newfile_release(&run->thickened);
 	if (!rc)
@@ -82,7 +91,7 @@ int index_pack_file(struct incoming_result *out, struct pack_paths paths,
 		    const struct incoming_options *options, struct vcs_error *err)
 {
 	struct indexing run = { 0 };
-	int rc = arrival_scan(&run.arrival, paths.pack, paths.pack, options, err);
+	int rc = incoming_open(&run.in, paths.pack, options, err);
 
 	if (!rc)
 		rc = admit(&run,
@@ -97,13 +106,13 @@ int index_pack_file(struct incoming_result *out, struct pack_paths paths,
 static int publish(struct indexing *run, const char *dir, struct pack_paths paths,
 		   struct vcs_error *err)
 {
-	struct newfile *file = run->arrival.borrowed ? &run->thickened : &run->received;
+	struct newfile *file = run->in.indexer.borrowed ? &run->thickened : &run->received;
 	const struct pack_contents *contents = &run->contents;
 	struct path named;
 	int rc = 0;
 
 	if (!paths.index)
-		return pack_publish(file, NULL, dir, contents, run->arrival.threads, err);
+		return pack_publish(file, NULL, dir, contents, run->in.indexer.threads, err);
 	if (!paths.pack)
 		rc = path_format(&named, err, "%s/pack-%s.pack", dir,
 				 oid_hex(&contents->checksum, contents->hash).text);
@@ -126,23 +135,23 @@ int index_pack_input(struct incoming_result *out, struct pack_paths paths,
 	if (!rc && !paths.pack)
 		rc = dir_create_shared(dir.text, run.received.sharing, err);
 	if (!rc)
-		rc = arrival_receive(&run.arrival, &run.received, dir.text, options, err);
+		rc = incoming_receive(&run.in, &run.received, dir.text, options, err);
 	if (!rc)
 		rc = admit(&run,
 			   !paths.index ||
 				   (paths.pack && lies_in_store(options->repo, paths.pack) &&
 				    lies_in_store(options->repo, paths.index)),
 			   err);
-	if (!rc && run.arrival.borrowed)
+	if (!rc && run.in.indexer.borrowed)
 		rc = newfile_create(&run.thickened, dir.text, "tmp_pack_", 0444, err);
-	if (!rc && run.arrival.borrowed)
-		rc = arrival_thicken(&run.contents.checksum, &run.thickened, &run.arrival, err);
+	if (!rc && run.in.indexer.borrowed)
+		rc = incoming_thicken(&run.contents.checksum, &run.thickened, &run.in, err);
 	if (!rc)
 		rc = publish(&run, dir.text, paths, err);
 	return finish(rc, out, &run, err);
 }
 
-static int verify_position(const struct arrival *arrival, const struct pack *indexed,
+static int verify_position(const struct incoming_pack *in, const struct pack *indexed,
 			   uint32_t position, struct vcs_error *err)
 {
 	const struct vcs_oid id = oid_from_raw(pack_id_at(indexed, position), indexed->hash);
@@ -152,9 +161,9 @@ static int verify_position(const struct arrival *arrival, const struct pack *ind
 
 	if (rc)
 		return rc;
-	number = arrival_entry_at(arrival, arrival->pack.count, offset);
-	if (number != NO_ENTRY && oid_equal(&id, &arrival->ids[number]) &&
-	    (!pack_crc_at(&crc, indexed, position) || crc == arrival->crcs[number]))
+	number = indexer_entry_at(&in->indexer, in->indexer.pack.count, offset);
+	if (number != NO_OBJECT && oid_equal(&id, &in->indexer.ids[number]) &&
+	    (!pack_crc_at(&crc, indexed, position) || crc == in->indexer.crcs[number]))
 		return 0;
 	return error_set(err, VCS_ECORRUPT,
 			 "%s is wrong about %s at offset %" PRIu64
@@ -165,19 +174,19 @@ static int verify_position(const struct arrival *arrival, const struct pack *ind
 int index_pack_verify(struct pack_paths paths, const struct incoming_options *options,
 		      struct vcs_error *err)
 {
-	struct arrival arrival = { 0 };
+	struct incoming_pack in = { 0 };
 	struct pack indexed = { 0 };
 	int rc = pack_open(&indexed, paths.index, options->hash, err);
 
 	if (!rc)
 		rc = pack_verify_index(&indexed, err);
 	if (!rc)
-		rc = arrival_scan(&arrival, paths.pack, paths.pack, options, err);
+		rc = incoming_open(&in, paths.pack, options, err);
 	if (!rc)
-		rc = arrival_admit(&arrival, NULL, err);
+		rc = incoming_admit(&in, NULL, err);
 	for (uint32_t position = 0; !rc && position < indexed.count; position++)
-		rc = verify_position(&arrival, &indexed, position, err);
-	arrival_release(&arrival);
+		rc = verify_position(&in, &indexed, position, err);
+	incoming_release(&in);
 	pack_release(&indexed);
 	return rc;
 }

@@ -30,12 +30,12 @@ static int expect_link(void *context, const struct object_link *link, struct vcs
 		    oid_set_add(NULL, NULL, &linker->expected->of_type[link->type], &link->id, err);
 }
 
-int strict_check_object(struct expectations *expected, const struct arrival *arrival,
-			const struct arrived *object, const struct oid_set *shallow,
+int strict_check_object(struct expectations *expected, const struct incoming_pack *in,
+			const struct walk_object *object, const struct oid_set *shallow,
 			struct vcs_error *err)
 {
-	const struct vcs_hash *hash = arrival->pack.hash;
-	const struct vcs_oid *id = &arrival->ids[object->number];
+	const struct vcs_hash *hash = in->indexer.pack.hash;
+	const struct vcs_oid *id = &in->indexer.ids[object->number];
 	struct linker linker = { expected, oid_set_contains(shallow, id) };
 	enum syntax_problem problem;
 	uint64_t problems = 0;
@@ -54,32 +54,32 @@ int strict_check_object(struct expectations *expected, const struct arrival *arr
 		    0;
 }
 
-static uint32_t entry_named(const struct arrival *arrival, const struct vcs_oid *id)
+static uint32_t find_entry(const struct incoming_pack *in, const struct vcs_oid *id)
 {
-	uint32_t number = oid_set_find(&arrival->distinct, id);
+	uint32_t number = oid_set_find(&in->distinct, id);
 
-	return number == OID_SET_ABSENT ? NO_ENTRY : arrival->first_entries[number];
+	return number == OID_SET_ABSENT ? NO_OBJECT : in->first_entries[number];
 }
 
-static int check_target(struct arrival_reader *reader, const struct arrival *arrival,
-			const struct vcs_oid *id, enum vcs_object_type type, struct vcs_error *err)
+static int check_target(const struct incoming_pack *in, const struct vcs_oid *id,
+			enum vcs_object_type type, struct vcs_error *err)
 {
-	uint32_t number = entry_named(arrival, id);
+	uint32_t number = find_entry(in, id);
 	struct object_info info = { 0 };
 	int rc = 0;
 
-	if (number != NO_ENTRY)
-		info.type = arrival->entries[number].type;
+	if (number != NO_OBJECT)
+		info.type = in->indexer.objects[number].type;
 	else
-		rc = reader->odb.odb ? odb_read_info(&info, &reader->odb, id, err) : VCS_ENOTFOUND;
+		rc = in->readers->odb ? odb_read_info(&info, in->readers, id, err) : VCS_ENOTFOUND;
 	if (rc == VCS_ENOTFOUND)
 		return error_set(err, VCS_ECORRUPT,
 				 "%s links to %s, which is neither in it nor in the repository",
-				 arrival->pack.path, oid_hex(id, arrival->pack.hash).text);
+				 in->indexer.pack.path, oid_hex(id, in->indexer.pack.hash).text);
 	if (rc || !type || info.type == type)
 		return rc;
 	return error_set(err, VCS_ECORRUPT, "%s links to %s as a %s, but it is a %s",
-			 arrival->pack.path, oid_hex(id, arrival->pack.hash).text,
+			 in->indexer.pack.path, oid_hex(id, in->indexer.pack.hash).text,
 			 object_type_name(type), object_type_name(info.type));
 }
 
@@ -100,19 +100,19 @@ static int check_submodule_setting(const struct config_item *item, struct vcs_er
 							    0;
 }
 
-static int check_gitmodules(struct arrival_reader *reader, const struct arrival *arrival,
-			    const struct vcs_oid *id, struct vcs_error *err)
+static int check_gitmodules(const struct incoming_pack *in, const struct vcs_oid *id,
+			    struct vcs_error *err)
 {
 	struct config_parser parser = { .origin = ".gitmodules" };
-	uint32_t number = entry_named(arrival, id);
+	uint32_t number = find_entry(in, id);
 	struct buffer text = { 0 };
 	enum vcs_object_type type;
 	struct config_item item;
-	int rc = check_target(reader, arrival, id, VCS_OBJECT_BLOB, err);
+	int rc = check_target(in, id, VCS_OBJECT_BLOB, err);
 
 	if (!rc)
-		rc = number != NO_ENTRY ? arrival_read(&text, reader, arrival, number, err) :
-					  odb_read(&text, &type, &reader->odb, id, err);
+		rc = number != NO_OBJECT ? indexer_read(&text, &in->indexer, 0, number, err) :
+					   odb_read(&text, &type, in->readers, id, err);
 	parser.text = buffer_span(&text);
 	while (!rc) {
 		rc = config_parser_next(&item, &parser, err);
@@ -126,23 +126,22 @@ static int check_gitmodules(struct arrival_reader *reader, const struct arrival 
 	/* git lets one pass that it cannot parse. */
 	if (!rc || rc == VCS_EINVALID)
 		return 0;
-	return error_wrap(err, rc, ".gitmodules %s", oid_hex(id, arrival->pack.hash).text);
+	return error_wrap(err, rc, ".gitmodules %s", oid_hex(id, in->indexer.pack.hash).text);
 }
 
-int strict_check_expectations(const struct expectations *expected, struct arrival_reader *reader,
-			      const struct arrival *arrival, struct vcs_error *err)
+int strict_check_expectations(const struct expectations *expected, const struct incoming_pack *in,
+			      struct vcs_error *err)
 {
 	int rc = 0;
 
-	reader->odb.odb = arrival->options->repo ? arrival->options->repo->odb : NULL;
 	for (enum vcs_object_type type = 0; type <= VCS_OBJECT_TAG; type++) {
 		const struct oid_list *targets = &expected->of_type[type].list;
 
 		for (size_t i = 0; !rc && i < targets->count; i++)
-			rc = check_target(reader, arrival, &targets->ids[i], type, err);
+			rc = check_target(in, &targets->ids[i], type, err);
 	}
 	for (size_t i = 0; !rc && i < expected->gitmodules.list.count; i++)
-		rc = check_gitmodules(reader, arrival, &expected->gitmodules.list.ids[i], err);
+		rc = check_gitmodules(in, &expected->gitmodules.list.ids[i], err);
 	return rc;
 }
 

@@ -3,7 +3,7 @@
 
 /* What --strict adds: syntax, links, and the settings in .gitmodules. */
 
-#include "objects/repo/incoming/arrival.h"
+#include "objects/repo/incoming/admit.h"
 
 /* What the objects that one thread saw expect of others; zero-initialise. */
 struct expectations {
@@ -12,13 +12,12 @@ struct expectations {
 };
 
 /* The parents of the commits in @shallow need not exist. */
-MUST_CHECK int strict_check_object(struct expectations *expected, const struct arrival *arrival,
-				   const struct arrived *object, const struct oid_set *shallow,
+MUST_CHECK int strict_check_object(struct expectations *expected, const struct incoming_pack *in,
+				   const struct walk_object *object, const struct oid_set *shallow,
 				   struct vcs_error *err);
 /* Once all objects are known. */
 MUST_CHECK int strict_check_expectations(const struct expectations *expected,
-					 struct arrival_reader *reader,
-					 const struct arrival *arrival, struct vcs_error *err);
+					 const struct incoming_pack *in, struct vcs_error *err);
 void expectations_release(struct expectations *expected);
 
 #endif

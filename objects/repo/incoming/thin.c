@@ -4,11 +4,11 @@
 
 #include "objects/pack/hashed_output.h"
 #include "objects/pack/varint.h"
-#include "objects/repo/incoming/arrival.h"
+#include "objects/repo/incoming/admit.h"
 
 struct appender {
 	struct hashed_output *output;
-	struct arrival_reader reader;
+	struct codec codec;
 	uint64_t offset;
 	uint32_t crc;
 };
@@ -34,36 +34,35 @@ static int append_header(struct appender *appender, struct object_info info, str
 	return append(appender, span_of(header, size), err);
 }
 
-static int append_base(struct appender *appender, struct arrival *arrival, uint32_t number,
+static int append_base(struct appender *appender, struct incoming_pack *in, uint32_t number,
 		       struct vcs_error *err)
 {
-	struct odb_reader *odb = &appender->reader.odb;
-	struct codec *codec = &appender->reader.codec;
+	struct odb_reader *odb = in->readers;
+	struct codec *codec = &appender->codec;
 	struct object_info info;
-	int rc = odb_read_info(&info, odb, &arrival->ids[number], err);
+	int rc = odb_read_info(&info, odb, &in->indexer.ids[number], err);
 
-	arrival->offsets[number] = appender->offset;
+	in->indexer.offsets[number] = appender->offset;
 	appender->crc = 0;
 	if (!rc)
 		rc = append_header(appender, info, err);
 	if (!rc)
 		rc = codec_deflate_begin(codec, COMPRESS_FAST, append, appender, err);
 	if (!rc)
-		rc = odb_stream(odb, &arrival->ids[number], codec_deflate_write, codec, err);
+		rc = odb_stream(odb, &in->indexer.ids[number], codec_deflate_write, codec, err);
 	if (!rc)
 		rc = codec_deflate_end(codec, err);
-	arrival->crcs[number] = appender->crc;
+	in->indexer.crcs[number] = appender->crc;
 	return rc;
 }
 
-int arrival_thicken(struct vcs_oid *checksum, struct newfile *file, struct arrival *arrival,
-		    struct vcs_error *err)
+int incoming_thicken(struct vcs_oid *checksum, struct newfile *file, struct incoming_pack *in,
+		     struct vcs_error *err)
 {
-	const struct pack *pack = &arrival->pack;
-	uint32_t count = pack->count + arrival->borrowed;
+	const struct pack *pack = &in->indexer.pack;
+	uint32_t count = pack->count + in->indexer.borrowed;
 	struct appender appender = {
 		.output = hashed_output_new(file, pack->hash),
-		.reader.odb.odb = arrival->options->repo->odb,
 	};
 	uint8_t header[PACK_HEADER_SIZE];
 	int rc = appender.output ? 0 : error_no_memory(err);
@@ -75,10 +74,10 @@ int arrival_thicken(struct vcs_oid *checksum, struct newfile *file, struct arriv
 	if (!rc)
 		rc = append(&appender, pack_bytes_from(pack, sizeof(header)), err);
 	for (uint32_t number = pack->count; !rc && number < count; number++)
-		rc = append_base(&appender, arrival, number, err);
+		rc = append_base(&appender, in, number, err);
 	if (!rc)
 		rc = hashed_output_finish(checksum, appender.output, err);
-	arrival_reader_release(&appender.reader);
+	codec_release(&appender.codec);
 	free(appender.output);
 	return rc;
 }

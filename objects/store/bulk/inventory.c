@@ -4,7 +4,6 @@
 
 #include "lib/parallel.h"
 #include "lib/sort.h"
-#include "objects/store/bulk/forest.h"
 #include "objects/store/loose.h"
 
 #define OBJECTS_PER_TASK 4096
@@ -23,7 +22,7 @@ struct header_reader {
 	struct odb_reader odb;
 };
 
-struct builder {
+struct inventory_builder {
 	struct inventory *inventory;
 	const struct inventory_options *options;
 	unsigned threads;
@@ -35,7 +34,7 @@ struct builder {
 	struct oid_list sought; /* of options->only, those in no pack so far */
 };
 
-static int reserve(struct builder *builder, size_t extra, struct vcs_error *err)
+static int reserve(struct inventory_builder *builder, size_t extra, struct vcs_error *err)
 {
 	struct inventory *inventory = builder->inventory;
 	size_t needed = inventory->count + extra;
@@ -48,7 +47,7 @@ static int reserve(struct builder *builder, size_t extra, struct vcs_error *err)
 	return rc ? rc : ARRAY_RESERVE(inventory->objects, builder->object_capacity, needed, err);
 }
 
-static void put(const struct builder *builder, size_t n, const struct vcs_oid *id,
+static void put(const struct inventory_builder *builder, size_t n, const struct vcs_oid *id,
 		struct stored_object object)
 {
 	object.base = NO_OBJECT;
@@ -57,7 +56,8 @@ static void put(const struct builder *builder, size_t n, const struct vcs_oid *i
 	builder->inventory->objects[n] = object;
 }
 
-static int add_loose(struct builder *builder, const struct vcs_oid *id, struct vcs_error *err)
+static int add_loose(struct inventory_builder *builder, const struct vcs_oid *id,
+		     struct vcs_error *err)
 {
 	struct stored_object object = { .source = (uint32_t)builder->store, .flags = STORED_LOOSE };
 	int rc = reserve(builder, 1, err);
@@ -68,7 +68,7 @@ static int add_loose(struct builder *builder, const struct vcs_oid *id, struct v
 }
 
 /* Puts the index positions of the objects to take from @pack into @entries; returns how many. */
-static size_t choose_entries(struct sort_item *entries, struct builder *builder,
+static size_t choose_entries(struct sort_item *entries, struct inventory_builder *builder,
 			     const struct pack *pack)
 {
 	struct oid_list *sought = &builder->sought;
@@ -91,7 +91,7 @@ static size_t choose_entries(struct sort_item *entries, struct builder *builder,
 }
 
 struct sorted_entries {
-	const struct builder *builder;
+	const struct inventory_builder *builder;
 	uint32_t source;
 	const struct sort_item *items;
 };
@@ -116,8 +116,8 @@ static int put_entries_task(void *context, UNUSED unsigned worker, size_t first,
 	return 0;
 }
 
-static int add_entries(struct builder *builder, uint32_t source, struct sort_item *entries,
-		       struct vcs_error *err)
+static int add_entries(struct inventory_builder *builder, uint32_t source,
+		       struct sort_item *entries, struct vcs_error *err)
 {
 	const struct pack *pack = builder->inventory->packs[source].pack;
 	size_t count = choose_entries(entries, builder, pack);
@@ -140,7 +140,7 @@ static int add_entries(struct builder *builder, uint32_t source, struct sort_ite
 	return rc;
 }
 
-static int add_pack(struct builder *builder, uint32_t source, struct vcs_error *err)
+static int add_pack(struct inventory_builder *builder, uint32_t source, struct vcs_error *err)
 {
 	const struct inventory_options *options = builder->options;
 	struct inventory *inventory = builder->inventory;
@@ -160,7 +160,7 @@ static int add_pack(struct builder *builder, uint32_t source, struct vcs_error *
 	return rc ? error_set(err, rc, "%s", failure.message) : 0;
 }
 
-static int add_packs_of_store(struct builder *builder, struct vcs_error *err)
+static int add_packs_of_store(struct inventory_builder *builder, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -175,7 +175,7 @@ static int note_loose(void *context, const struct vcs_oid *id, struct vcs_error 
 	return oid_list_add(context, id, err);
 }
 
-static int list_objects(struct builder *builder, struct vcs_error *err)
+static int list_objects(struct inventory_builder *builder, struct vcs_error *err)
 {
 	const struct inventory_options *options = builder->options;
 	struct inventory *inventory = builder->inventory;
@@ -264,7 +264,7 @@ static int index_task(void *context, UNUSED unsigned worker, size_t first, size_
 }
 
 /* Bases mostly lie close before their deltas, so the search widens backwards from @n. */
-static uint32_t find_by_offset(const struct builder *builder, uint32_t n, uint64_t offset)
+static uint32_t find_by_offset(const struct inventory_builder *builder, uint32_t n, uint64_t offset)
 {
 	const struct inventory *inventory = builder->inventory;
 	const struct stored_object *objects = inventory->objects;
@@ -290,7 +290,7 @@ static uint32_t find_by_offset(const struct builder *builder, uint32_t n, uint64
 		       low;
 }
 
-static int read_packed_header(struct object_info *info, struct builder *builder,
+static int read_packed_header(struct object_info *info, struct inventory_builder *builder,
 			      struct header_reader *reader, uint32_t n, struct vcs_error *err)
 {
 	struct inventory *inventory = builder->inventory;
@@ -334,7 +334,7 @@ static int read_loose_header(struct object_info *info, const struct inventory *i
 static int header_task(void *context, unsigned worker, size_t first, size_t end,
 		       struct vcs_error *err)
 {
-	struct builder *builder = context;
+	struct inventory_builder *builder = context;
 	struct inventory *inventory = builder->inventory;
 	struct header_reader *reader = &builder->readers[worker];
 
@@ -354,7 +354,7 @@ static int header_task(void *context, unsigned worker, size_t first, size_t end,
 	return 0;
 }
 
-static int link_objects(struct builder *builder, struct vcs_error *err)
+static int link_objects(struct inventory_builder *builder, struct vcs_error *err)
 {
 	struct inventory *inventory = builder->inventory;
 	size_t slot_count = 16;
@@ -384,7 +384,7 @@ static int link_objects(struct builder *builder, struct vcs_error *err)
 int inventory_build(struct inventory *inventory, struct odb *odb,
 		    const struct inventory_options *options, struct vcs_error *err)
 {
-	struct builder builder = { .inventory = inventory, .options = options };
+	struct inventory_builder builder = { .inventory = inventory, .options = options };
 	int rc;
 
 	builder.threads = parallel_thread_count(options->threads);
@@ -394,7 +394,7 @@ int inventory_build(struct inventory *inventory, struct odb *odb,
 	if (!rc)
 		rc = link_objects(&builder, err);
 	if (!rc)
-		rc = forest_build(inventory, err);
+		rc = forest_build(&inventory->forest, inventory->objects, inventory->count, err);
 	free(builder.pack_ranges);
 	free(builder.readers);
 	free(builder.sought.ids);

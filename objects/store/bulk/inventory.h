@@ -9,24 +9,13 @@
 #include <stdatomic.h>
 
 #include "objects/format/oid_set.h"
+#include "objects/pack/forest.h"
 #include "objects/store/odb.h"
-
-#define NO_OBJECT UINT32_MAX
 
 enum stored_flag {
 	STORED_LOOSE = 1 << 0,
 	STORED_BORROWED = 1 << 1,  /* in an alternate */
 	STORED_DUPLICATE = 1 << 2, /* an earlier number has the same id */
-};
-
-struct stored_object {
-	uint64_t offset; /* of its pack entry */
-	uint32_t source; /* index into the packs, or the store of a loose object */
-	uint32_t base;	 /* what it is a delta of, or NO_OBJECT */
-	uint32_t weight; /* estimated inflated size, for sharing out work */
-	uint8_t type;	 /* enum vcs_object_type; none where damage hides it */
-	uint8_t flags;
-	bool unrooted; /* a delta whose base is not in the inventory */
 };
 
 /* Zero-initialise. Once built it is only read, so threads may share it. */

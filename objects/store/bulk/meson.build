@@ -1,1 +1,1 @@
-core_sources += files('forest.c', 'inventory.c', 'rebuild.c', 'walk.c')
+core_sources += files('inventory.c', 'walk.c')

@@ -1,26 +1,10 @@
 #ifndef OBJECTS_STORE_BULK_WALK_H
 #define OBJECTS_STORE_BULK_WALK_H
 
-/*
- * The fast way to read many objects: down the delta forest on all threads, so that each object is
- * rebuilt once, from a base that is still in memory, and hashed in a batch with its neighbours.
- */
+/* A delta walk over a store's objects, which checks each against its id. */
 
-#include "lib/parallel.h"
+#include "objects/pack/delta_walk.h"
 #include "objects/store/bulk/inventory.h"
-
-#define WALK_MAX_BATCH 64
-
-struct walk_object {
-	uint32_t number;
-	enum vcs_object_type type;
-	uint64_t size;
-	struct span body;	 /* empty if @streamed */
-	bool streamed;		 /* a blob too large to hold; odb_stream() reads it */
-	uint64_t stored_size;	 /* of its zlib stream in a pack; 0 if it is loose */
-	struct vcs_oid other_id; /* of a blob, under the walk's other hash */
-	struct buffer notes;	 /* the caller's; starts empty and lasts as long as the body */
-};
 
 /* Callbacks run on any worker, and a failure of theirs ends the walk. Each may be NULL. */
 struct walk {
@@ -31,13 +15,12 @@ struct walk {
 	bool skip_check;     /* do not hash objects to compare them with their ids */
 	/* Under SHA-1, check with collision detection. A refusal is no damage: it ends the walk. */
 	bool detect_collisions;
-	const struct vcs_hash *other_hash; /* also name blobs under this one */
+	const struct vcs_hash *other_hash; /* also hash blobs under this one */
 	void *context;
 
 	/* Picks the objects; without it, all but the duplicates. Their bases are rebuilt unseen. */
 	bool (*wanted)(void *context, uint32_t number);
-	/* Right after a rebuild, before the check. @base is NULL unless @delta was applied to it.
-	 */
+	/* After a rebuild, before the check. @base is NULL unless @delta was applied to it. */
 	int (*rebuilt)(void *context, unsigned worker, struct walk_object *object,
 		       struct walk_object *base, struct span delta, struct vcs_error *err);
 	/* Up to WALK_MAX_BATCH objects that match their ids. */

@@ -1,4 +1,4 @@
-#include "objects/repo/incoming/stock.h"
+#include "objects/repo/incoming/existing.h"
 
 #include <stdlib.h>
 
@@ -16,32 +16,31 @@ static int pass_over(UNUSED void *context, UNUSED const struct vcs_error *damage
 	return 0;
 }
 
-int stock_take(struct stock *stock, struct odb *odb, struct vcs_error *err)
+int existing_list(struct existing *existing, struct odb *odb, struct vcs_error *err)
 {
 	int rc = 0;
 
-	stock->odb = odb;
 	/* Loose objects first: what a repack takes away meanwhile is then in a pack that we see. */
 	for (size_t store = 0; !rc && store < odb_store_count(odb); store++)
-		rc = odb_each_loose(odb, store, note_loose, &stock->loose, err);
+		rc = odb_each_loose(odb, store, note_loose, &existing->loose, err);
 	return rc ? rc :
-		    odb_list_packs(&stock->packs, &stock->pack_count, odb, pass_over, NULL, err);
+		    odb_list_packs(&existing->packs, &existing->pack_count, odb, pass_over, NULL,
+				   err);
 }
 
-bool stock_has(const struct stock *stock, const struct vcs_oid *id)
+bool existing_has(const struct existing *existing, const struct vcs_oid *id)
 {
 	uint32_t position;
 
-	for (size_t i = 0; i < stock->pack_count; i++)
-		if (pack_find(&position, stock->packs[i].pack, id))
+	for (size_t i = 0; i < existing->pack_count; i++)
+		if (pack_find(&position, existing->packs[i].pack, id))
 			return true;
-	return oid_set_contains(&stock->loose, id);
+	return oid_set_contains(&existing->loose, id);
 }
 
 /* Two streams cannot be read side by side, so their SHA-256 ids stand in for them. */
-static int compare_streamed(bool *same, struct arrival_reader *reader,
-			    const struct arrival *arrival, const struct arrived *blob,
-			    struct vcs_error *err)
+static int compare_streamed(bool *same, unsigned worker, const struct incoming_pack *in,
+			    const struct walk_object *blob, struct vcs_error *err)
 {
 	const struct object_info info = { blob->type, blob->size };
 	struct object_hasher ours = { .hash = hash_sha256() }, stored = { .hash = hash_sha256() };
@@ -50,35 +49,33 @@ static int compare_streamed(bool *same, struct arrival_reader *reader,
 
 	object_hasher_begin(&ours, info);
 	object_hasher_begin(&stored, info);
-	rc = arrival_stream(reader, arrival, blob->number, object_hasher_write, &ours, err);
+	rc = indexer_stream(&in->indexer, worker, blob->number, object_hasher_write, &ours, err);
 	if (!rc)
-		rc = odb_stream(&reader->odb, &arrival->ids[blob->number], object_hasher_write,
-				&stored, err);
+		rc = odb_stream(&in->readers[worker], &blob->id, object_hasher_write, &stored, err);
 	ids[0] = object_id_end(&ours.state);
 	ids[1] = object_id_end(&stored.state);
 	*same = oid_equal(&ids[0], &ids[1]);
 	return rc;
 }
 
-int stock_compare(const struct stock *stock, struct arrival_reader *reader,
-		  const struct arrival *arrival, const struct arrived *object,
-		  struct vcs_error *err)
+int existing_compare(const struct existing *existing, struct buffer *scratch, unsigned worker,
+		     const struct incoming_pack *in, const struct walk_object *object,
+		     struct vcs_error *err)
 {
-	const struct vcs_oid *id = &arrival->ids[object->number];
+	const struct vcs_oid *id = &object->id;
 	struct object_info info = { 0 };
 	bool same;
 	int rc;
 
-	if (!stock_has(stock, id))
+	if (!existing_has(existing, id))
 		return 0;
-	reader->odb.odb = stock->odb;
-	rc = odb_read_info(&info, &reader->odb, id, err);
+	rc = odb_read_info(&info, &in->readers[worker], id, err);
 	same = info.type == object->type && info.size == object->size;
 	if (!rc && same && object->streamed) {
-		rc = compare_streamed(&same, reader, arrival, object, err);
+		rc = compare_streamed(&same, worker, in, object, err);
 	} else if (!rc && same) {
-		rc = odb_read(&reader->delta, &info.type, &reader->odb, id, err);
-		same = !rc && span_equal(buffer_span(&reader->delta), object->body);
+		rc = odb_read(scratch, &info.type, &in->readers[worker], id, err);
+		same = !rc && span_equal(buffer_span(scratch), object->body);
 	}
 	/* A copy that cannot be read contradicts nothing. */
 	if (rc || same)
@@ -86,12 +83,12 @@ int stock_compare(const struct stock *stock, struct arrival_reader *reader,
 	return error_set(
 		err, VCS_ECONFLICT,
 		"%s: a different object is already stored as %s: that is a collision, or damage that `vcs fsck` will show",
-		arrival->pack.path, oid_hex(id, arrival->pack.hash).text);
+		in->indexer.pack.path, oid_hex(id, in->indexer.pack.hash).text);
 }
 
-void stock_release(struct stock *stock)
+void existing_release(struct existing *existing)
 {
-	free(stock->packs);
-	oid_set_release(&stock->loose);
-	*stock = (struct stock){ 0 };
+	free(existing->packs);
+	oid_set_release(&existing->loose);
+	*existing = (struct existing){ 0 };
 }

@@ -1,4 +1,4 @@
-#include "objects/store/bulk/forest.h"
+#include "objects/pack/forest.h"
 
 #include <stdlib.h>
 
@@ -14,18 +14,18 @@ struct branch {
 };
 
 /* Lists all objects in @upward, deltas before their base, and sizes their subtrees. */
-static void measure(uint32_t *upward, struct branch *branches, struct inventory *inventory)
+static void measure(uint32_t *upward, struct branch *branches, struct stored_object *objects,
+		    uint32_t count)
 {
-	struct stored_object *objects = inventory->objects;
 	uint32_t listed = 0;
 
-	for (uint32_t n = 0; n < inventory->count; n++) {
+	for (uint32_t n = 0; n < count; n++) {
 		branches[n].size = 1;
 		branches[n].heaviest = NO_OBJECT;
 		if (objects[n].base != NO_OBJECT)
 			branches[objects[n].base].uncounted++;
 	}
-	for (uint32_t start = inventory->count; start--;) {
+	for (uint32_t start = count; start--;) {
 		/* Climbs as far as subtrees are complete; the loop will come to lower numbers. */
 		for (uint32_t n = start; n >= start && !branches[n].uncounted;
 		     n = objects[n].base) {
@@ -42,7 +42,7 @@ static void measure(uint32_t *upward, struct branch *branches, struct inventory 
 				base->heaviest = n;
 		}
 	}
-	for (uint32_t n = 0; listed < inventory->count; n++) {
+	for (uint32_t n = 0; listed < count; n++) {
 		if (!branches[n].uncounted)
 			continue;
 		/* Only members of a cycle are left; each becomes a root that cannot be read. */
@@ -51,9 +51,9 @@ static void measure(uint32_t *upward, struct branch *branches, struct inventory 
 	}
 }
 
-static void place(struct inventory *inventory, struct branch *branch, uint32_t n, uint32_t position)
+static void place(uint32_t *forest, struct branch *branch, uint32_t n, uint32_t position)
 {
-	inventory->forest[position] = n;
+	forest[position] = n;
 	branch->next = position + 1;
 	branch->end = position + branch->size;
 }
@@ -62,16 +62,17 @@ static void place(struct inventory *inventory, struct branch *branch, uint32_t n
  * The heaviest delta goes last, where its base is no longer needed. A walk then holds at most
  * log2(n) bases at a time, whatever the shape of the tree.
  */
-static void place_delta(struct inventory *inventory, struct branch *branches, uint32_t n)
+static void place_delta(uint32_t *forest, struct stored_object *objects, struct branch *branches,
+			uint32_t n)
 {
-	struct stored_object *object = &inventory->objects[n];
-	const struct stored_object *base_object = &inventory->objects[object->base];
+	struct stored_object *object = &objects[n];
+	const struct stored_object *base_object = &objects[object->base];
 	struct branch *branch = &branches[n], *base = &branches[object->base];
 
 	if (base->heaviest == n) {
-		place(inventory, branch, n, base->end - branch->size);
+		place(forest, branch, n, base->end - branch->size);
 	} else {
-		place(inventory, branch, n, base->next);
+		place(forest, branch, n, base->next);
 		base->next += branch->size;
 	}
 	branch->depth = base->depth + 1;
@@ -79,25 +80,27 @@ static void place_delta(struct inventory *inventory, struct branch *branches, ui
 	object->weight = MAX_OF(object->weight, base_object->weight);
 }
 
-int forest_build(struct inventory *inventory, struct vcs_error *err)
+int forest_build(uint32_t **out, struct stored_object *objects, uint32_t count,
+		 struct vcs_error *err)
 {
-	struct branch *branches = array_new(inventory->count, sizeof(*branches));
-	uint32_t *upward = array_new(inventory->count, sizeof(*upward));
+	struct branch *branches = array_new(count, sizeof(*branches));
+	uint32_t *upward = array_new(count, sizeof(*upward));
+	uint32_t *forest = array_new(count, sizeof(*forest));
 	uint32_t position = 0;
 	int rc = 0;
 
-	inventory->forest = array_new(inventory->count, sizeof(*inventory->forest));
-	if (branches && upward && inventory->forest) {
-		measure(upward, branches, inventory);
-		for (uint32_t n = 0; n < inventory->count; n++) {
-			if (inventory->objects[n].base != NO_OBJECT)
+	*out = forest;
+	if (branches && upward && forest) {
+		measure(upward, branches, objects, count);
+		for (uint32_t n = 0; n < count; n++) {
+			if (objects[n].base != NO_OBJECT)
 				continue;
-			place(inventory, &branches[n], n, position);
+			place(forest, &branches[n], n, position);
 			position += branches[n].size;
 		}
-		for (uint32_t i = inventory->count; i--;)
-			if (inventory->objects[upward[i]].base != NO_OBJECT)
-				place_delta(inventory, branches, upward[i]);
+		for (uint32_t i = count; i--;)
+			if (objects[upward[i]].base != NO_OBJECT)
+				place_delta(forest, objects, branches, upward[i]);
 	} else {
 		rc = error_no_memory(err);
 	}
