@@ -9,6 +9,7 @@ store_tests = {
   'compress': [],
   'delta': [],
   'emitter': [],
+  'indexer': [],
   'loose': [],
   'odb': [],
   'pack': [],
