@@ -36,7 +36,7 @@ struct object_job {
 	struct vcs_oid *id; /* receives the result */
 };
 
-/* Names any number of objects through the algorithm's batch kernel. */
+/* Hashes any number of objects through the algorithm's batch kernel. */
 void object_ids(const struct vcs_hash *hash, const struct object_job *jobs, size_t count);
 
 #endif

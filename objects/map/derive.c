@@ -8,8 +8,8 @@
 #define NO_REFERRER SIZE_MAX
 
 /*
- * An object that awaits its name. It holds no body, since a history may be millions of commits
- * deep: an object whose links had no names yet is read a second time once they have.
+ * An object that awaits its other id. It holds no body, since a history may be millions of commits
+ * deep: an object whose links had no other ids yet is read a second time once they have.
  */
 struct pending {
 	struct vcs_oid id;
@@ -20,7 +20,7 @@ struct pending {
 
 struct deriver_state {
 	struct oid_set derived;
-	struct oid_list names; /* by number in @derived */
+	struct oid_list others; /* by number in @derived */
 	struct vcs_oid empty_tree;
 
 	struct pending *stack;
@@ -34,13 +34,13 @@ struct deriver_state {
 	struct buffer translated;
 };
 
-static bool find_name(struct vcs_oid *out, const struct deriver *deriver, const struct vcs_oid *id)
+static bool find_other(struct vcs_oid *out, const struct deriver *deriver, const struct vcs_oid *id)
 {
 	uint32_t number = oid_set_find(&deriver->state->derived, id);
 	struct map_pair pair;
 
 	if (number != OID_SET_ABSENT)
-		*out = deriver->state->names.ids[number];
+		*out = deriver->state->others.ids[number];
 	else if (deriver->table && map_table_find(&pair, deriver->table, MAP_OWN, id))
 		*out = pair.other;
 	else
@@ -48,14 +48,14 @@ static bool find_name(struct vcs_oid *out, const struct deriver *deriver, const 
 	return true;
 }
 
-static int remember(struct deriver_state *state, const struct vcs_oid *id, struct vcs_oid name,
+static int remember(struct deriver_state *state, const struct vcs_oid *id, struct vcs_oid other,
 		    struct vcs_error *err)
 {
-	int rc = oid_list_add(&state->names, &name, err);
+	int rc = oid_list_add(&state->others, &other, err);
 
 	if (!rc)
 		rc = oid_set_add(NULL, NULL, &state->derived, id, err);
-	state->names.count = state->derived.list.count;
+	state->others.count = state->derived.list.count;
 	return rc;
 }
 
@@ -68,12 +68,12 @@ static int push(struct deriver_state *state, struct pending pending, struct vcs_
 	return rc;
 }
 
-static int push_if_unnamed(void *context, const struct object_link *link, struct vcs_error *err)
+static int push_if_unknown(void *context, const struct object_link *link, struct vcs_error *err)
 {
 	struct deriver *deriver = context;
-	struct vcs_oid name;
+	struct vcs_oid other;
 
-	if (find_name(&name, deriver, &link->id))
+	if (find_other(&other, deriver, &link->id))
 		return 0;
 	return push(deriver->state,
 		    (struct pending){ link->id, deriver->state->current, link->kind, false }, err);
@@ -84,7 +84,7 @@ static int resolve_link(struct vcs_oid *out, void *context, const struct object_
 {
 	const struct deriver *deriver = context;
 
-	if (find_name(out, deriver, &link->id))
+	if (find_other(out, deriver, &link->id))
 		return 0;
 	return error_set(err, VCS_ECORRUPT, "its link to %s has no name",
 			 oid_hex(&link->id, deriver->own).text);
@@ -144,7 +144,7 @@ static int read_body(struct buffer *out, const struct deriver *deriver, enum vcs
 				    deriver->own, err);
 }
 
-static int name_blob(struct deriver *deriver, const struct vcs_oid *id, uint64_t size,
+static int hash_blob(struct deriver *deriver, const struct vcs_oid *id, uint64_t size,
 		     struct vcs_error *err)
 {
 	struct object_hasher hasher = { .hash = deriver->own, .other_hash = deriver->other };
@@ -165,7 +165,7 @@ static int blame(const struct deriver *deriver, enum vcs_object_type type, const
 		    0;
 }
 
-/* Reads the object on top of the stack, and pushes those of its links that have no name. */
+/* Reads the object on top of the stack, and pushes those of its links that have no other id. */
 static int expand_top(struct deriver *deriver, enum vcs_object_type type, struct vcs_error *err)
 {
 	struct deriver_state *state = deriver->state;
@@ -178,12 +178,12 @@ static int expand_top(struct deriver *deriver, enum vcs_object_type type, struct
 	state->current = state->depth - 1;
 	state->stack[state->current].expanded = true;
 	rc = oid_set_add(NULL, &first_time, &state->expanded, &top.id, err);
-	/* Under a hash that can be steered, even objects that match their names may form a ring. */
+	/* Under a hash that can be steered, even objects that match their ids may form a ring. */
 	if (!rc && !first_time)
 		rc = error_set(err, VCS_ECORRUPT, "it links back to itself");
 	if (!rc)
 		rc = object_each_link(type, buffer_span(&state->body), deriver->own,
-				      push_if_unnamed, deriver, err);
+				      push_if_unknown, deriver, err);
 	return blame(deriver, type, &top.id, rc, err);
 }
 
@@ -197,18 +197,18 @@ static int translate_body(struct buffer *out, struct deriver *deriver, enum vcs_
 	return blame(deriver, type, id, rc, err);
 }
 
-/* Pops the top of the stack if it has a name; else names it, or pushes what that waits for. */
+/* Pops the top of the stack if it has an id; else hashes it, or pushes what that waits for. */
 static int step(struct deriver *deriver, struct vcs_error *err)
 {
 	struct deriver_state *state = deriver->state;
 	size_t depth = state->depth;
 	struct pending top = state->stack[depth - 1];
 	enum vcs_object_type type;
-	struct vcs_oid name;
+	struct vcs_oid other;
 	uint64_t size;
 	int rc;
 
-	if (find_name(&name, deriver, &top.id)) {
+	if (find_other(&other, deriver, &top.id)) {
 		state->depth--;
 		return 0;
 	}
@@ -218,7 +218,7 @@ static int step(struct deriver *deriver, struct vcs_error *err)
 	if (rc)
 		return rc;
 	if (type == VCS_OBJECT_BLOB)
-		return name_blob(deriver, &top.id, size, err);
+		return hash_blob(deriver, &top.id, size, err);
 	rc = expand_top(deriver, type, err);
 	if (rc || state->depth > depth)
 		return rc;
@@ -306,8 +306,8 @@ struct map_batch derive_batch(const struct deriver *deriver)
 
 	if (deriver->state) {
 		batch.own = deriver->state->derived.list.ids;
-		batch.other = deriver->state->names.ids;
-		batch.count = deriver->state->names.count;
+		batch.other = deriver->state->others.ids;
+		batch.count = deriver->state->others.count;
 	}
 	return batch;
 }
@@ -320,7 +320,7 @@ void deriver_release(struct deriver *deriver)
 		return;
 	oid_set_release(&state->derived);
 	oid_set_release(&state->expanded);
-	free(state->names.ids);
+	free(state->others.ids);
 	free(state->stack);
 	translator_release(&state->translator);
 	buffer_release(&state->body);

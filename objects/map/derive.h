@@ -1,7 +1,7 @@
 #ifndef OBJECTS_MAP_DERIVE_H
 #define OBJECTS_MAP_DERIVE_H
 
-/* Works out an object's name and bytes under another hash from the objects that it links to. */
+/* Works out an object's id and bytes under another hash from the objects that it links to. */
 
 #include "lib/compress.h"
 #include "objects/format/oid_set.h"
@@ -32,9 +32,9 @@ struct deriver {
 };
 
 /*
- * These check each object that they read against its name. They fail with VCS_ENOTFOUND if @id
+ * These check each object that they read against its id. They fail with VCS_ENOTFOUND if @id
  * is not there, with VCS_ECHOICE if it depends on an absent gitlink, shallow parent or mergetag
- * target that has no recorded name, and with VCS_ECORRUPT if anything else is missing.
+ * target that has no recorded id, and with VCS_ECORRUPT if anything else is missing.
  */
 MUST_CHECK int derive_id(struct vcs_oid *out, struct deriver *deriver, const struct vcs_oid *id,
 			 struct vcs_error *err);

@@ -13,7 +13,7 @@ struct placed_original {
 	struct span bytes;
 };
 
-struct encoder {
+struct map_encoder {
 	const struct map_source *source;
 	uint32_t count; /* of distinct pairs */
 	/* By source number: the position of the first of equal pairs, which stands for them all. */
@@ -66,7 +66,7 @@ static int check_repeat(const struct map_source *source, uint32_t first, uint32_
 }
 
 /* Leaves one number for each distinct pair at the front of the order of @side. */
-static int drop_repeats(struct encoder *encoder, enum map_side side, struct vcs_error *err)
+static int drop_repeats(struct map_encoder *encoder, enum map_side side, struct vcs_error *err)
 {
 	const struct map_source *source = encoder->source;
 	uint32_t *order = source->orders[side], kept = 0;
@@ -93,7 +93,7 @@ static int drop_repeats(struct encoder *encoder, enum map_side side, struct vcs_
 	return 0;
 }
 
-static void gather_flags(struct encoder *encoder)
+static void gather_flags(struct map_encoder *encoder)
 {
 	const struct map_source *source = encoder->source;
 
@@ -107,7 +107,8 @@ static void gather_flags(struct encoder *encoder)
 	}
 }
 
-static bool find_position(uint32_t *out, const struct encoder *encoder, const struct vcs_oid *own)
+static bool find_position(uint32_t *out, const struct map_encoder *encoder,
+			  const struct vcs_oid *own)
 {
 	const struct map_source *source = encoder->source;
 	uint32_t low = 0, high = encoder->count;
@@ -135,7 +136,7 @@ static int by_position(const void *left, const void *right)
 	return (a->position > b->position) - (a->position < b->position);
 }
 
-static int place_originals(struct encoder *encoder, struct vcs_error *err)
+static int place_originals(struct map_encoder *encoder, struct vcs_error *err)
 {
 	const struct map_source *source = encoder->source;
 	struct placed_original *placed = encoder->originals;
@@ -160,7 +161,7 @@ static int place_originals(struct encoder *encoder, struct vcs_error *err)
 	return 0;
 }
 
-static int plan(struct encoder *encoder, struct vcs_error *err)
+static int plan(struct map_encoder *encoder, struct vcs_error *err)
 {
 	const struct map_source *source = encoder->source;
 	int rc = 0;
@@ -180,13 +181,13 @@ static int plan(struct encoder *encoder, struct vcs_error *err)
 	return place_originals(encoder, err);
 }
 
-static int emit(struct encoder *encoder, struct span bytes, struct vcs_error *err)
+static int emit(struct map_encoder *encoder, struct span bytes, struct vcs_error *err)
 {
 	hash_update(&encoder->checksum, bytes.data, bytes.size);
 	return newfile_write(&encoder->file, bytes.data, bytes.size, err);
 }
 
-static int flush(struct encoder *encoder, struct vcs_error *err)
+static int flush(struct map_encoder *encoder, struct vcs_error *err)
 {
 	int rc = buffer_check(&encoder->chunk, err);
 
@@ -196,7 +197,7 @@ static int flush(struct encoder *encoder, struct vcs_error *err)
 	return rc;
 }
 
-static int flush_if_full(struct encoder *encoder, struct vcs_error *err)
+static int flush_if_full(struct map_encoder *encoder, struct vcs_error *err)
 {
 	return encoder->chunk.size >= CHUNK_SIZE ? flush(encoder, err) : 0;
 }
@@ -215,7 +216,7 @@ static void append_be64(struct buffer *out, uint64_t value)
 	append_be32(out, (uint32_t)value);
 }
 
-static void append_header(struct encoder *encoder)
+static void append_header(struct map_encoder *encoder)
 {
 	struct buffer *out = &encoder->chunk;
 
@@ -242,7 +243,7 @@ static void append_header(struct encoder *encoder)
 	}
 }
 
-static int write_ids(struct encoder *encoder, enum map_side side, struct vcs_error *err)
+static int write_ids(struct map_encoder *encoder, enum map_side side, struct vcs_error *err)
 {
 	const struct map_source *source = encoder->source;
 	int rc = 0;
@@ -256,7 +257,7 @@ static int write_ids(struct encoder *encoder, enum map_side side, struct vcs_err
 	return rc;
 }
 
-static int write_positions_and_flags(struct encoder *encoder, struct vcs_error *err)
+static int write_positions_and_flags(struct map_encoder *encoder, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -269,7 +270,7 @@ static int write_positions_and_flags(struct encoder *encoder, struct vcs_error *
 	return rc ? rc : emit(encoder, span_of(encoder->flags, encoder->count), err);
 }
 
-static int write_originals(struct encoder *encoder, struct vcs_error *err)
+static int write_originals(struct map_encoder *encoder, struct vcs_error *err)
 {
 	uint64_t end = 0;
 	int rc;
@@ -285,7 +286,7 @@ static int write_originals(struct encoder *encoder, struct vcs_error *err)
 	return rc;
 }
 
-static int write_body(struct encoder *encoder, struct vcs_error *err)
+static int write_body(struct map_encoder *encoder, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -298,7 +299,7 @@ static int write_body(struct encoder *encoder, struct vcs_error *err)
 	return rc ? rc : write_originals(encoder, err);
 }
 
-static int publish(struct path *path, struct encoder *encoder, const char *dir,
+static int publish(struct path *path, struct map_encoder *encoder, const char *dir,
 		   struct vcs_error *err)
 {
 	const struct vcs_hash *hash = encoder->source->hashes[MAP_OWN];
@@ -315,7 +316,7 @@ static int publish(struct path *path, struct encoder *encoder, const char *dir,
 int map_encode(struct path *path, const char *dir, const struct sharing *sharing,
 	       const struct map_source *source, struct vcs_error *err)
 {
-	struct encoder encoder = { .source = source, .file.sharing = sharing };
+	struct map_encoder encoder = { .source = source, .file.sharing = sharing };
 	int rc = plan(&encoder, err);
 
 	if (!rc)

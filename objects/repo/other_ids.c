@@ -54,52 +54,52 @@ int other_ids_table(const struct map_table **out, struct vcs_repo *repo,
 int other_ids_open(struct other_ids **out, struct vcs_repo *repo, const struct vcs_hash *hash,
 		   struct vcs_error *err)
 {
-	struct other_ids *names = calloc(1, sizeof(*names));
+	struct other_ids *ids = calloc(1, sizeof(*ids));
 	int rc;
 
 	*out = NULL;
-	if (!names)
+	if (!ids)
 		return error_no_memory(err);
-	names->reader.odb = repo->odb;
-	names->deriver = (struct deriver){
+	ids->reader.odb = repo->odb;
+	ids->deriver = (struct deriver){
 		.own = repo->hash,
 		.other = hash,
-		.shallow = &names->shallow,
-		.source = { read_info, read_body, stream_body, &names->reader },
+		.shallow = &ids->shallow,
+		.source = { read_info, read_body, stream_body, &ids->reader },
 	};
-	rc = hash == repo->hash ? 0 : other_ids_table(&names->deriver.table, repo, hash, err);
-	if (!rc && names->deriver.table)
-		rc = shallow_read(&names->shallow, repo, err);
+	rc = hash == repo->hash ? 0 : other_ids_table(&ids->deriver.table, repo, hash, err);
+	if (!rc && ids->deriver.table)
+		rc = shallow_read(&ids->shallow, repo, err);
 	if (rc)
-		other_ids_free(names);
+		other_ids_free(ids);
 	else
-		*out = names;
+		*out = ids;
 	return rc;
 }
 
-void other_ids_free(struct other_ids *names)
+void other_ids_free(struct other_ids *ids)
 {
-	if (!names)
+	if (!ids)
 		return;
-	deriver_release(&names->deriver);
-	oid_set_release(&names->shallow);
-	odb_reader_release(&names->reader);
-	free(names);
+	deriver_release(&ids->deriver);
+	oid_set_release(&ids->shallow);
+	odb_reader_release(&ids->reader);
+	free(ids);
 }
 
-int other_ids_id(struct vcs_oid *out, struct other_ids *names, const struct vcs_oid *id,
+int other_ids_id(struct vcs_oid *out, struct other_ids *ids, const struct vcs_oid *id,
 		 struct vcs_error *err)
 {
-	if (names->deriver.table)
-		return derive_id(out, &names->deriver, id, err);
+	if (ids->deriver.table)
+		return derive_id(out, &ids->deriver, id, err);
 	*out = *id;
 	return 0;
 }
 
-int other_ids_read(struct buffer *out, enum vcs_object_type *type, struct other_ids *names,
+int other_ids_read(struct buffer *out, enum vcs_object_type *type, struct other_ids *ids,
 		   const struct vcs_oid *id, struct vcs_error *err)
 {
-	if (names->deriver.table)
-		return derive_body(out, type, &names->deriver, id, err);
-	return odb_read(out, type, &names->reader, id, err);
+	if (ids->deriver.table)
+		return derive_body(out, type, &ids->deriver, id, err);
+	return odb_read(out, type, &ids->reader, id, err);
 }

@@ -18,17 +18,16 @@ struct other_ids;
  */
 MUST_CHECK int other_ids_open(struct other_ids **out, struct vcs_repo *repo,
 			      const struct vcs_hash *hash, struct vcs_error *err);
-void other_ids_free(struct other_ids *names);
+void other_ids_free(struct other_ids *ids);
 
 /*
  * These take a native @id. They fail with VCS_ENOTFOUND if there is no such object, and with
  * VCS_ECHOICE if it depends on a commit that is absent and has no recorded name.
  */
-MUST_CHECK int other_ids_id(struct vcs_oid *out, struct other_ids *names, const struct vcs_oid *id,
+MUST_CHECK int other_ids_id(struct vcs_oid *out, struct other_ids *ids, const struct vcs_oid *id,
 			    struct vcs_error *err);
 /* Replaces @out with the body. A blob's is the same under every hash: stream it from the odb. */
-MUST_CHECK int other_ids_read(struct buffer *out, enum vcs_object_type *type,
-			      struct other_ids *names, const struct vcs_oid *id,
-			      struct vcs_error *err);
+MUST_CHECK int other_ids_read(struct buffer *out, enum vcs_object_type *type, struct other_ids *ids,
+			      const struct vcs_oid *id, struct vcs_error *err);
 
 #endif

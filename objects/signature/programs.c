@@ -9,7 +9,7 @@
 
 #define MAX_SSH_WORDS 20
 
-struct check {
+struct signature_run {
 	struct signature_answer *answer;
 	const struct signature_settings *settings;
 	const struct signed_text *text;
@@ -71,7 +71,7 @@ static int report_several(struct vcs_error *err)
 	return error_set(err, VCS_EINVALID, "it holds several signatures, where one is allowed");
 }
 
-static int check_with_gpg(const struct check *check, enum signature_format format,
+static int check_with_gpg(const struct signature_run *check, enum signature_format format,
 			  struct vcs_error *err)
 {
 	const char *openpgp[] = { check->program,
@@ -105,7 +105,7 @@ static int check_with_gpg(const struct check *check, enum signature_format forma
 }
 
 /* ssh-keygen reads it in the local zone. */
-static int set_time_option(struct check *check, struct vcs_error *err)
+static int set_time_option(struct signature_run *check, struct vcs_error *err)
 {
 	time_t time = (time_t)check->text->time;
 	struct tm local;
@@ -119,7 +119,7 @@ static int set_time_option(struct check *check, struct vcs_error *err)
 }
 
 /* Runs `ssh-keygen -Y @words` on the signature and replaces @output with what that prints. */
-static int run_ssh(bool *succeeded, struct buffer *output, const struct check *check,
+static int run_ssh(bool *succeeded, struct buffer *output, const struct signature_run *check,
 		   const char *const *words, struct vcs_error *err)
 {
 	const char *argv[MAX_SSH_WORDS] = { check->program, "-Y" };
@@ -144,7 +144,7 @@ static int run_ssh(bool *succeeded, struct buffer *output, const struct check *c
 }
 
 /* As in git, a list of revoked keys that does not exist revokes none. */
-static int find_revocations(bool *found, const struct check *check, struct vcs_error *err)
+static int find_revocations(bool *found, const struct signature_run *check, struct vcs_error *err)
 {
 	const struct signature_settings *settings = check->settings;
 	struct path path;
@@ -162,7 +162,7 @@ static int find_revocations(bool *found, const struct check *check, struct vcs_e
 	return rc;
 }
 
-static int check_as_principal(const struct check *check, struct span principal,
+static int check_as_principal(const struct signature_run *check, struct span principal,
 			      bool with_revocations, struct vcs_error *err)
 {
 	const struct signature_settings *settings = check->settings;
@@ -190,7 +190,7 @@ static int check_as_principal(const struct check *check, struct span principal,
 	return rc;
 }
 
-static int check_as_any_principal(const struct check *check, struct span principals,
+static int check_as_any_principal(const struct signature_run *check, struct span principals,
 				  struct vcs_error *err)
 {
 	struct span principal;
@@ -205,7 +205,7 @@ static int check_as_any_principal(const struct check *check, struct span princip
 }
 
 /* Tells a sound signature by a stranger from a bad one. */
-static int check_without_principal(const struct check *check, struct vcs_error *err)
+static int check_without_principal(const struct signature_run *check, struct vcs_error *err)
 {
 	static const char *const words[] = { "check-novalidate", "-n", "git", NULL };
 	bool sound;
@@ -229,7 +229,7 @@ static void finish_ssh_answer(struct signature_answer *answer)
 		set_text(&answer->report, buffer_span(&answer->status));
 }
 
-static int check_with_ssh(struct check *check, struct vcs_error *err)
+static int check_with_ssh(struct signature_run *check, struct vcs_error *err)
 {
 	const char *allowed = check->settings->allowed_signers.text;
 	const char *words[] = { "find-principals", "-f", allowed, NULL };
@@ -286,7 +286,7 @@ static int write_temporary(struct newfile *file, struct span contents, struct vc
 int signature_check(struct signature_answer *out, const struct signature_settings *settings,
 		    const struct signed_text *text, struct vcs_error *err)
 {
-	struct check check = { .answer = out, .settings = settings, .text = text };
+	struct signature_run check = { .answer = out, .settings = settings, .text = text };
 	struct newfile file = { 0 };
 	enum signature_format format;
 	int rc = identify_format(&format, text->signature, err);

@@ -78,7 +78,7 @@ struct object_info {
 
 /*
  * These look at the directories again before giving VCS_ENOTFOUND, so a repack meanwhile does
- * no harm, and they know the empty tree. They do not check the object against its name.
+ * no harm, and they know the empty tree. They do not check the object against its id.
  * An unreadable copy gives way to another; with an unreadable pack about, a miss is that error.
  */
 MUST_CHECK int odb_read_info(struct object_info *out, struct odb_reader *reader,

@@ -16,7 +16,7 @@ struct odb_writer {
 	struct odb_writer_state *state;
 };
 
-/* The caller vouches that @id names the object. */
+/* The caller vouches that @id is the object's id. */
 MUST_CHECK int odb_write(struct odb_writer *writer, const struct vcs_oid *id,
 			 enum vcs_object_type type, struct span body, struct vcs_error *err);
 /* Only the first half of that, for a caller that packs new objects itself. */

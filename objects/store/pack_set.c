@@ -14,7 +14,7 @@ struct open_pack {
 	struct open_pack *next;
 };
 
-struct scan {
+struct pack_dir_scan {
 	struct pack_set *set;
 	const struct pack_list *previous;
 	struct pack_list *list;
@@ -92,7 +92,7 @@ static int order_for_lookup(const void *left, const void *right)
 	return strcmp(a->pack->path, b->pack->path);
 }
 
-static int find_or_open(const struct pack **out, struct scan *scan, const char *index_path,
+static int find_or_open(const struct pack **out, struct pack_dir_scan *scan, const char *index_path,
 			struct vcs_error *err)
 {
 	const struct pack_list *previous = scan->previous;
@@ -123,7 +123,7 @@ static int find_or_open(const struct pack **out, struct scan *scan, const char *
 	return 0;
 }
 
-static int report_damage(const struct scan *scan, const struct vcs_error *damage,
+static int report_damage(const struct pack_dir_scan *scan, const struct vcs_error *damage,
 			 struct vcs_error *err)
 {
 	if (damage->code != VCS_ENOMEM && scan->on_damage)
@@ -131,8 +131,8 @@ static int report_damage(const struct scan *scan, const struct vcs_error *damage
 	return error_set(err, error_nonzero(damage->code), "%s", damage->message);
 }
 
-static int add_pack(struct scan *scan, const struct pack_dir *dir, const char *name, size_t store,
-		    bool last_listing, struct vcs_error *err)
+static int add_pack(struct pack_dir_scan *scan, const struct pack_dir *dir, const char *name,
+		    size_t store, bool last_listing, struct vcs_error *err)
 {
 	struct pack_list *list = scan->list;
 	struct odb_pack listed = {
@@ -174,7 +174,7 @@ static void close_packs_until(struct pack_set *set, const struct open_pack *end)
 	}
 }
 
-static int scan_store(struct scan *scan, size_t store, struct vcs_error *err)
+static int scan_store(struct pack_dir_scan *scan, size_t store, struct vcs_error *err)
 {
 	const struct open_pack *opened_before = scan->set->opened;
 	size_t count_before = scan->list->count;
@@ -244,7 +244,7 @@ static void free_lists(struct pack_list *list)
 	}
 }
 
-static int scan_stores(struct scan *scan, struct vcs_error *err)
+static int scan_stores(struct pack_dir_scan *scan, struct vcs_error *err)
 {
 	struct pack_set *set = scan->set;
 	const struct open_pack *opened_before = set->opened;
@@ -272,7 +272,7 @@ static int scan_stores(struct scan *scan, struct vcs_error *err)
 int pack_set_scan(const struct pack_list **out, struct pack_set *set, odb_damage_visitor *on_damage,
 		  void *context, struct vcs_error *err)
 {
-	struct scan scan = { .set = set, .on_damage = on_damage, .context = context };
+	struct pack_dir_scan scan = { .set = set, .on_damage = on_damage, .context = context };
 	int rc;
 
 	pthread_mutex_lock(&set->scan_lock);
