@@ -11,7 +11,7 @@
 /* Nothing here recurses, and stacks count against `ulimit -d`. */
 #define THREAD_STACK_SIZE (512 * KIB)
 
-struct job {
+struct parallel_job {
 	parallel_task *task;
 	void *context;
 	size_t count;
@@ -19,8 +19,8 @@ struct job {
 	atomic_bool failed;
 };
 
-struct worker {
-	struct job *job;
+struct parallel_worker {
+	struct parallel_job *job;
 	pthread_t thread;
 	unsigned number;
 	size_t failed_index;
@@ -42,8 +42,8 @@ unsigned parallel_thread_count(unsigned requested)
 
 static void *work(void *argument)
 {
-	struct worker *self = argument;
-	struct job *job = self->job;
+	struct parallel_worker *self = argument;
+	struct parallel_job *job = self->job;
 
 	while (!atomic_load_explicit(&job->failed, memory_order_relaxed)) {
 		size_t index = atomic_fetch_add(&job->next, 1);
@@ -60,7 +60,8 @@ static void *work(void *argument)
 }
 
 /* Returns how many workers there are, counting the caller. Fewer than asked only costs time. */
-static unsigned start_workers(struct worker *workers, unsigned count, struct job *job)
+static unsigned start_workers(struct parallel_worker *workers, unsigned count,
+			      struct parallel_job *job)
 {
 	pthread_attr_t attributes;
 	unsigned started = 1;
@@ -82,9 +83,9 @@ static unsigned start_workers(struct worker *workers, unsigned count, struct job
 int parallel_for(unsigned threads, size_t count, parallel_task *task, void *context,
 		 struct vcs_error *err)
 {
-	struct job job = { .task = task, .context = context, .count = count };
-	const struct worker *first_failed = NULL;
-	struct worker *workers;
+	struct parallel_job job = { .task = task, .context = context, .count = count };
+	const struct parallel_worker *first_failed = NULL;
+	struct parallel_worker *workers;
 	int rc = 0;
 
 	threads = (unsigned)MIN_OF(threads, count);

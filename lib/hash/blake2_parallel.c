@@ -10,7 +10,7 @@
 #define ROOT_INPUT_SIZE ((size_t)256)
 #define MAX_LEAVES 8
 
-struct context {
+struct blake2p_state {
 	struct blake2_chain leaves[MAX_LEAVES];
 	struct blake2_chain root;
 	uint8_t staged[2 * STRIPE_SIZE];
@@ -21,10 +21,10 @@ struct context {
 	size_t leaf_count;
 };
 
-_Static_assert(sizeof(struct context) <= HASH_STATE_SIZE, "the state must fit");
+_Static_assert(sizeof(struct blake2p_state) <= HASH_STATE_SIZE, "the state must fit");
 
 /* Advances as many chains as there are leaves. Their first blocks lie @spacing bytes apart. */
-static void compress_all(const struct context *context, struct blake2_chain *chains,
+static void compress_all(const struct blake2p_state *context, struct blake2_chain *chains,
 			 const uint8_t *data, size_t spacing, size_t count, size_t stride)
 {
 	const uint8_t *blocks[MAX_LEAVES];
@@ -48,14 +48,14 @@ static void compress_all(const struct context *context, struct blake2_chain *cha
 	}
 }
 
-static void absorb_stripes(struct context *context, const uint8_t *stripes, size_t count)
+static void absorb_stripes(struct blake2p_state *context, const uint8_t *stripes, size_t count)
 {
 	compress_all(context, context->leaves, stripes, context->block_size, count, STRIPE_SIZE);
 	context->absorbed += count * context->block_size;
 }
 
-static void start(struct context *context, const struct hash_kernel *kernel, size_t digest_size,
-		  struct span key)
+static void start(struct blake2p_state *context, const struct hash_kernel *kernel,
+		  size_t digest_size, struct span key)
 {
 	const struct blake2_parallel *calls = kernel->calls;
 	struct hash_tree tree = { .depth = 2,
@@ -86,7 +86,7 @@ static void start(struct context *context, const struct hash_kernel *kernel, siz
 	}
 }
 
-static void update(struct context *context, const uint8_t *data, size_t size)
+static void update(struct blake2p_state *context, const uint8_t *data, size_t size)
 {
 	/* A stripe waits until more than this follows it: till then it may end some leaf. */
 	size_t margin = STRIPE_SIZE - context->block_size;
@@ -118,8 +118,8 @@ static void update(struct context *context, const uint8_t *data, size_t size)
 }
 
 /* Absorbs a staged stripe, which is the last for the leaves from @first up to @end. */
-static void end_leaves(uint8_t *root_input, struct context *context, size_t stripe, size_t first,
-		       size_t end)
+static void end_leaves(uint8_t *root_input, struct blake2p_state *context, size_t stripe,
+		       size_t first, size_t end)
 {
 	size_t block_size = context->block_size;
 	size_t inner_size = block_size / 2;
@@ -136,7 +136,7 @@ static void end_leaves(uint8_t *root_input, struct context *context, size_t stri
 		memcpy(root_input + i * inner_size, context->leaves[i].words, inner_size);
 }
 
-static void finish_leaves(uint8_t root_input[ROOT_INPUT_SIZE], struct context *context)
+static void finish_leaves(uint8_t root_input[ROOT_INPUT_SIZE], struct blake2p_state *context)
 {
 	size_t size = context->staged_size;
 	/* How many leaves have a block in the second stripe. */
@@ -148,7 +148,7 @@ static void finish_leaves(uint8_t root_input[ROOT_INPUT_SIZE], struct context *c
 		end_leaves(root_input, context, 1, 0, longer);
 }
 
-static void finish_root(uint8_t *digest, const struct context *context, const uint8_t *input)
+static void finish_root(uint8_t *digest, const struct blake2p_state *context, const uint8_t *input)
 {
 	const uint8_t *last = input + ROOT_INPUT_SIZE - context->block_size;
 	struct blake2_chain root = context->root;
@@ -167,17 +167,18 @@ void blake2_parallel_init(struct hash_state *state)
 
 void blake2_parallel_init_params(struct hash_state *state, const struct hash_params *params)
 {
-	start((struct context *)state->opaque, state->kernel, state->digest_size, params->key);
+	start((struct blake2p_state *)state->opaque, state->kernel, state->digest_size,
+	      params->key);
 }
 
 void blake2_parallel_update(struct hash_state *state, const uint8_t *data, size_t size)
 {
-	update((struct context *)state->opaque, data, size);
+	update((struct blake2p_state *)state->opaque, data, size);
 }
 
 void blake2_parallel_final(uint8_t *digest, struct hash_state *state)
 {
-	struct context *context = (struct context *)state->opaque;
+	struct blake2p_state *context = (struct blake2p_state *)state->opaque;
 	uint8_t root_input[ROOT_INPUT_SIZE];
 
 	finish_leaves(root_input, context);
@@ -185,7 +186,7 @@ void blake2_parallel_final(uint8_t *digest, struct hash_state *state)
 }
 
 /* As many roots as a message has leaves, a lane for each. */
-static void finish_roots(const struct hash_job *jobs, const struct context *context,
+static void finish_roots(const struct hash_job *jobs, const struct blake2p_state *context,
 			 const uint8_t *inputs)
 {
 	size_t block_size = context->block_size;
@@ -208,7 +209,7 @@ void blake2_parallel_batch(const struct vcs_hash *algorithm, const struct hash_k
 {
 	uint8_t root_inputs[MAX_LEAVES * ROOT_INPUT_SIZE];
 	struct blake2_chain fresh_leaves[MAX_LEAVES];
-	struct context context;
+	struct blake2p_state context;
 	size_t waiting = 0;
 
 	start(&context, kernel, algorithm->digest_size, (struct span){ 0 });

@@ -9,7 +9,7 @@
 #define MAX_LEVELS 54	 /* above the chunks of 2^64 bytes */
 #define SLICE_CHUNKS 256 /* enough that few parents are left without company in the lanes */
 
-struct context {
+struct blake3_state {
 	uint64_t taken;
 	uint32_t flags;
 	uint8_t key[BLAKE3_CHAIN_SIZE];
@@ -20,18 +20,18 @@ struct context {
 	uint8_t subtrees[MAX_LEVELS][BLAKE3_CHAIN_SIZE];
 };
 
-_Static_assert(sizeof(struct context) <= HASH_STATE_SIZE, "the state must fit");
+_Static_assert(sizeof(struct blake3_state) <= HASH_STATE_SIZE, "the state must fit");
 
 /* Neighbours on one level of the tree. They start at nodes[1], so that a sibling fits before. */
-struct row {
+struct blake3_row {
 	uint64_t index; /* of the first, within its level */
 	size_t count;
 	uint8_t nodes[1 + SLICE_CHUNKS + 1][BLAKE3_CHAIN_SIZE];
 };
 
-static struct context *context_of(struct hash_state *state)
+static struct blake3_state *context_of(struct hash_state *state)
 {
-	return (struct context *)state->opaque;
+	return (struct blake3_state *)state->opaque;
 }
 
 /* A full chunk is hashed to its end at once, unless it is the first and so may be the root. */
@@ -48,7 +48,7 @@ static size_t held_size(uint64_t taken)
 
 static void init(struct hash_state *state)
 {
-	struct context *context = context_of(state);
+	struct blake3_state *context = context_of(state);
 
 	context->taken = 0;
 	context->flags = 0;
@@ -57,7 +57,7 @@ static void init(struct hash_state *state)
 
 static void init_params(struct hash_state *state, const struct hash_params *params)
 {
-	struct context *context = context_of(state);
+	struct blake3_state *context = context_of(state);
 
 	init(state);
 	if (params->key.size) {
@@ -67,7 +67,7 @@ static void init_params(struct hash_state *state, const struct hash_params *para
 }
 
 /* A run of the held block, which lies @at bytes into the message. */
-static struct blake3_run run_from(const struct context *context, uint64_t at)
+static struct blake3_run run_from(const struct blake3_state *context, uint64_t at)
 {
 	bool starts = at % BLAKE3_CHUNK_SIZE == 0;
 
@@ -81,8 +81,9 @@ static struct blake3_run run_from(const struct context *context, uint64_t at)
 }
 
 /* Absorbs the message from @at to @stop, adding a node to @row for each chunk that it touches. */
-static void hash_chunks(struct row *row, struct blake3_queue *queue, const struct context *context,
-			const uint8_t *data, uint64_t at, uint64_t stop)
+static void hash_chunks(struct blake3_row *row, struct blake3_queue *queue,
+			const struct blake3_state *context, const uint8_t *data, uint64_t at,
+			uint64_t stop)
 {
 	while (at < stop) {
 		size_t room = BLAKE3_CHUNK_SIZE - at % BLAKE3_CHUNK_SIZE;
@@ -106,7 +107,8 @@ static void hash_chunks(struct row *row, struct blake3_queue *queue, const struc
 }
 
 /* Folds chunks into the subtrees, a level at a time. Another chunk follows, so none is the root. */
-static void hash_parents(struct context *context, struct blake3_queue *queue, struct row *row)
+static void hash_parents(struct blake3_state *context, struct blake3_queue *queue,
+			 struct blake3_row *row)
 {
 	for (size_t level = 0; row->count; level++) {
 		size_t first = 1 - row->index % 2;
@@ -126,12 +128,12 @@ static void hash_parents(struct context *context, struct blake3_queue *queue, st
 	}
 }
 
-static void absorb_slice(struct context *context, struct blake3_queue *queue, const uint8_t *data,
-			 size_t size)
+static void absorb_slice(struct blake3_state *context, struct blake3_queue *queue,
+			 const uint8_t *data, size_t size)
 {
 	size_t held = held_size(context->taken), kept = held_size(context->taken + size);
 	uint64_t at = context->taken - held, stop = context->taken + size - kept;
-	struct row row;
+	struct blake3_row row;
 
 	row.count = 0;
 	if (ends_in_closed_chunk(context->taken))
@@ -152,7 +154,7 @@ static void absorb_slice(struct context *context, struct blake3_queue *queue, co
 static void update(struct hash_state *state, const uint8_t *data, size_t size)
 {
 	const size_t slice = SLICE_CHUNKS * BLAKE3_CHUNK_SIZE;
-	struct context *context = context_of(state);
+	struct blake3_state *context = context_of(state);
 	struct blake3_queue queue;
 
 	blake3_queue_init(&queue, state->kernel);
@@ -170,7 +172,7 @@ static void update(struct hash_state *state, const uint8_t *data, size_t size)
 static void final(uint8_t *digest, struct hash_state *state)
 {
 	const struct blake3_calls *calls = state->kernel->calls;
-	struct context *context = context_of(state);
+	struct blake3_state *context = context_of(state);
 	size_t held = held_size(context->taken);
 	uint64_t chunk = context->taken ? (context->taken - 1) / BLAKE3_CHUNK_SIZE : 0;
 	bool pending = !ends_in_closed_chunk(context->taken);

@@ -2,16 +2,16 @@
 
 #include <string.h>
 
-struct context {
+struct block_state {
 	struct block_stream stream;
 	size_t staged_size;
 };
 
-_Static_assert(sizeof(struct context) <= HASH_STATE_SIZE, "the state must fit");
+_Static_assert(sizeof(struct block_state) <= HASH_STATE_SIZE, "the state must fit");
 
-static struct context *context_of(struct hash_state *state)
+static struct block_state *context_of(struct hash_state *state)
 {
-	return (struct context *)state->opaque;
+	return (struct block_state *)state->opaque;
 }
 
 static void compress(struct hash_state *state, const uint8_t *blocks, size_t count)
@@ -24,7 +24,7 @@ static void compress(struct hash_state *state, const uint8_t *blocks, size_t cou
 
 void block_hash_init(struct hash_state *state)
 {
-	struct context *context = context_of(state);
+	struct block_state *context = context_of(state);
 
 	context->stream.taken = 0;
 	context->staged_size = 0;
@@ -38,7 +38,7 @@ void *block_hash_chain(struct hash_state *state)
 
 void block_hash_update(struct hash_state *state, const uint8_t *data, size_t size)
 {
-	struct context *context = context_of(state);
+	struct block_state *context = context_of(state);
 	uint8_t *staged = context->stream.staged;
 	size_t block_size = state->algorithm->blocks->block_size;
 	size_t room = block_size - context->staged_size;
@@ -66,7 +66,7 @@ void block_hash_update(struct hash_state *state, const uint8_t *data, size_t siz
 void block_hash_final(uint8_t *digest, struct hash_state *state)
 {
 	const struct block_hash *blocks = state->algorithm->blocks;
-	struct context *context = context_of(state);
+	struct block_state *context = context_of(state);
 	struct block_stream *stream = &context->stream;
 
 	if (state->kernel->close) {

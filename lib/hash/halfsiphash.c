@@ -9,7 +9,7 @@ struct half_sip {
 	uint32_t v0, v1, v2, v3;
 };
 
-struct context {
+struct halfsip_state {
 	struct half_sip sip;
 	struct keyed_tail tail;
 };
@@ -53,20 +53,20 @@ static void init_params(struct hash_state *state, const struct hash_params *para
 {
 	uint32_t k0 = load_le32(params->key.data), k1 = load_le32(params->key.data + WORD_SIZE);
 
-	*(struct context *)state->opaque =
-		(struct context){ .sip = { k0, k1, k0 ^ 0x6c796765, k1 ^ 0x74656462 } };
+	*(struct halfsip_state *)state->opaque =
+		(struct halfsip_state){ .sip = { k0, k1, k0 ^ 0x6c796765, k1 ^ 0x74656462 } };
 }
 
 static void update(struct hash_state *state, const uint8_t *data, size_t size)
 {
-	struct context *context = (struct context *)state->opaque;
+	struct halfsip_state *context = (struct halfsip_state *)state->opaque;
 
 	keyed_update(&context->sip, &context->tail, span_of(data, size), WORD_SIZE, absorb);
 }
 
 static void final(uint8_t *digest, struct hash_state *state)
 {
-	const struct context *context = (struct context *)state->opaque;
+	const struct halfsip_state *context = (struct halfsip_state *)state->opaque;
 	struct half_sip s = context->sip;
 
 	absorb_word(&s, load_le32(context->tail.bytes) | (uint32_t)context->tail.total << 24);

@@ -26,7 +26,7 @@ enum suffix {
 #define MAX_LONG_JOBS 8
 #define MAX_SHORT_JOBS 256
 
-struct calls {
+struct k12_calls {
 	hash_compress_fn *narrow;
 	hash_compress_fn *wide; /* or NULL */
 };
@@ -41,8 +41,8 @@ struct tree {
 _Static_assert(sizeof(struct tree) <= HASH_STATE_SIZE, "the state must fit");
 
 /* Chunks and parts of chunks that wait for the lanes, at most one for each sponge. */
-struct plan {
-	const struct calls *calls;
+struct k12_plan {
+	const struct k12_calls *calls;
 	size_t count;
 	struct sponge_feed feeds[MAX_FEEDS];
 	struct tree *owners[MAX_FEEDS]; /* where the feed ends a leaf, or else NULL */
@@ -57,12 +57,12 @@ static void tree_init(struct tree *tree)
 }
 
 static void add_to_trunk(struct tree *tree, const uint8_t *data, size_t size,
-			 const struct calls *calls)
+			 const struct k12_calls *calls)
 {
 	sponge_absorb((struct sponge_feed){ &tree->trunk, data, size, 0 }, calls->narrow);
 }
 
-static void add_leaf(struct tree *tree, const struct sponge *leaf, const struct calls *calls)
+static void add_leaf(struct tree *tree, const struct sponge *leaf, const struct k12_calls *calls)
 {
 	static const uint8_t before_leaves[8] = { 0x03 };
 	uint8_t digest[DIGEST_SIZE];
@@ -74,7 +74,7 @@ static void add_leaf(struct tree *tree, const struct sponge *leaf, const struct 
 }
 
 /* The count without leading zeros, the number of its bytes, and two bytes of ones. */
-static void add_leaf_count(struct tree *tree, const struct calls *calls)
+static void add_leaf_count(struct tree *tree, const struct k12_calls *calls)
 {
 	uint8_t size = (uint8_t)(8 - __builtin_clzll(tree->leaf_count) / 8);
 	uint8_t ending[] = { [8] = size, 0xff, 0xff };
@@ -83,13 +83,13 @@ static void add_leaf_count(struct tree *tree, const struct calls *calls)
 	add_to_trunk(tree, ending + 8 - size, sizeof(ending) - 8 + size, calls);
 }
 
-static void plan_init(struct plan *plan, const struct hash_kernel *kernel)
+static void plan_init(struct k12_plan *plan, const struct hash_kernel *kernel)
 {
 	plan->calls = kernel->calls;
 	plan->count = 0;
 }
 
-static void plan_run(struct plan *plan)
+static void plan_run(struct k12_plan *plan)
 {
 	sponge_absorb_many(plan->feeds, plan->count, plan->calls->narrow, plan->calls->wide);
 	for (size_t i = 0; i < plan->count; i++) {
@@ -99,7 +99,7 @@ static void plan_run(struct plan *plan)
 	plan->count = 0;
 }
 
-static void plan_feed(struct plan *plan, struct tree *tree, struct sponge_feed feed)
+static void plan_feed(struct k12_plan *plan, struct tree *tree, struct sponge_feed feed)
 {
 	plan->owners[plan->count] = feed.suffix == SUFFIX_LEAF ? tree : NULL;
 	plan->feeds[plan->count++] = feed;
@@ -108,7 +108,7 @@ static void plan_feed(struct plan *plan, struct tree *tree, struct sponge_feed f
 }
 
 /* The plan must run before the same tree is given more. */
-static void plan_input(struct plan *plan, struct tree *tree, const uint8_t *data, size_t size)
+static void plan_input(struct k12_plan *plan, struct tree *tree, const uint8_t *data, size_t size)
 {
 	while (size) {
 		size_t offset = tree->taken % CHUNK_SIZE;
@@ -136,7 +136,7 @@ static void plan_input(struct plan *plan, struct tree *tree, const uint8_t *data
 }
 
 /* Leaves each digest in its trunk. The trees take each step together, to share the lanes. */
-static void close_trees(struct plan *plan, struct tree *trees, size_t count)
+static void close_trees(struct k12_plan *plan, struct tree *trees, size_t count)
 {
 	static const uint8_t no_customisation = 0;
 	struct tree *end = trees + count;
@@ -181,7 +181,7 @@ static void init_params(struct hash_state *state, const struct hash_params *para
 
 static void update(struct hash_state *state, const uint8_t *data, size_t size)
 {
-	struct plan plan;
+	struct k12_plan plan;
 
 	plan_init(&plan, state->kernel);
 	plan_input(&plan, tree_of(state), data, size);
@@ -190,7 +190,7 @@ static void update(struct hash_state *state, const uint8_t *data, size_t size)
 
 static void final(uint8_t *digest, struct hash_state *state)
 {
-	struct plan plan;
+	struct k12_plan plan;
 
 	plan_init(&plan, state->kernel);
 	close_trees(&plan, tree_of(state), 1);
@@ -235,7 +235,7 @@ static size_t gather(struct hash_job *group, size_t room, const struct hash_job 
 static void hash_trees(const struct hash_kernel *kernel, const struct hash_job *jobs, size_t count)
 {
 	struct tree trees[MAX_LONG_JOBS];
-	struct plan plan;
+	struct k12_plan plan;
 
 	plan_init(&plan, kernel);
 	for (size_t i = 0; i < count; i++) {
@@ -263,9 +263,9 @@ static void batch(const struct vcs_hash *algorithm UNUSED, const struct hash_ker
 }
 
 #ifdef __x86_64__
-static const struct calls avx2 = { k12_compress_bmi, k12_compress_avx2 };
+static const struct k12_calls avx2 = { k12_compress_bmi, k12_compress_avx2 };
 #endif
-static const struct calls portable = { k12_compress_portable, NULL };
+static const struct k12_calls portable = { k12_compress_portable, NULL };
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__

@@ -53,14 +53,14 @@ void sponge_absorb(struct sponge_feed feed, hash_compress_fn *compress)
 		compress(&chain, &run, count);
 }
 
-struct lane {
+struct sponge_lane {
 	struct sponge_feed *feed;
 	const uint8_t *run;
 	size_t run_length; /* in blocks */
 };
 
 /* Takes the first @busy lanes to the end of the shortest run. */
-static void advance(struct lane *lanes, unsigned busy, hash_compress_fn *compress)
+static void advance(struct sponge_lane *lanes, unsigned busy, hash_compress_fn *compress)
 {
 	const uint8_t *runs[KECCAK_LANES];
 	void *chains[KECCAK_LANES];
@@ -68,7 +68,7 @@ static void advance(struct lane *lanes, unsigned busy, hash_compress_fn *compres
 
 	/* Spare lanes repeat the first, and store the same result over it. */
 	for (unsigned i = 0; i < KECCAK_LANES; i++) {
-		const struct lane *lane = &lanes[i < busy ? i : 0];
+		const struct sponge_lane *lane = &lanes[i < busy ? i : 0];
 
 		chains[i] = lane->feed->sponge->chain;
 		runs[i] = lane->run;
@@ -81,7 +81,7 @@ static void advance(struct lane *lanes, unsigned busy, hash_compress_fn *compres
 	}
 }
 
-static bool has_run(struct lane *lane)
+static bool has_run(struct sponge_lane *lane)
 {
 	if (!lane->run_length)
 		lane->run_length = take_run(&lane->run, lane->feed);
@@ -92,7 +92,7 @@ void sponge_absorb_many(struct sponge_feed *feeds, size_t count, hash_compress_f
 			hash_compress_fn *wide)
 {
 	unsigned width = wide ? KECCAK_LANES : 1;
-	struct lane lanes[KECCAK_LANES];
+	struct sponge_lane lanes[KECCAK_LANES];
 	unsigned busy = 0;
 	size_t next = 0;
 
@@ -102,7 +102,7 @@ void sponge_absorb_many(struct sponge_feed *feeds, size_t count, hash_compress_f
 				lanes[i] = lanes[--busy];
 		}
 		while (busy < width && next < count) {
-			lanes[busy] = (struct lane){ .feed = &feeds[next++] };
+			lanes[busy] = (struct sponge_lane){ .feed = &feeds[next++] };
 			busy += has_run(&lanes[busy]);
 		}
 		if (!busy)

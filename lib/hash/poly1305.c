@@ -6,13 +6,13 @@
 
 #define KEY_SIZE 32
 
-struct context {
+struct poly_state {
 	struct poly_chain chain;
 	struct poly_number mask;
 	struct keyed_tail tail;
 };
 
-struct calls {
+struct poly_calls {
 	keyed_absorb_fn *absorb;
 };
 
@@ -33,7 +33,7 @@ void poly1305_absorb_portable(void *opaque, const uint8_t *blocks, size_t count)
 
 static void init_params(struct hash_state *state, const struct hash_params *params)
 {
-	struct context *context = (struct context *)state->opaque;
+	struct poly_state *context = (struct poly_state *)state->opaque;
 	struct poly_number r = load_number(params->key.data, 0);
 
 	context->chain = (struct poly_chain){ .r = { r.low & 0x0ffffffc0fffffff,
@@ -44,8 +44,8 @@ static void init_params(struct hash_state *state, const struct hash_params *para
 
 static void update(struct hash_state *state, const uint8_t *data, size_t size)
 {
-	struct context *context = (struct context *)state->opaque;
-	const struct calls *calls = state->kernel->calls;
+	struct poly_state *context = (struct poly_state *)state->opaque;
+	const struct poly_calls *calls = state->kernel->calls;
 
 	keyed_update(&context->chain, &context->tail, span_of(data, size), POLY_BLOCK_SIZE,
 		     calls->absorb);
@@ -53,7 +53,7 @@ static void update(struct hash_state *state, const uint8_t *data, size_t size)
 
 static void final(uint8_t *digest, struct hash_state *state)
 {
-	struct context *context = (struct context *)state->opaque;
+	struct poly_state *context = (struct poly_state *)state->opaque;
 	size_t held = context->tail.total % POLY_BLOCK_SIZE;
 	struct poly_number sum = context->chain.sum;
 	uint64_t exceeds;
@@ -73,9 +73,9 @@ static void final(uint8_t *digest, struct hash_state *state)
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "avx2", 1, CPU_AVX2, .calls = &(const struct calls){ poly1305_absorb_avx2 } },
+	{ "avx2", 1, CPU_AVX2, .calls = &(const struct poly_calls){ poly1305_absorb_avx2 } },
 #endif
-	{ "portable", 1, 0, .calls = &(const struct calls){ poly1305_absorb_portable } },
+	{ "portable", 1, 0, .calls = &(const struct poly_calls){ poly1305_absorb_portable } },
 };
 
 const struct vcs_hash poly1305_algorithm = {

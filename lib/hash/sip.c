@@ -10,7 +10,7 @@ struct sip {
 	uint64_t v0, v1, v2, v3;
 };
 
-struct context {
+struct sip_stream {
 	struct sip sip;
 	struct keyed_tail tail;
 };
@@ -96,7 +96,7 @@ const struct hash_kernel sip_kernels[] = { { .name = "portable", .lanes = 1 } };
 
 void sip_init(struct hash_state *state, const struct hash_params *params)
 {
-	struct context *context = (struct context *)state->opaque;
+	struct sip_stream *context = (struct sip_stream *)state->opaque;
 	const uint8_t *key = params->key.data;
 
 	context->sip = keyed_with(load_le64(key), load_le64(key + WORD_SIZE));
@@ -107,21 +107,21 @@ void sip_init(struct hash_state *state, const struct hash_params *params)
 
 void sip24_update(struct hash_state *state, const uint8_t *data, size_t size)
 {
-	struct context *context = (struct context *)state->opaque;
+	struct sip_stream *context = (struct sip_stream *)state->opaque;
 
 	keyed_update(&context->sip, &context->tail, span_of(data, size), WORD_SIZE, absorb24);
 }
 
 void sip13_update(struct hash_state *state, const uint8_t *data, size_t size)
 {
-	struct context *context = (struct context *)state->opaque;
+	struct sip_stream *context = (struct sip_stream *)state->opaque;
 
 	keyed_update(&context->sip, &context->tail, span_of(data, size), WORD_SIZE, absorb13);
 }
 
 static ALWAYS_INLINE void final(uint8_t *digest, struct hash_state *state, unsigned c, unsigned d)
 {
-	const struct context *context = (struct context *)state->opaque;
+	const struct sip_stream *context = (struct sip_stream *)state->opaque;
 	struct sip s = context->sip;
 
 	absorb_word(&s, load_le64(context->tail.bytes) | context->tail.total << 56, c);

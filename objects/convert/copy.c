@@ -37,7 +37,7 @@ static int ref_is_carried(bool *carried, const struct ref *old, const struct ref
 	if (!new || target || new->target)
 		*carried = new &&target &&new->target && !strcmp(target, new->target);
 	else
-		*carried = map_table_find(&pair, job->given.target_table, MAP_OTHER, &old->id) &&
+		*carried = map_table_find(&pair, job->known.target_table, MAP_OTHER, &old->id) &&
 			   oid_equal(&pair.own, &new->id);
 	free(name);
 	free(target);
@@ -73,12 +73,12 @@ static int compare_with_result(bool *same, struct copy *copy, struct vcs_repo *t
 	table = rc ? NULL : map_set_find(maps, copy->source->hash);
 	if (!table || target->hash != copy->options->hash)
 		return rc;
-	copy->job.given.target_table = table;
+	copy->job.known.target_table = table;
 	rc = read_result(&refs, copy, target, err);
 	*same = !rc && refs.count == copy->refs.count;
 	for (size_t i = 0; !rc && *same && i < refs.count; i++)
 		rc = ref_is_carried(same, &copy->refs.refs[i], &refs, &copy->job, err);
-	copy->job.given.target_table = NULL;
+	copy->job.known.target_table = NULL;
 	ref_list_release(&refs);
 	return rc;
 }

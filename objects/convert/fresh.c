@@ -13,7 +13,7 @@ static int target_has(bool *out, struct fresh_search *search, struct object_link
 	struct map_pair pair;
 	int rc;
 
-	if (!known_ids_find(&pair, &search->job->given, &link.id))
+	if (!known_ids_find(&pair, &search->job->known, &link.id))
 		return 0;
 	link.id = pair.other;
 	rc = odb_exists(search->job->input.converted, &link.id, err);

@@ -16,12 +16,12 @@ int job_begin(struct job *job, struct vcs_repo *source, const struct convert_opt
 		.options = options,
 		.omit = &job->omit,
 		.shallow = &job->shallow,
-		.given = &job->given,
+		.known = &job->known,
 		.find_ids = submodule_find_ids,
 		.context = job,
 		.scratch_dir = temporary_dir(),
 	};
-	return rc ? rc : known_ids_load(&job->given, source, options, err);
+	return rc ? rc : known_ids_load(&job->known, source, options, err);
 }
 
 int job_add_root(struct job *job, struct pipeline_root root, struct vcs_error *err)
@@ -69,7 +69,7 @@ void job_release(struct job *job)
 {
 	pipeline_free(job->pipeline);
 	free(job->roots);
-	known_ids_release(&job->given);
+	known_ids_release(&job->known);
 	oid_set_release(&job->omit);
 	oid_set_release(&job->shallow);
 	*job = (struct job){ 0 };

@@ -8,11 +8,11 @@
 
 /*
  * Zero-initialise, then job_begin(), add roots, and job_run(). Between the first and the last the
- * caller may set more of @input and @given, and add to @omit. It must not move.
+ * caller may set more of @input and @known, and add to @omit. It must not move.
  */
 struct job {
 	struct pipeline_input input;
-	struct known_ids given;
+	struct known_ids known;
 	struct oid_set omit;
 	struct oid_set shallow;
 	struct pipeline *pipeline;     /* once it has run */

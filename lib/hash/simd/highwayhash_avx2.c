@@ -8,7 +8,7 @@
 #define TARGET __attribute__((target("avx2")))
 #define MAX_LANES 3
 
-struct chain {
+struct highway_lanes {
 	__m256i v0, v1, mul0, mul1;
 };
 
@@ -18,19 +18,19 @@ static TARGET ALWAYS_INLINE __m256i load_row(const __m128i *halves)
 	return _mm256_loadu2_m128i(halves + 1, halves);
 }
 
-static TARGET ALWAYS_INLINE struct chain load_chain(const __m128i *halves)
+static TARGET ALWAYS_INLINE struct highway_lanes load_chain(const __m128i *halves)
 {
-	return (struct chain){ load_row(halves), load_row(halves + 2), load_row(halves + 4),
-			       load_row(halves + 6) };
+	return (struct highway_lanes){ load_row(halves), load_row(halves + 2), load_row(halves + 4),
+				       load_row(halves + 6) };
 }
 
 /* For a chain that store_chain() has most likely written. */
-static TARGET ALWAYS_INLINE struct chain load_stored_chain(const __m256i_u *rows)
+static TARGET ALWAYS_INLINE struct highway_lanes load_stored_chain(const __m256i_u *rows)
 {
-	return (struct chain){ rows[0], rows[1], rows[2], rows[3] };
+	return (struct highway_lanes){ rows[0], rows[1], rows[2], rows[3] };
 }
 
-static TARGET ALWAYS_INLINE void store_chain(__m256i_u *rows, struct chain chain)
+static TARGET ALWAYS_INLINE void store_chain(__m256i_u *rows, struct highway_lanes chain)
 {
 	rows[0] = chain.v0;
 	rows[1] = chain.v1;
@@ -45,7 +45,7 @@ static TARGET ALWAYS_INLINE __m256i multiply(__m256i a, __m256i b)
 }
 
 /* Adds to v1 last, since that is ready last. The empty statements keep gcc to this order. */
-static TARGET ALWAYS_INLINE void inject(struct chain *c, __m256i packet)
+static TARGET ALWAYS_INLINE void inject(struct highway_lanes *c, __m256i packet)
 {
 	packet = _mm256_add_epi64(packet, c->mul0);
 	__asm__("" : "+x"(packet));
@@ -54,7 +54,7 @@ static TARGET ALWAYS_INLINE void inject(struct chain *c, __m256i packet)
 }
 
 /* For a closing round, whose packet comes from v0 and so is ready after v1. */
-static TARGET ALWAYS_INLINE void inject_late(struct chain *c, __m256i packet)
+static TARGET ALWAYS_INLINE void inject_late(struct highway_lanes *c, __m256i packet)
 {
 	c->v1 = _mm256_add_epi64(c->v1, c->mul0);
 	__asm__("" : "+x"(c->v1));
@@ -63,7 +63,7 @@ static TARGET ALWAYS_INLINE void inject_late(struct chain *c, __m256i packet)
 }
 
 /* The rest of a round. Injecting into every lane before mixing any is 4% faster on Zen 3. */
-static TARGET ALWAYS_INLINE void mix(struct chain *c)
+static TARGET ALWAYS_INLINE void mix(struct highway_lanes *c)
 {
 	const __m256i zipper = _mm256_setr_epi8(HIGHWAY_ZIPPER, HIGHWAY_ZIPPER);
 
@@ -77,7 +77,7 @@ static TARGET ALWAYS_INLINE void mix(struct chain *c)
 static TARGET ALWAYS_INLINE void compress_lanes(void *const chains[], const uint8_t *const blocks[],
 						size_t count, size_t lanes)
 {
-	struct chain chain[MAX_LANES];
+	struct highway_lanes chain[MAX_LANES];
 
 	UNROLLED
 	for (size_t i = 0; i < lanes; i++)
@@ -101,7 +101,7 @@ DEFINE_COMPRESS(highwayhash_compress_avx2_x3, 3)
 
 /* Mixes @size, 1 to 32, into the chain if it is not a whole packet, and returns the padded packet.
  */
-static TARGET ALWAYS_INLINE __m256i pad(struct chain *c, const uint8_t *tail, size_t size)
+static TARGET ALWAYS_INLINE __m256i pad(struct highway_lanes *c, const uint8_t *tail, size_t size)
 {
 	const __m256i places = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
 	__m256i sizes, whole, place, odd;
@@ -138,7 +138,7 @@ static TARGET ALWAYS_INLINE __m256i reduce(__m256i low, __m256i high)
 	       _mm256_srli_epi64(carried, 1);
 }
 
-static TARGET ALWAYS_INLINE void store_digest(uint8_t *digest, struct chain c, size_t size)
+static TARGET ALWAYS_INLINE void store_digest(uint8_t *digest, struct highway_lanes c, size_t size)
 {
 	__m256i low = _mm256_add_epi64(c.v0, c.mul0), high = _mm256_add_epi64(c.v1, c.mul1);
 
@@ -155,7 +155,7 @@ static TARGET ALWAYS_INLINE void store_digest(uint8_t *digest, struct chain c, s
 static TARGET ALWAYS_INLINE void close_lanes(const struct hash_ending *endings, size_t lanes,
 					     size_t digest_size)
 {
-	struct chain chain[MAX_LANES];
+	struct highway_lanes chain[MAX_LANES];
 
 	UNROLLED
 	for (size_t i = 0; i < lanes; i++) {

@@ -15,13 +15,13 @@
 #define GROUP_SIZE (LANES * POLY_BLOCK_SIZE)
 #define MIN_BLOCKS 12 /* fewer do not pay for the powers of r */
 
-struct numbers {
+struct poly_lanes {
 	__m256i limb[LIMBS];
 };
 
 /* A product's limbs past the fifth wrap around, five times as large. */
 struct factor {
-	struct numbers plain, times5;
+	struct poly_lanes plain, times5;
 };
 
 static TARGET ALWAYS_INLINE __m256i low_bits(__m256i words)
@@ -34,9 +34,9 @@ static TARGET ALWAYS_INLINE __m256i times5(__m256i words)
 	return _mm256_add_epi64(words, _mm256_slli_epi64(words, 2));
 }
 
-static TARGET ALWAYS_INLINE struct numbers split(__m256i low, __m256i high, __m256i top)
+static TARGET ALWAYS_INLINE struct poly_lanes split(__m256i low, __m256i high, __m256i top)
 {
-	return (struct numbers){ {
+	return (struct poly_lanes){ {
 		low_bits(low),
 		low_bits(_mm256_srli_epi64(low, 26)),
 		low_bits(_mm256_srli_epi64(low, 52) | _mm256_slli_epi64(high, 12)),
@@ -46,7 +46,7 @@ static TARGET ALWAYS_INLINE struct numbers split(__m256i low, __m256i high, __m2
 }
 
 /* Unpacking leaves the blocks in the order 0, 2, 1, 3. */
-static TARGET ALWAYS_INLINE struct numbers load_group(const uint8_t *blocks)
+static TARGET ALWAYS_INLINE struct poly_lanes load_group(const uint8_t *blocks)
 {
 	const __m256i_u *pairs = (const __m256i_u *)blocks;
 
@@ -54,15 +54,15 @@ static TARGET ALWAYS_INLINE struct numbers load_group(const uint8_t *blocks)
 		     _mm256_unpackhi_epi64(pairs[0], pairs[1]), _mm256_set1_epi64x(1));
 }
 
-static TARGET ALWAYS_INLINE struct numbers gather(struct poly_number a, struct poly_number b,
-						  struct poly_number c, struct poly_number d)
+static TARGET ALWAYS_INLINE struct poly_lanes gather(struct poly_number a, struct poly_number b,
+						     struct poly_number c, struct poly_number d)
 {
 	return split((__m256i)(__v4du){ a.low, b.low, c.low, d.low },
 		     (__m256i)(__v4du){ a.high, b.high, c.high, d.high },
 		     (__m256i)(__v4du){ a.top, b.top, c.top, d.top });
 }
 
-static TARGET ALWAYS_INLINE struct factor factor_of(struct numbers plain)
+static TARGET ALWAYS_INLINE struct factor factor_of(struct poly_lanes plain)
 {
 	struct factor factor = { .plain = plain };
 
@@ -73,8 +73,8 @@ static TARGET ALWAYS_INLINE struct factor factor_of(struct numbers plain)
 }
 
 /* Limbs of 28 bits times limbs of 30 leave room in 64 for two such products. */
-static TARGET ALWAYS_INLINE struct numbers add_product(struct numbers sum, struct numbers a,
-						       const struct factor *b)
+static TARGET ALWAYS_INLINE struct poly_lanes
+add_product(struct poly_lanes sum, struct poly_lanes a, const struct factor *b)
 {
 	UNROLLED
 	for (int i = 0; i < LIMBS; i++) {
@@ -93,7 +93,7 @@ static TARGET ALWAYS_INLINE struct numbers add_product(struct numbers sum, struc
 }
 
 /* Two interleaved chains of carries, which bring each limb to 26 bits or barely more. */
-static TARGET ALWAYS_INLINE struct numbers carry(struct numbers a)
+static TARGET ALWAYS_INLINE struct poly_lanes carry(struct poly_lanes a)
 {
 	static const int order[] = { 3, 0, 4, 1, 2, 0, 3 };
 
@@ -117,7 +117,7 @@ static TARGET ALWAYS_INLINE uint64_t add_lanes(__m256i words)
 }
 
 /* Takes limbs that have not been carried. */
-static TARGET ALWAYS_INLINE struct poly_number total(struct numbers a)
+static TARGET ALWAYS_INLINE struct poly_number total(struct poly_lanes a)
 {
 	poly_wide low = add_lanes(a.limb[0]) + ((poly_wide)add_lanes(a.limb[1]) << 26) +
 			((poly_wide)add_lanes(a.limb[2]) << 52);
@@ -133,10 +133,10 @@ static TARGET void absorb_groups(struct poly_chain *chain, const uint8_t *group,
 	const struct poly_number none = { 0 }, r1 = { chain->r[0], chain->r[1], 0 };
 	const struct poly_number r2 = poly_multiply(r1, chain->r), r3 = poly_multiply(r2, chain->r);
 	const struct poly_number r4 = poly_multiply(r3, chain->r);
-	const struct numbers zero = { 0 }, before = gather(chain->sum, none, none, none);
+	const struct poly_lanes zero = { 0 }, before = gather(chain->sum, none, none, none);
 	const struct factor step = factor_of(gather(r4, r4, r4, r4));
 	const struct factor closing = factor_of(gather(r4, r2, r3, r1));
-	struct numbers sum = load_group(group);
+	struct poly_lanes sum = load_group(group);
 	size_t i = 1;
 
 	UNROLLED
@@ -147,7 +147,7 @@ static TARGET void absorb_groups(struct poly_chain *chain, const uint8_t *group,
 		const struct factor leap = factor_of(carry(add_product(zero, step.plain, &step)));
 
 		for (; i + 1 < count; i += 2) {
-			struct numbers next =
+			struct poly_lanes next =
 				add_product(load_group(group + (i + 1) * GROUP_SIZE),
 					    load_group(group + i * GROUP_SIZE), &step);
 

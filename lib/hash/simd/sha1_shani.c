@@ -13,18 +13,18 @@
 #define MAX_LANES 4
 
 /* The instructions want A and E in the highest place. */
-struct chain {
+typedef struct {
 	__m128i abcd;
 	__m128i e; /* within a block, the ABCD of four rounds ago, from which E follows */
-};
+} shani_chain;
 
-static TARGET ALWAYS_INLINE struct chain load_chain(const void *words)
+static TARGET ALWAYS_INLINE shani_chain load_chain(const void *words)
 {
-	return (struct chain){ _mm_shuffle_epi32(_mm_load_si128(words), 0x1b),
-			       _mm_set_epi32(((const int *)words)[4], 0, 0, 0) };
+	return (shani_chain){ _mm_shuffle_epi32(_mm_load_si128(words), 0x1b),
+			      _mm_set_epi32(((const int *)words)[4], 0, 0, 0) };
 }
 
-static TARGET ALWAYS_INLINE void store_chain(void *words, struct chain chain)
+static TARGET ALWAYS_INLINE void store_chain(void *words, shani_chain chain)
 {
 	_mm_store_si128(words, _mm_shuffle_epi32(chain.abcd, 0x1b));
 	((int *)words)[4] = _mm_extract_epi32(chain.e, 3);
@@ -49,7 +49,7 @@ static TARGET ALWAYS_INLINE __m128i next_words(const __m128i w[4], __m128i newes
 	return words;
 }
 
-static TARGET ALWAYS_INLINE void four_rounds(struct chain *chain, __m128i words, size_t step)
+static TARGET ALWAYS_INLINE void four_rounds(shani_chain *chain, __m128i words, size_t step)
 {
 	words = step ? _mm_sha1nexte_epu32(chain->e, words) : _mm_add_epi32(chain->e, words);
 	chain->e = chain->abcd;
@@ -64,10 +64,10 @@ static TARGET ALWAYS_INLINE void four_rounds(struct chain *chain, __m128i words,
 		chain->abcd = _mm_sha1rnds4_epu32(chain->abcd, words, 3);
 }
 
-static TARGET ALWAYS_INLINE struct chain feed_forward(struct chain chain, struct chain before)
+static TARGET ALWAYS_INLINE shani_chain feed_forward(shani_chain chain, shani_chain before)
 {
-	return (struct chain){ _mm_add_epi32(chain.abcd, before.abcd),
-			       _mm_sha1nexte_epu32(chain.e, before.e) };
+	return (shani_chain){ _mm_add_epi32(chain.abcd, before.abcd),
+			      _mm_sha1nexte_epu32(chain.e, before.e) };
 }
 
 #include "lib/hash/simd/shani_template.h"

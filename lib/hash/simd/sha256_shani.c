@@ -13,19 +13,19 @@
 #define MAX_LANES 3 /* a fourth gains nothing */
 
 /* The instructions want the words A to H dealt like this, the first in the highest place. */
-struct chain {
+typedef struct {
 	__m128i abef, cdgh;
-};
+} shani_chain;
 
-static TARGET ALWAYS_INLINE struct chain load_chain(const __m128i *words)
+static TARGET ALWAYS_INLINE shani_chain load_chain(const __m128i *words)
 {
 	__m128i cdab = _mm_shuffle_epi32(words[0], 0xb1);
 	__m128i efgh = _mm_shuffle_epi32(words[1], 0x1b);
 
-	return (struct chain){ _mm_alignr_epi8(cdab, efgh, 8), _mm_blend_epi16(efgh, cdab, 0xf0) };
+	return (shani_chain){ _mm_alignr_epi8(cdab, efgh, 8), _mm_blend_epi16(efgh, cdab, 0xf0) };
 }
 
-static TARGET ALWAYS_INLINE void store_chain(__m128i *words, struct chain chain)
+static TARGET ALWAYS_INLINE void store_chain(__m128i *words, shani_chain chain)
 {
 	words[0] = _mm_shuffle_epi32(_mm_unpackhi_epi64(chain.abef, chain.cdgh), 0xb1);
 	words[1] = _mm_shuffle_epi32(_mm_unpacklo_epi64(chain.abef, chain.cdgh), 0xb1);
@@ -50,7 +50,7 @@ static TARGET ALWAYS_INLINE __m128i next_words(const __m128i w[4], __m128i newes
 	return words;
 }
 
-static TARGET ALWAYS_INLINE void four_rounds(struct chain *chain, __m128i words, size_t step)
+static TARGET ALWAYS_INLINE void four_rounds(shani_chain *chain, __m128i words, size_t step)
 {
 	words = _mm_add_epi32(words,
 			      _mm_load_si128((const void *)&sha256_round_constants[4 * step]));
@@ -59,10 +59,10 @@ static TARGET ALWAYS_INLINE void four_rounds(struct chain *chain, __m128i words,
 		_mm_sha256rnds2_epu32(chain->abef, chain->cdgh, _mm_shuffle_epi32(words, 0x0e));
 }
 
-static TARGET ALWAYS_INLINE struct chain feed_forward(struct chain chain, struct chain before)
+static TARGET ALWAYS_INLINE shani_chain feed_forward(shani_chain chain, shani_chain before)
 {
-	return (struct chain){ _mm_add_epi32(chain.abef, before.abef),
-			       _mm_add_epi32(chain.cdgh, before.cdgh) };
+	return (shani_chain){ _mm_add_epi32(chain.abef, before.abef),
+			      _mm_add_epi32(chain.cdgh, before.cdgh) };
 }
 
 #include "lib/hash/simd/shani_template.h"

@@ -1,6 +1,6 @@
 /*
  * The lane loop of both SHA-NI families. Include it after defining TARGET, STEPS, MAX_LANES,
- * struct chain, load_chain(), store_chain(), next_words(), four_rounds() and feed_forward().
+ * shani_chain, load_chain(), store_chain(), next_words(), four_rounds() and feed_forward().
  */
 
 #include "lib/hash/sha.h"
@@ -20,7 +20,7 @@ static TARGET ALWAYS_INLINE void remember(__m128i *slot, __m128i words, size_t l
 static TARGET ALWAYS_INLINE void compress_lanes(void *const chains[], const uint8_t *const blocks[],
 						size_t count, size_t lanes)
 {
-	struct chain chain[MAX_LANES], before[MAX_LANES];
+	shani_chain chain[MAX_LANES], before[MAX_LANES];
 	__m128i rings[MAX_LANES][4], newest[MAX_LANES] = { 0 };
 
 	UNROLLED

@@ -7,7 +7,7 @@ bool preset_id(struct pipeline *pipeline, uint32_t n)
 {
 	struct map_pair pair;
 
-	if (!known_ids_find(&pair, pipeline->input.given, node_id(pipeline, n))) {
+	if (!known_ids_find(&pair, pipeline->input.known, node_id(pipeline, n))) {
 		if (!pipeline->input.options->pad_missing)
 			return false;
 		pair.other = oid_padded(node_id(pipeline, n), pipeline->to);
@@ -59,11 +59,11 @@ static int ask_for_ids(const struct pipeline *pipeline, struct vcs_error *err)
 			!node_is_stored(pipeline, n) && pipeline->outcomes[n] != NODE_CONVERTED;
 
 		if ((needs_id(pipeline, n) || (is_absent && !input->reachable_only)) &&
-		    !known_ids_find(&recorded, input->given, node_id(pipeline, n)))
+		    !known_ids_find(&recorded, input->known, node_id(pipeline, n)))
 			rc = oid_list_add(&unknown, node_id(pipeline, n), err);
 	}
 	if (!rc && unknown.count)
-		rc = input->find_ids(input->context, input->given, &unknown, err);
+		rc = input->find_ids(input->context, input->known, &unknown, err);
 	free(unknown.ids);
 	return rc;
 }
@@ -84,7 +84,7 @@ int map_absent(struct convert_report *report, struct pipeline *pipeline, const u
 			continue;
 		if (!preset_id(pipeline, n))
 			rc = list_absent(&report->unnamed, &locator, n, err);
-		else if (!known_ids_find(&recorded, pipeline->input.given, node_id(pipeline, n)))
+		else if (!known_ids_find(&recorded, pipeline->input.known, node_id(pipeline, n)))
 			rc = list_absent(&report->padded, &locator, n, err);
 	}
 	locator_release(&locator);

@@ -151,7 +151,7 @@ static int make_commit_or_tag(struct span *out, bool *reversible, struct body_ma
 {
 	const struct pipeline *pipeline = maker->pipeline;
 	const struct recipe *recipe = pipeline->bodies[n].recipe;
-	const struct map_table *table = pipeline->input.given->table;
+	const struct map_table *table = pipeline->input.known->table;
 	struct link_cursor links = { pipeline, recipe_links(recipe),
 				     recipe_links(recipe) + recipe->link_count };
 	struct span original;

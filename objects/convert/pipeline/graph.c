@@ -8,7 +8,7 @@ bool was_converted(struct vcs_oid *new_id, const struct pipeline *pipeline,
 	const struct pipeline_input *input = &pipeline->input;
 	struct map_pair pair;
 
-	if (!input->converted || !known_ids_find(&pair, input->given, old_id) ||
+	if (!input->converted || !known_ids_find(&pair, input->known, old_id) ||
 	    odb_exists(input->converted, &pair.other, NULL))
 		return false;
 	*new_id = pair.other;

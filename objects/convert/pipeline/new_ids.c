@@ -16,7 +16,7 @@ static int set_new_id(struct pipeline *pipeline, uint32_t n, const struct vcs_oi
 	bool preset = pipeline->marks[n] & NODE_PRESET;
 	struct vcs_error conflict;
 
-	if ((preset || known_ids_find(&recorded, pipeline->input.given, node_id(pipeline, n))) &&
+	if ((preset || known_ids_find(&recorded, pipeline->input.known, node_id(pipeline, n))) &&
 	    !oid_equal(&recorded.other, new_id)) {
 		error_write(
 			&conflict, VCS_ECONFLICT,

@@ -30,7 +30,7 @@ struct pipeline_input {
 	bool reachable_only;	    /* otherwise all of the source's own store is taken too */
 	const struct oid_set *omit; /* not taken unless a root reaches them */
 	const struct oid_set *shallow;
-	struct known_ids *given;
+	struct known_ids *known;
 	id_finder *find_ids; /* may be NULL; asked before anything is padded */
 	void *context;
 	const char *scratch_dir;       /* for what does not fit in memory */

@@ -29,32 +29,32 @@ bool known_new_id(struct vcs_oid *out, const struct job *job, const struct vcs_o
 
 	if (job->pipeline && pipeline_new_or_known_id(out, job->pipeline, old_id))
 		return true;
-	if (known_ids_find(&pair, &job->given, old_id)) {
+	if (known_ids_find(&pair, &job->known, old_id)) {
 		*out = pair.other;
 		return true;
 	}
-	empty_tree = empty_tree_id(job->given.from);
-	*out = empty_tree_id(job->given.to);
+	empty_tree = empty_tree_id(job->known.from);
+	*out = empty_tree_id(job->known.to);
 	return oid_equal(old_id, &empty_tree);
 }
 
 static int move_notes(bool *moved, struct notes_tree *tree, const struct job *job,
 		      struct vcs_error *err)
 {
-	const struct vcs_oid empty_tree = empty_tree_id(job->given.from);
+	const struct vcs_oid empty_tree = empty_tree_id(job->known.from);
 
 	for (size_t i = 0; i < tree->count; i++) {
 		struct notes_entry *entry = &tree->entries[i];
 		struct vcs_oid old_id, new_id;
 
-		if (!notes_entry_target(&old_id, entry, job->given.from))
+		if (!notes_entry_target(&old_id, entry, job->known.from))
 			continue;
 		if (oid_equal(&old_id, &empty_tree))
-			new_id = empty_tree_id(job->given.to);
+			new_id = empty_tree_id(job->known.to);
 		else if (!pipeline_new_id(&new_id, job->pipeline, &old_id))
 			continue;
 		free(entry->path);
-		entry->path = strdup(oid_hex(&new_id, job->given.to).text);
+		entry->path = strdup(oid_hex(&new_id, job->known.to).text);
 		if (!entry->path)
 			return error_no_memory(err);
 		*moved = entry->floating = true;
@@ -70,7 +70,7 @@ static int translate_contents(struct notes_tree *tree, const struct job *job, st
 
 		if (!oid_is_zero(&old_id) && !known_new_id(&entry->id, job, &old_id))
 			return error_set(err, VCS_ECORRUPT, "%s was not converted",
-					 oid_hex(&old_id, job->given.from).text);
+					 oid_hex(&old_id, job->known.from).text);
 	}
 	return 0;
 }
@@ -81,8 +81,8 @@ static int commit_moves(struct vcs_oid *tip, struct new_objects *objects, struct
 {
 	struct rekey_commit commit = { .parent = *tip,
 				       .parent_fields = parent,
-				       .from = job->given.from,
-				       .to = job->given.to };
+				       .from = job->known.from,
+				       .to = job->known.to };
 	struct buffer body = { 0 };
 	int rc = translate_contents(tree, job, err);
 
@@ -147,7 +147,7 @@ static int has_note_on_fresh(bool *found, const struct vcs_oid *root, struct odb
 		rc = notes_tree_read(&tree, reader, root, err);
 	*found = false;
 	for (size_t i = 0; !*found && i < tree.count; i++)
-		*found = notes_entry_target(&target, &tree.entries[i], job->given.from) &&
+		*found = notes_entry_target(&target, &tree.entries[i], job->known.from) &&
 			 oid_set_contains(&fresh->ids, &target);
 	notes_tree_release(&tree);
 	oid_set_release(&fresh->ids);
@@ -182,8 +182,8 @@ int notes_rekey_is_current(bool *current, const struct vcs_oid *earlier, struct 
 {
 	struct notes_commit parent = { 0 };
 	struct rekey_commit like = { .parent_fields = &parent.fields,
-				     .from = job->given.from,
-				     .to = job->given.to };
+				     .from = job->known.from,
+				     .to = job->known.to };
 	bool same = false, must_move = true;
 	int rc = notes_commit_read(&parent, reader, old_tip, err);
 

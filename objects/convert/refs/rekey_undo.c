@@ -213,11 +213,11 @@ static int step_down(struct descent *descent, struct odb_reader *reader, const s
 int notes_rekey_undo(struct vcs_oid *tip, struct odb_reader *reader, struct job *job,
 		     struct vcs_error *err)
 {
-	struct descent descent = { .at = *tip, .keys = job->given.from };
+	struct descent descent = { .at = *tip, .keys = job->known.from };
 	int rc = 0;
 
 	/* Ids are not checked yet, so history may be a loop. A real run visits each hash once. */
-	for (size_t steps = 0; !rc && descent.keys && descent.keys != job->given.to; steps++) {
+	for (size_t steps = 0; !rc && descent.keys && descent.keys != job->known.to; steps++) {
 		if (hash_at(steps))
 			rc = step_down(&descent, reader, job, err);
 		else

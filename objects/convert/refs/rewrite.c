@@ -44,7 +44,7 @@ int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_error *err)
  * undone. */
 static bool padded_name(struct vcs_oid *out, const struct vcs_oid *old_id, const struct job *job)
 {
-	*out = oid_padded(old_id, job->given.to);
+	*out = oid_padded(old_id, job->known.to);
 	return oid_equal(out, old_id);
 }
 
@@ -55,10 +55,10 @@ char *ref_new_name(const char *name, const struct job *job)
 	struct oid_hex hex;
 
 	if (!cursor_skip_prefix(&digits, REPLACE_PREFIX) ||
-	    !oid_parse(&old_id, digits, job->given.from) ||
+	    !oid_parse(&old_id, digits, job->known.from) ||
 	    !(known_new_id(&new_id, job, &old_id) || padded_name(&new_id, &old_id, job)))
 		return strdup(name);
-	hex = oid_hex(&new_id, job->given.to);
+	hex = oid_hex(&new_id, job->known.to);
 	name += strlen(REPLACE_PREFIX);
 	if (strpbrk(name, "ABCDEF") && !strpbrk(name, "abcdef"))
 		for (char *digit = hex.text; *digit; digit++)
@@ -111,7 +111,7 @@ static int rewrite_id(struct ref *ref, struct rewriter *self, struct vcs_error *
 
 	if (!known_new_id(&ref->id, job, &old_id))
 		return error_set(err, VCS_ECORRUPT, "%s names %s, which was not converted",
-				 ref->name, oid_hex(&old_id, job->given.from).text);
+				 ref->name, oid_hex(&old_id, job->known.from).text);
 	ref->peeled = pipeline_new_peeled(job->pipeline, &old_id);
 	return holds_notes(ref) ? rewrite_notes(ref, &old_id, self, err) : 0;
 }
@@ -137,7 +137,7 @@ int refs_rewrite_again(struct ref_list *refs, struct new_objects *made,
 				 .objects = made };
 	int rc = 0;
 
-	made->hash = job->given.to;
+	made->hash = job->known.to;
 	for (size_t i = 0; !rc && i < refs->count; i++) {
 		struct ref *ref = &refs->refs[i];
 

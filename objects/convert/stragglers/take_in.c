@@ -69,7 +69,7 @@ static int open_source(struct take_in *self, struct vcs_error *err)
 		rc = map_set_check_sums(maps, err);
 	if (rc)
 		return rc;
-	self->job.given.target_table = map_set_find(maps, self->found.hash);
+	self->job.known.target_table = map_set_find(maps, self->found.hash);
 	rc = job_begin(&self->job, self->source, &self->options, err);
 	if (rc || !backups->count)
 		return rc;
@@ -80,7 +80,7 @@ static int open_source(struct take_in *self, struct vcs_error *err)
 	if (!rc)
 		rc = map_set_check_sums(maps, err);
 	if (!rc)
-		self->job.given.table = map_set_find(maps, self->repo->hash);
+		self->job.known.table = map_set_find(maps, self->repo->hash);
 	return rc;
 }
 
@@ -282,7 +282,7 @@ static int convert_objects(struct take_in *self, struct vcs_error *err)
 	if (!rc && convert_report_object_total(&part)) {
 		rc = pipeline_write_pack(&part.pack_bytes, self->job.pipeline, dir, NULL, err);
 		/* A repository that an undo has restored gets no table for these few. */
-		if (!rc && self->job.given.target_table)
+		if (!rc && self->job.known.target_table)
 			rc = pipeline_write_tables(self->job.pipeline, dir, err);
 	}
 	if (!rc)

@@ -8,7 +8,7 @@ int table_build(struct table_growth *out, struct convert_report *report, struct 
 {
 	struct recomputation run = { 0 };
 	int rc = recompute_begin(&run, report, repo, options, err);
-	struct additions additions = additions_begin(&run.job.given);
+	struct additions additions = additions_begin(&run.job.known);
 
 	if (!rc)
 		rc = recompute_run(&run, report, err);

@@ -38,7 +38,7 @@ static int contradict(const struct import *import, const char *witness,
 static int check_against_table(const struct import *import, const struct map_pair *pair,
 			       struct vcs_error *err)
 {
-	const struct map_table *table = import->run.job.given.table;
+	const struct map_table *table = import->run.job.known.table;
 	struct map_pair known;
 
 	if (table &&
@@ -168,7 +168,7 @@ static int store_pairs(struct import_counts *out, const struct import *import,
 		       struct vcs_error *err)
 {
 	const struct job *job = &import->run.job;
-	struct additions additions = additions_begin(&job->given);
+	struct additions additions = additions_begin(&job->known);
 	int rc = 0;
 
 	for (uint32_t number = 0; !rc && number < import->own_ids.list.count; number++) {

@@ -33,7 +33,7 @@ int recompute_run(struct recomputation *run, struct convert_report *report, stru
 {
 	int rc = job_run(&run->job, report, err);
 
-	if (rc == VCS_ECONFLICT && run->job.given.table)
+	if (rc == VCS_ECONFLICT && run->job.known.table)
 		error_prepend(err, "the %s table disagrees with the objects", report->to->name);
 	return unless_swapped(rc, run->job.input.source, err);
 }
@@ -46,6 +46,6 @@ void recompute_release(struct recomputation *run)
 
 struct map_pair recompute_empty_tree(const struct recomputation *run)
 {
-	return (struct map_pair){ .own = empty_tree_id(run->job.given.from),
-				  .other = empty_tree_id(run->job.given.to) };
+	return (struct map_pair){ .own = empty_tree_id(run->job.known.from),
+				  .other = empty_tree_id(run->job.known.to) };
 }

@@ -146,7 +146,7 @@ static int derive_all(struct table_verifier *verifier, struct vcs_repo *repo,
 	struct job *job = &verifier->run.job;
 	int rc = recompute_begin(&verifier->run, &report, repo, options, err);
 
-	job->given.absent_only = true;
+	job->known.absent_only = true;
 	job->input.find_ids = believe_table;
 	job->input.context = verifier;
 	if (!rc)

@@ -25,7 +25,7 @@ static int add_parent(struct update *update, const struct vcs_oid *parent, struc
 	const struct pipeline_root root = { *parent, .label = "a commit that was shallow" };
 	struct map_pair pair;
 
-	if (known_ids_find(&pair, &update->job.given, parent) && pair.flags & MAP_PADDED)
+	if (known_ids_find(&pair, &update->job.known, parent) && pair.flags & MAP_PADDED)
 		return report_warn(update->report, err,
 				   "the history behind %s stays out, as its id was padded; "
 				   "convert afresh to get it",

@@ -10,7 +10,7 @@
 
 bool update_source_id(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id)
 {
-	const struct known_ids *known = &update->job.given;
+	const struct known_ids *known = &update->job.known;
 	struct map_pair pair;
 
 	if (known->target_table && map_table_find(&pair, known->target_table, MAP_OWN, id))

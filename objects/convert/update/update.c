@@ -179,7 +179,7 @@ static int convert_fresh(struct update *update, struct vcs_error *err)
 		rc = map_set_check_sums(maps, err);
 	if (rc)
 		return rc;
-	job->given.target_table = map_set_find(maps, update->source->hash);
+	job->known.target_table = map_set_find(maps, update->source->hash);
 	rc = job_begin(job, update->source, &update->options, err);
 	job->input.sharing = &update->target->sharing;
 	job->input.keep = &update->keep;
