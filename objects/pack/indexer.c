@@ -97,11 +97,12 @@ static uint32_t next_late_delta(void *context, uint32_t base, uint32_t previous)
 {
 	const struct indexer_run *run = context;
 	const struct indexer *indexer = run->indexer;
-	const struct indexer_entry *last =
-		previous == NO_OBJECT ? NULL : &indexer->entries[previous];
-	uint32_t next = last ? last->next_delta : indexer->entries[base].first_delta, ref_base;
+	const struct indexer_entry *entries = indexer->entries;
+	bool is_first = previous == NO_OBJECT;
+	uint32_t next = is_first ? entries[base].first_delta : entries[previous].next_delta,
+		 ref_base;
 
-	if (next != NO_OBJECT || (last && last->kind == PACK_REF_DELTA))
+	if (next != NO_OBJECT || (!is_first && entries[previous].kind == PACK_REF_DELTA))
 		return next;
 	ref_base = oid_set_find(&indexer->ref_bases, &indexer->ids[base]);
 	if (ref_base == OID_SET_ABSENT || atomic_exchange(&run->claimed[ref_base], true))
