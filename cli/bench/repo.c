@@ -72,7 +72,7 @@ static const struct column store_columns[] = {
 };
 
 static const struct chart chart = {
-	.title = "Naming this repository's objects, MB/s on one thread",
+	.title = "Hashing this repository's objects, MB/s on one thread",
 	.style = CHART_BARS,
 	.panel = CHART_COLUMN(GROUP),
 	.label = CHART_COLUMN(ALGORITHM),

@@ -170,18 +170,6 @@ static int convert_objects(struct copy *copy, struct vcs_error *err)
 	return rc ? rc : job_run(job, copy->report, err);
 }
 
-static int write_shallow(const struct copy *copy, const struct vcs_repo *target,
-			 struct vcs_error *err)
-{
-	struct oid_list commits = { 0 };
-	int rc = job_new_shallow(&commits, &copy->job, err);
-
-	if (!rc && commits.count)
-		rc = shallow_write(target, &commits, err);
-	free(commits.ids);
-	return rc;
-}
-
 static int write_refs(struct copy *copy, const struct vcs_repo *target, struct vcs_error *err)
 {
 	int rc = refs_rewrite(&copy->refs, &copy->job, odb_store_path(target->odb, 0), err);
@@ -202,7 +190,7 @@ static int write_all_but_the_pack(void *context, struct vcs_error *err)
 	if (!rc) {
 		copy->sharing = target->sharing;
 		copy->sharing.check = NULL;
-		rc = write_shallow(copy, target, err);
+		rc = job_write_shallow(&copy->job, target, err);
 	}
 	if (!rc)
 		rc = write_refs(copy, target, err);

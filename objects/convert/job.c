@@ -54,14 +54,18 @@ int job_run(struct job *job, struct convert_report *report, struct vcs_error *er
 	return pipeline_run(&job->pipeline, report, &job->input, err);
 }
 
-int job_new_shallow(struct oid_list *out, const struct job *job, struct vcs_error *err)
+int job_write_shallow(const struct job *job, const struct vcs_repo *target, struct vcs_error *err)
 {
+	struct oid_list commits = { 0 };
 	struct vcs_oid id;
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < job->shallow.list.count; i++)
 		if (pipeline_new_id(&id, job->pipeline, &job->shallow.list.ids[i]))
-			rc = oid_list_add(out, &id, err);
+			rc = oid_list_add(&commits, &id, err);
+	if (!rc && commits.count)
+		rc = shallow_write(target, &commits, err);
+	free(commits.ids);
 	return rc;
 }
 

@@ -33,8 +33,9 @@ MUST_CHECK int job_add_root(struct job *job, struct pipeline_root root, struct v
 MUST_CHECK int job_add_refs(struct job *job, const struct ref_list *refs, struct vcs_error *err);
 MUST_CHECK int job_run(struct job *job, struct convert_report *report, struct vcs_error *err);
 
-/* Appends the new ids of the shallow boundary, as far as it was converted. */
-MUST_CHECK int job_new_shallow(struct oid_list *out, const struct job *job, struct vcs_error *err);
+/* Gives the new repository @target the shallow boundary, if there is one. */
+MUST_CHECK int job_write_shallow(const struct job *job, const struct vcs_repo *target,
+				 struct vcs_error *err);
 void job_release(struct job *job);
 
 #endif

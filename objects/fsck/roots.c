@@ -171,7 +171,7 @@ int fsck_collect_roots(struct checker *checker, struct vcs_error *err)
 	struct vcs_error failure;
 	int rc = add_visible_refs(checker, err);
 
-	if (!rc && ref_store_dirs(&dirs, checker->repo, &failure))
+	if (!rc && work_tree_git_dirs(&dirs, checker->repo, &failure))
 		rc = add_unreadable(checker, &failure, err);
 	for (size_t i = 0; !rc && i < dirs.count; i++)
 		rc = add_work_tree(checker, dirs.items[i], err);

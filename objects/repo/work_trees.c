@@ -30,7 +30,7 @@ int work_tree_git_dir(struct path *out, const char *common_dir, const char *pref
 	return rc;
 }
 
-int ref_store_dirs(struct string_list *out, const struct vcs_repo *repo, struct vcs_error *err)
+int work_tree_git_dirs(struct string_list *out, const struct vcs_repo *repo, struct vcs_error *err)
 {
 	struct string_list prefixes = { 0 };
 	struct path dir;

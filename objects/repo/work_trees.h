@@ -13,8 +13,8 @@ MUST_CHECK int work_tree_prefixes(struct string_list *out, const char *common_di
 MUST_CHECK int work_tree_git_dir(struct path *out, const char *common_dir, const char *prefix,
 				 struct vcs_error *err);
 /* Appends the common directory, then the git directory of each linked one. */
-MUST_CHECK int ref_store_dirs(struct string_list *out, const struct vcs_repo *repo,
-			      struct vcs_error *err);
+MUST_CHECK int work_tree_git_dirs(struct string_list *out, const struct vcs_repo *repo,
+				  struct vcs_error *err);
 /* What follows "worktrees/ID/" in @path, or all of it. */
 const char *path_in_work_tree(const char *path);
 

@@ -5,7 +5,7 @@
 
 #include "objects/repo/config/config.h"
 #include "objects/repo/other_ids.h"
-#include "objects/revision/steps.h"
+#include "objects/revision/abbreviation.h"
 
 /* Four digits fit about 200 objects in the largest repositories. */
 #define MAX_CANDIDATES 4096

@@ -3,7 +3,6 @@ core_sources += files(
   'history.c',
   'id_translator.c',
   'object_walk.c',
-  'peel.c',
   'reachable.c',
   'revision.c',
   'shorthand.c',

@@ -28,6 +28,8 @@ MUST_CHECK int revision_parse(struct vcs_oid *out, struct revision_parser *parse
 /* Follows tags, and a commit to its tree, until *@id has @type; VCS_OBJECT_NONE is "^{}". */
 MUST_CHECK int revision_peel(struct vcs_oid *id, struct revision_parser *parser,
 			     enum vcs_object_type type, struct vcs_error *err);
+MUST_CHECK int revision_type(enum vcs_object_type *out, struct revision_parser *parser,
+			     const struct vcs_oid *id, struct vcs_error *err);
 void revision_parser_release(struct revision_parser *parser);
 
 /*

@@ -104,15 +104,10 @@ static int write_work_tree(struct work_tree *work_tree, const struct job *job, c
 
 static int write_shallow(const struct job *job, const char *dir, struct vcs_error *err)
 {
-	struct vcs_repo target = { .common_dir = strdup(dir), .hash = job->input.options->hash };
-	struct oid_list commits = { 0 };
-	int rc = target.common_dir ? job_new_shallow(&commits, job, err) : error_no_memory(err);
+	const struct vcs_repo target = { .common_dir = (char *)dir,
+					 .hash = job->input.options->hash };
 
-	if (!rc && commits.count)
-		rc = shallow_write(&target, &commits, err);
-	free(commits.ids);
-	free(target.common_dir);
-	return rc;
+	return job_write_shallow(job, &target, err);
 }
 
 int state_write(struct state *state, const struct job *job, const char *dir, struct vcs_error *err)

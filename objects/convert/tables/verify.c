@@ -17,7 +17,7 @@ struct table_verifier {
 };
 
 /* A commit may have been pruned, or cut off by a shallow fetch, since its pair was computed. */
-static int believe_table(void *context, struct known_ids *given, const struct oid_list *unknown,
+static int believe_table(void *context, struct known_ids *known, const struct oid_list *unknown,
 			 struct vcs_error *err)
 {
 	const struct table_verifier *verifier = context;
@@ -26,7 +26,7 @@ static int believe_table(void *context, struct known_ids *given, const struct oi
 
 	for (size_t i = 0; !rc && i < unknown->count; i++)
 		if (map_table_find(&pair, verifier->table, MAP_OWN, &unknown->ids[i]))
-			rc = known_ids_add(given, &pair, err);
+			rc = known_ids_add(known, &pair, err);
 	return rc;
 }
 

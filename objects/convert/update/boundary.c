@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "objects/convert/update/steps.h"
+#include "objects/convert/update/run.h"
 #include "objects/format/fields.h"
 #include "objects/repo/shallow.h"
 

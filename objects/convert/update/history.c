@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "objects/convert/fresh.h"
-#include "objects/convert/update/steps.h"
+#include "objects/convert/update/run.h"
 
 bool update_source_id(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/convert/ref_choice.h"
-#include "objects/convert/update/steps.h"
+#include "objects/convert/update/run.h"
 #include "objects/repo/refs/store.h"
 
 /* What an error message has room for; the report's warnings name the rest. */
@@ -78,7 +78,7 @@ static int list_checked_out(struct string_list *out, const struct vcs_repo *repo
 			    struct vcs_error *err)
 {
 	struct string_list dirs = { 0 };
-	int rc = ref_store_dirs(&dirs, repo, err);
+	int rc = work_tree_git_dirs(&dirs, repo, err);
 
 	for (size_t i = repo->bare ? 1 : 0; !rc && i < dirs.count; i++) {
 		struct vcs_repo work_tree = *repo;

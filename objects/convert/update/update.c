@@ -13,7 +13,7 @@
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
-#include "objects/convert/update/steps.h"
+#include "objects/convert/update/run.h"
 #include "objects/pack/pack_index.h"
 #include "objects/repo/refs/location.h"
 

@@ -106,7 +106,7 @@ static int check_unused(const struct head *to, const struct vcs_repo *repo, stru
 	int rc = config_get_bool(&main_is_bare, repo->config, "core.bare", err);
 
 	if (!rc)
-		rc = ref_store_dirs(&dirs, repo, err);
+		rc = work_tree_git_dirs(&dirs, repo, err);
 	for (size_t i = main_is_bare; !rc && i < dirs.count; i++) {
 		if (strcmp(dirs.items[i], repo->git_dir) != 0)
 			rc = uses_branch(&used, repo, dirs.items[i], to->branch, err);

@@ -1,7 +1,8 @@
-#ifndef OBJECTS_CONVERT_UPDATE_STEPS_H
-#define OBJECTS_CONVERT_UPDATE_STEPS_H
+#ifndef OBJECTS_CONVERT_UPDATE_RUN_H
+#define OBJECTS_CONVERT_UPDATE_RUN_H
 
-/* The steps of an update. For objects/convert/update/ alone. */
+/* One run of an update, as finding, planning and writing share it. For objects/convert/update/
+ * alone. */
 
 #include "objects/convert/job.h"
 #include "objects/convert/swap_watch.h"
