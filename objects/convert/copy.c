@@ -12,7 +12,6 @@
 #include "objects/convert/update/record.h"
 #include "objects/repo/config/edit.h"
 #include "objects/repo/create.h"
-#include "objects/repo/shallow.h"
 
 struct copy {
 	const struct convert_options *options;

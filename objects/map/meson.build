@@ -6,7 +6,6 @@ core_sources += files(
   'merge.c',
   'set.c',
   'table.c',
-  'text_line.c',
   'text_read.c',
   'text_write.c',
   'writer.c',

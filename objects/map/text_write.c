@@ -1,4 +1,3 @@
-#include "lib/text.h"
 #include "objects/map/text.h"
 
 #define CHUNK_SIZE (64 * KIB)

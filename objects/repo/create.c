@@ -1,7 +1,6 @@
 #include "objects/repo/create.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,7 +1,6 @@
 #include "objects/repo/idle.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>

@@ -20,7 +20,6 @@ core_sources += files(
   'server_info.c',
   'shallow.c',
   'shared.c',
-  'template.c',
   'trust.c',
   'work_trees.c',
 )

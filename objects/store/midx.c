@@ -1,6 +1,5 @@
 #include "objects/store/midx.h"
 
-#include "lib/byteorder.h"
 #include "lib/lock.h"
 
 #define HEADER_SIZE 12

@@ -1,6 +1,5 @@
 #include "objects/store/odb_write.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,4 +1,3 @@
-#include <stdlib.h>
 
 #include "objects/convert/pipeline/phases.h"
 #include "objects/format/headers.h"

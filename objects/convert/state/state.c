@@ -9,7 +9,6 @@
 #include "objects/convert/state/rerere.h"
 #include "objects/repo/hashed_files.h"
 #include "objects/repo/server_info.h"
-#include "objects/repo/shallow.h"
 #include "objects/repo/work_trees.h"
 
 struct work_tree {

@@ -7,7 +7,6 @@
 #include "objects/convert/update/record.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "lib/newfile.h"
 #include "lib/quote.h"

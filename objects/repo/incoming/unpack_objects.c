@@ -1,4 +1,3 @@
-#include <stdlib.h>
 
 #include "lib/file.h"
 #include "objects/repo/incoming/admit.h"

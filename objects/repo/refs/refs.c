@@ -1,7 +1,5 @@
 #include "objects/repo/refs/refs.h"
 
-#include <stdlib.h>
-
 #include "objects/repo/refs/backend.h"
 #include "objects/repo/refs/name.h"
 #include "objects/repo/refs/reftable/reftable.h"

@@ -1,7 +1,5 @@
 #include "objects/worktree/status/likeness.h"
 
-#include <stdlib.h>
-
 #include "lib/buffer.h"
 
 /* All as in git: lines that collide there count as equal, and must here to give the same score. */
