@@ -62,27 +62,24 @@ static int filter_file(struct text_filter *filter, const char *path, struct vcs_
 	return rc;
 }
 
-static int filter_files(struct id_translator *translator, const struct arguments *args,
+static int filter_files(struct text_filter *filter, const struct arguments *args,
 			struct vcs_error *err)
 {
-	struct text_filter filter = { .translator = translator,
-				      .min_digits = opts.min_digits,
-				      .sink = output_write };
-	int rc = args->count ? 0 : filter_file(&filter, "-", err);
+	int rc = args->count ? 0 : filter_file(filter, "-", err);
 
 	for (size_t i = 0; !rc && i < args->count; i++)
-		rc = filter_file(&filter, args->operands[i], err);
-	if (!rc && translator->ambiguous)
+		rc = filter_file(filter, args->operands[i], err);
+	if (!rc && filter->ambiguous)
 		message_warning("left %s ambiguous abbreviation%s unchanged",
-				human_count(translator->ambiguous).text,
-				plural(translator->ambiguous));
-	text_filter_release(&filter);
+				human_count(filter->ambiguous).text, plural(filter->ambiguous));
 	return rc;
 }
 
 static int run(const struct arguments *args, struct vcs_error *err)
 {
-	struct id_translator translator = { .from = opts.reverse ? MAP_OWN : MAP_OTHER };
+	struct text_filter filter = { .from = opts.reverse ? MAP_OWN : MAP_OTHER,
+				      .min_digits = opts.min_digits,
+				      .sink = output_write };
 	struct vcs_repository *repo;
 	struct vcs_map *map = NULL;
 	int rc;
@@ -94,14 +91,14 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	if (!rc)
 		rc = map_choose(&map, repo, opts.compat, !opts.reverse, err);
 	if (!rc) {
-		translator.repo = repo->inner;
-		translator.maps = map->set;
-		translator.only = map->table;
-		rc = filter_files(&translator, args, err);
+		filter.repo = repo->inner;
+		filter.maps = map->set;
+		filter.only = map->table;
+		rc = filter_files(&filter, args, err);
 	}
 	vcs_map_free(map);
 	vcs_repository_free(repo);
-	id_translator_release(&translator);
+	text_filter_release(&filter);
 	return rc;
 }
 

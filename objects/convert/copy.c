@@ -4,12 +4,12 @@
 
 #include "lib/newfile.h"
 #include "objects/convert/job.h"
-#include "objects/convert/left_behind.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
 #include "objects/convert/swap_watch.h"
 #include "objects/convert/update/record.h"
+#include "objects/repo/config/config.h"
 #include "objects/repo/config/edit.h"
 #include "objects/repo/create.h"
 
@@ -23,6 +23,70 @@ struct copy {
 	struct staging staging;
 	struct sharing sharing; /* the result's */
 };
+
+static const struct {
+	const char *path; /* in the common directory */
+	const char *what;
+} belongings[] = {
+	{ "index", "the index" },
+	{ "logs", "reflogs" },
+	{ "logs/refs/stash", "all stashes but the newest" },
+	{ "worktrees", "linked work trees" },
+	{ "modules", "submodule repositories" },
+	{ "hooks", "hooks" },
+	{ "info/grafts", "grafts" },
+	{ "info/attributes", "info/attributes" },
+	{ "lfs", "LFS objects" },
+	{ "MERGE_HEAD", "a merge in progress" },
+};
+
+/* A directory counts only if it holds more than git's templates put there. */
+static int holds_anything(bool *out, const char *path, struct vcs_error *err)
+{
+	struct string_list names = { 0 };
+	int rc = path_is_directory(path) ? dir_list(&names, path, err) : 0;
+
+	*out = path_is_file(path);
+	for (size_t i = 0; i < names.count; i++)
+		*out = *out || !string_ends_with(names.items[i], ".sample");
+	string_list_release(&names);
+	return rc;
+}
+
+/* The rest is what any `git init` writes. */
+static bool has_own_settings(const struct config *config)
+{
+	for (size_t i = 0; i < config->count; i++) {
+		const struct config_entry *entry = &config->entries[i];
+
+		if (entry->scope == CONFIG_LOCAL && !string_starts_with(entry->key, "core.") &&
+		    !string_starts_with(entry->key, "extensions."))
+			return true;
+	}
+	return false;
+}
+
+/* Names what @source holds that a bare copy will not. */
+static int report_left_behind(struct convert_report *report, const struct vcs_repo *source,
+			      struct vcs_error *err)
+{
+	struct string_list *list = &report->left_behind;
+	int rc = source->work_tree ? string_list_add(list, "the work tree", err) : 0;
+
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(belongings); i++) {
+		struct path path;
+		bool held = false;
+
+		rc = path_join(&path, source->common_dir, belongings[i].path, err);
+		if (!rc)
+			rc = holds_anything(&held, path.text, err);
+		if (!rc && held)
+			rc = string_list_add(list, belongings[i].what, err);
+	}
+	if (!rc && has_own_settings(source->config))
+		rc = string_list_add(list, "config, and so remotes", err);
+	return rc;
+}
 
 static int ref_is_carried(bool *carried, const struct ref *old, const struct ref_list *refs,
 			  const struct job *job, struct vcs_error *err)
@@ -50,7 +114,7 @@ static int read_result(struct ref_list *out, const struct copy *copy, struct vcs
 	const struct convert_options back = { .hash = copy->source->hash };
 	struct convert_report unused = { 0 };
 	struct job job = { 0 };
-	int rc = refs_choose(out, &unused, target, &back, err);
+	int rc = refs_choose(out, NULL, &unused, target, &back, err);
 
 	if (!rc)
 		rc = job_begin(&job, target, &back, err);
@@ -177,7 +241,7 @@ static int write_refs(struct copy *copy, const struct vcs_repo *target, struct v
 		rc = refs_write_initial(target, &copy->refs, err);
 	return rc ? rc :
 		    update_record_write(target, copy->source->hash, copy->options, &copy->refs,
-					err);
+					NULL, err);
 }
 
 static int write_all_but_the_pack(void *context, struct vcs_error *err)
@@ -228,7 +292,7 @@ static int run(struct copy *copy, const char *source, const char *destination,
 				 "%s already uses %s; `git clone --mirror` copies it", source,
 				 options->hash->name);
 	/* Refs are read before objects are listed, so that nothing they point to can be too new. */
-	rc = refs_choose(&copy->refs, copy->report, copy->source, options, err);
+	rc = refs_choose(&copy->refs, NULL, copy->report, copy->source, options, err);
 	if (!rc)
 		rc = job_begin(&copy->job, copy->source, options, err);
 	if (!rc)

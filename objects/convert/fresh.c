@@ -39,10 +39,10 @@ static int visit(void *context, bool *follow, const struct object_link *link, st
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
-static int run(struct fresh_search search, bool *met_known, const struct oid_list *more,
-	       struct vcs_error *err)
+int job_find_fresh(struct oid_list *out, bool *met_known, const struct job *job,
+		   struct reachable *haves, const struct oid_list *more, struct vcs_error *err)
 {
-	const struct job *job = search.job;
+	struct fresh_search search = { job, haves, .fresh = out };
 	struct odb_reader reader = { .odb = job->input.source->odb };
 	struct object_walk walk = { &reader, &job->shallow, .visit = visit, .context = &search };
 	int rc = 0;
@@ -58,16 +58,4 @@ static int run(struct fresh_search search, bool *met_known, const struct oid_lis
 	object_walk_release(&walk);
 	odb_reader_release(&reader);
 	return rc;
-}
-
-int job_find_fresh(struct oid_list *out, bool *met_known, const struct job *job,
-		   const struct oid_list *more, struct vcs_error *err)
-{
-	return run((struct fresh_search){ job, .fresh = out }, met_known, more, err);
-}
-
-int job_find_unreached(struct oid_list *out, bool *met_known, const struct job *job,
-		       struct reachable *reachable, struct vcs_error *err)
-{
-	return run((struct fresh_search){ job, reachable, .fresh = out }, met_known, NULL, err);
 }

@@ -8,12 +8,11 @@
 
 /*
  * Appends what the roots of @job, and the objects in @more if given, reach and the target lacks.
- * Sets *@met_known, if given, on meeting something that the target has.
+ * Given @haves, also what the target has but could lose, not being found there. Sets *@met_known,
+ * if given, on meeting something that the target has.
  */
 MUST_CHECK int job_find_fresh(struct oid_list *out, bool *met_known, const struct job *job,
-			      const struct oid_list *more, struct vcs_error *err);
-/* The same, and also what the target has but could lose, not being found in @reachable. */
-MUST_CHECK int job_find_unreached(struct oid_list *out, bool *met_known, const struct job *job,
-				  struct reachable *reachable, struct vcs_error *err);
+			      struct reachable *haves, const struct oid_list *more,
+			      struct vcs_error *err);
 
 #endif

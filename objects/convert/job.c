@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "lib/file.h"
-#include "objects/convert/submodule_ids.h"
 #include "objects/repo/shallow.h"
 
 int job_begin(struct job *job, struct vcs_repo *source, const struct convert_options *options,
@@ -77,4 +76,40 @@ void job_release(struct job *job)
 	oid_set_release(&job->omit);
 	oid_set_release(&job->shallow);
 	*job = (struct job){ 0 };
+}
+
+int each_own_object(struct odb *odb, oid_visitor *visit, void *context, struct vcs_error *err)
+{
+	struct odb_pack *packs = NULL;
+	size_t count = 0;
+	int rc = odb_list_packs(&packs, &count, odb, NULL, NULL, err);
+
+	for (size_t i = 0; !rc && i < count && !packs[i].store; i++) {
+		for (uint32_t at = 0; !rc && at < packs[i].pack->count; at++) {
+			struct vcs_oid id =
+				oid_from_raw(pack_id_at(packs[i].pack, at), odb_hash(odb));
+
+			rc = visit(context, &id, err);
+		}
+	}
+	free(packs);
+	return rc ? rc : odb_each_loose(odb, 0, visit, context, err);
+}
+
+int report_unseen_objects(struct convert_report *report, const struct vcs_repo *source,
+			  struct vcs_error *err)
+{
+	const struct string_list *missing = odb_missing_alternates(source->odb);
+	struct string_list packs = { 0 };
+	int rc = odb_list_unindexed_packs(&packs, source->odb, 0, err);
+
+	for (size_t i = 0; !rc && i < packs.count; i++)
+		rc = report_warn(
+			report, err,
+			"%s has no index, so its objects are not converted; `git index-pack` makes one",
+			packs.items[i]);
+	for (size_t i = 0; !rc && i < missing->count; i++)
+		rc = report_warn(report, err, "the alternate %s is not there", missing->items[i]);
+	string_list_release(&packs);
+	return rc;
 }

@@ -38,4 +38,19 @@ MUST_CHECK int job_write_shallow(const struct job *job, const struct vcs_repo *t
 				 struct vcs_error *err);
 void job_release(struct job *job);
 
+/* Visits what @odb does not borrow, packed and then loose; an id may come more than once. */
+MUST_CHECK int each_own_object(struct odb *odb, oid_visitor *visit, void *context,
+			       struct vcs_error *err);
+
+/*
+ * An id_finder whose context is a running job. It looks in the repositories that the options
+ * name, then in the source's modules, and translates the commits' history without writing it.
+ */
+int submodule_find_ids(void *job, struct known_ids *ids, const struct oid_list *unknown,
+		       struct vcs_error *err);
+
+/* Warns of objects that @source may have but that nothing can find. */
+MUST_CHECK int report_unseen_objects(struct convert_report *report, const struct vcs_repo *source,
+				     struct vcs_error *err);
+
 #endif

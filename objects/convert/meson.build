@@ -3,7 +3,6 @@ core_sources += files(
   'fresh.c',
   'job.c',
   'known_ids.c',
-  'left_behind.c',
   'ref_choice.c',
   'report.c',
   'staging.c',

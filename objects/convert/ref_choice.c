@@ -97,25 +97,31 @@ bool ref_is_carried_root(const char *name)
 
 struct choice {
 	struct ref_list *chosen;
-	struct string_list roots; /* the names of those that were added */
+	struct string_list roots; /* the names of those that were looked for */
 	struct convert_report *report;
 	const struct vcs_repo *source;
 };
 
+int ref_add_if_present(struct ref_list *out, const struct vcs_repo *repo, const char *name,
+		       struct vcs_error *err)
+{
+	struct ref ref;
+	int rc = refs_read(&ref, repo, name, err);
+
+	if (!rc)
+		rc = ref_list_add(out, &ref, err);
+	ref_release(&ref);
+	return rc == VCS_ENOTFOUND ? 0 : rc;
+}
+
 static int add_root(struct choice *choice, const char *name, struct vcs_error *err)
 {
-	struct ref root = { 0 };
 	int rc;
 
 	if (string_list_contains(&choice->roots, name))
 		return 0;
-	rc = refs_read(&root, choice->source, name, err);
-	if (!rc)
-		rc = string_list_add(&choice->roots, name, err);
-	if (!rc)
-		rc = ref_list_add(choice->chosen, &root, err);
-	ref_release(&root);
-	return rc == VCS_ENOTFOUND ? 0 : rc;
+	rc = string_list_add(&choice->roots, name, err);
+	return rc ? rc : ref_add_if_present(choice->chosen, choice->source, name, err);
 }
 
 /* For a symbolic @ref whose target cannot go along, such as another work tree's HEAD. */
@@ -162,9 +168,9 @@ static int follow_targets(struct choice *choice, const struct ref_list *all,
 	return rc;
 }
 
-int refs_choose_counting(struct ref_list *out, size_t *left_out, struct convert_report *report,
-			 const struct vcs_repo *source, const struct convert_options *options,
-			 struct vcs_error *err)
+int refs_choose(struct ref_list *out, size_t *left_out, struct convert_report *report,
+		const struct vcs_repo *source, const struct convert_options *options,
+		struct vcs_error *err)
 {
 	struct choice choice = { .chosen = out, .report = report, .source = source };
 	struct ref_list all = { 0 };
@@ -176,7 +182,8 @@ int refs_choose_counting(struct ref_list *out, size_t *left_out, struct convert_
 		if (ref_is_chosen(options, all.refs[i].name))
 			rc = ref_list_add(out, &all.refs[i], err);
 	report->refs = out->count;
-	*left_out = all.count - out->count;
+	if (left_out)
+		*left_out = all.count - out->count;
 	if (!rc)
 		rc = add_head(out, report, source, options, err);
 	if (!rc)
@@ -185,12 +192,4 @@ int refs_choose_counting(struct ref_list *out, size_t *left_out, struct convert_
 	ref_list_release(&all);
 	string_list_release(&choice.roots);
 	return rc;
-}
-
-int refs_choose(struct ref_list *out, struct convert_report *report, const struct vcs_repo *source,
-		const struct convert_options *options, struct vcs_error *err)
-{
-	size_t left_out;
-
-	return refs_choose_counting(out, &left_out, report, source, options, err);
 }

@@ -18,14 +18,16 @@ bool ref_is_chosen(const struct convert_options *options, const char *name);
 /* Whether a ref outside "refs/", but not HEAD, goes along with a symbolic ref that names it. */
 bool ref_is_carried_root(const char *name);
 
-/* The chosen refs of @source, sorted, with a HEAD and such roots. */
-MUST_CHECK int refs_choose(struct ref_list *out, struct convert_report *report,
+/* Appends the ref @name of @repo, if there is one. */
+MUST_CHECK int ref_add_if_present(struct ref_list *out, const struct vcs_repo *repo,
+				  const char *name, struct vcs_error *err);
+
+/*
+ * The chosen refs of @source, sorted, with a HEAD and such roots. *@left_out, if given, counts the
+ * others.
+ */
+MUST_CHECK int refs_choose(struct ref_list *out, size_t *left_out, struct convert_report *report,
 			   const struct vcs_repo *source, const struct convert_options *options,
 			   struct vcs_error *err);
-
-/* The same, and *@left_out counts the others. */
-MUST_CHECK int refs_choose_counting(struct ref_list *out, size_t *left_out,
-				    struct convert_report *report, const struct vcs_repo *source,
-				    const struct convert_options *options, struct vcs_error *err);
 
 #endif

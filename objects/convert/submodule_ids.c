@@ -3,7 +3,7 @@
  * when it meets one that another repository can translate, and starts again once that one has.
  */
 
-#include "objects/convert/submodule_ids.h"
+#include "objects/convert/job.h"
 
 #include <stdlib.h>
 
@@ -25,9 +25,8 @@ struct submodule_search {
 	struct module *modules;
 	size_t count;
 	size_t capacity;
-	size_t *stack; /* of the modules to translate */
-	size_t depth;
-	size_t stack_capacity;
+	struct numbers stack; /* of the modules to translate */
+	bool asked;	      /* a module was given work since the current translation began */
 };
 
 static int add_module(struct submodule_search *search, const char *path, struct vcs_error *err)
@@ -113,7 +112,7 @@ static int holds_commit(bool *out, struct module *module, const struct vcs_hash 
 	return rc == VCS_ENOMEM || rc == VCS_EIO ? rc : 0;
 }
 
-static int ask(struct submodule_search *search, size_t index, const struct vcs_oid *id, bool *asked,
+static int ask(struct submodule_search *search, size_t index, const struct vcs_oid *id,
 	       struct vcs_error *err)
 {
 	struct module *module = &search->modules[index];
@@ -124,17 +123,14 @@ static int ask(struct submodule_search *search, size_t index, const struct vcs_o
 	/* Asking a waiting module again would go round in a circle. */
 	if (rc || number < module->tried || (module->waiting && !added))
 		return rc;
-	*asked = true;
-	if (search->depth && search->stack[search->depth - 1] == index)
+	search->asked = true;
+	if (search->stack.count && search->stack.items[search->stack.count - 1] == index)
 		return 0;
-	rc = ARRAY_RESERVE(search->stack, search->stack_capacity, search->depth + 1, err);
-	if (!rc)
-		search->stack[search->depth++] = index;
-	return rc;
+	return numbers_add(&search->stack, (uint32_t)index, err);
 }
 
 /* Translates @id from the first module whose tables can, or asks the first that holds it. */
-static int look_for(struct submodule_search *search, const struct vcs_oid *id, bool *asked,
+static int look_for(struct submodule_search *search, const struct vcs_oid *id,
 		    struct vcs_error *err)
 {
 	const struct vcs_hash *from = search->known->from, *to = search->known->to;
@@ -150,31 +146,26 @@ static int look_for(struct submodule_search *search, const struct vcs_oid *id, b
 			return known_ids_add(search->known, &pair, err);
 		rc = holds_commit(&held, module, from, id, err);
 		if (rc || held)
-			return rc ? rc : ask(search, i, id, asked, err);
+			return rc ? rc : ask(search, i, id, err);
 	}
 	return 0;
 }
 
-struct attempt {
-	struct submodule_search *search;
-	bool stopped;
-};
-
 static int find_nested(void *context, struct known_ids *known, const struct oid_list *unknown,
 		       struct vcs_error *err)
 {
-	struct attempt *attempt = context;
-	const struct known_ids *found = attempt->search->known;
+	struct submodule_search *search = context;
+	const struct known_ids *found = search->known;
 	struct map_pair pair;
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < unknown->count; i++) {
 		if (!known_ids_find(&pair, found, &unknown->ids[i]))
-			rc = look_for(attempt->search, &unknown->ids[i], &attempt->stopped, err);
+			rc = look_for(search, &unknown->ids[i], err);
 		if (!rc && known_ids_find(&pair, found, &unknown->ids[i]))
 			rc = known_ids_add(known, &pair, err);
 	}
-	return !rc && attempt->stopped ? VCS_ECHOICE : rc;
+	return !rc && search->asked ? VCS_ECHOICE : rc;
 }
 
 static int warn_of_absent(struct submodule_search *search, const struct module *module,
@@ -206,7 +197,6 @@ static int take_ids(struct submodule_search *search, const struct module *module
 
 static int translate(struct submodule_search *search, struct module *module, struct vcs_error *err)
 {
-	struct attempt attempt = { search, false };
 	struct convert_report report = { 0 };
 	struct job job = { 0 };
 	int rc = job_begin(&job, module->repo, &search->options, err);
@@ -214,7 +204,8 @@ static int translate(struct submodule_search *search, struct module *module, str
 	job.input.reachable_only = true;
 	job.input.scratch_dir = search->outer->input.scratch_dir;
 	job.input.find_ids = find_nested;
-	job.input.context = &attempt;
+	job.input.context = search;
+	search->asked = false;
 	for (size_t i = module->tried; !rc && i < module->wanted.list.count; i++)
 		rc = job_add_root(
 			&job,
@@ -230,7 +221,7 @@ static int translate(struct submodule_search *search, struct module *module, str
 	if (rc == VCS_ECHOICE)
 		rc = warn_of_absent(search, module, &report.unnamed,
 				    "so its own cannot be translated", err);
-	if (!attempt.stopped) {
+	if (!search->asked) {
 		module->tried = module->wanted.list.count;
 		module->waiting = false;
 	}
@@ -243,19 +234,18 @@ int submodule_find_ids(void *job, struct known_ids *known, const struct oid_list
 		       struct vcs_error *err)
 {
 	struct submodule_search search = { .outer = job, .known = known };
-	bool asked = false;
 	int rc = open_modules(&search, err);
 
 	/* What the map files say is in @known already. */
 	search.options = *search.outer->input.options;
 	search.options.map_files = (struct string_list){ 0 };
 	for (size_t i = 0; !rc && i < unknown->count; i++)
-		rc = look_for(&search, &unknown->ids[i], &asked, err);
-	while (!rc && search.depth) {
-		struct module *module = &search.modules[search.stack[search.depth - 1]];
+		rc = look_for(&search, &unknown->ids[i], err);
+	while (!rc && search.stack.count) {
+		struct module *module = &search.modules[search.stack.items[search.stack.count - 1]];
 
 		if (module->tried == module->wanted.list.count)
-			search.depth--;
+			search.stack.count--;
 		else
 			rc = translate(&search, module, err);
 	}
@@ -265,6 +255,6 @@ int submodule_find_ids(void *job, struct known_ids *known, const struct oid_list
 		repo_free(search.modules[i].repo);
 	}
 	free(search.modules);
-	free(search.stack);
+	free(search.stack.items);
 	return rc;
 }

@@ -1,4 +1,4 @@
-#include "objects/map/encode.h"
+#include "objects/map/files.h"
 
 #include <stdlib.h>
 

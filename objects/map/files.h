@@ -5,6 +5,7 @@
 
 #include "lib/file.h"
 #include "objects/map/file.h"
+#include "objects/map/writer.h"
 
 /* Set the hashes and zero the rest. */
 struct map_table {
@@ -36,5 +37,22 @@ int map_conflict(const struct vcs_hash *const hashes[MAP_SIDES], const struct ma
  */
 void map_merge_small(const char *dir, const struct sharing *sharing,
 		     const struct vcs_hash *const hashes[MAP_SIDES]);
+
+/* Numbered pairs, which may repeat, to be streamed into a file from wherever they lie. */
+struct map_source {
+	const struct vcs_hash *hashes[MAP_SIDES];
+	uint32_t count;
+	const uint8_t *(*id)(const void *context, enum map_side side, uint32_t number);
+	uint8_t (*flags)(const void *context, uint32_t number);
+	const void *context;
+	/* Every number, by rising id on each side. Encoding overwrites them. */
+	uint32_t *orders[MAP_SIDES];
+	const struct map_original *originals;
+	size_t original_count;
+};
+
+/* The file, synced, appears in @dir as *@path. Equal contents give equal bytes and one name. */
+MUST_CHECK int map_encode(struct path *path, const char *dir, const struct sharing *sharing,
+			  const struct map_source *source, struct vcs_error *err);
 
 #endif

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "lib/claim.h"
-#include "objects/map/encode.h"
+#include "objects/map/files.h"
 
 /* So few files cost a lookup less than merging them costs each write. */
 #define FEW_FILES 4

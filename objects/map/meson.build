@@ -1,5 +1,4 @@
 core_sources += files(
-  'builder.c',
   'derive.c',
   'encode.c',
   'file.c',

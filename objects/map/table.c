@@ -54,6 +54,14 @@ bool map_table_find(struct map_pair *out, const struct map_table *table, enum ma
 	return found;
 }
 
+bool map_table_contradicts(struct map_pair *out, const struct map_table *table,
+			   const struct map_pair *pair)
+{
+	return (map_table_find(out, table, MAP_OWN, &pair->own) ||
+		map_table_find(out, table, MAP_OTHER, &pair->other)) &&
+	       !map_pair_same_ids(out, pair);
+}
+
 /* Moves @id to the lowest one on @side that is above it, or equal if @inclusive. */
 static bool seek(struct vcs_oid *id, const struct map_table *table, enum map_side side,
 		 bool inclusive)

@@ -6,7 +6,7 @@
 #include "objects/format/oid.h"
 
 enum map_flag {
-	MAP_ABSENT = 1 << 0, /* the name was given, not computed: the object was not at hand */
+	MAP_ABSENT = 1 << 0, /* the id was given, not computed: the object was not at hand */
 	MAP_PADDED = 1 << 1, /* and one id is the other, padded or cut; set with MAP_ABSENT */
 };
 
@@ -58,6 +58,9 @@ MUST_CHECK int map_set_check_sums(const struct map_set *set, struct vcs_error *e
 /* Looks @id up among the ids of @side. */
 bool map_table_find(struct map_pair *out, const struct map_table *table, enum map_side side,
 		    const struct vcs_oid *id);
+/* Finds a recorded pair that shares only one id with @pair. */
+bool map_table_contradicts(struct map_pair *out, const struct map_table *table,
+			   const struct map_pair *pair);
 /* Stores up to @limit distinct pairs whose id on @side starts with @prefix; returns how many. */
 size_t map_table_find_prefix(struct map_pair *out, size_t limit, const struct map_table *table,
 			     enum map_side side, const struct oid_prefix *prefix);

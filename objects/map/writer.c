@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "objects/map/encode.h"
+#include "objects/map/files.h"
 
 static size_t picked(const struct map_batch *batch, size_t number)
 {
@@ -23,19 +23,6 @@ static uint8_t batch_flags(const void *context, uint32_t number)
 	return batch->flags ? batch->flags[picked(batch, number)] : 0;
 }
 
-static int check_against(const struct map_table *table, const struct map_pair *pair,
-			 struct vcs_error *err)
-{
-	struct map_pair stored;
-
-	if (!map_table_find(&stored, table, MAP_OWN, &pair->own) &&
-	    !map_table_find(&stored, table, MAP_OTHER, &pair->other))
-		return 0;
-	if (map_pair_same_ids(&stored, pair))
-		return 0;
-	return map_conflict(table->hashes, &stored, pair, err);
-}
-
 /* A recorded pair never changes. */
 static int check_against_stored(const char *dir, const struct map_batch *batch,
 				struct vcs_error *err)
@@ -45,9 +32,10 @@ static int check_against_stored(const char *dir, const struct map_batch *batch,
 
 	for (size_t i = 0; !rc && table.file_count && i < batch->count; i++) {
 		size_t at = picked(batch, i);
+		struct map_pair stored, pair = { batch->own[at], batch->other[at], 0 };
 
-		rc = check_against(&table,
-				   &(struct map_pair){ batch->own[at], batch->other[at], 0 }, err);
+		if (map_table_contradicts(&stored, &table, &pair))
+			rc = map_conflict(table.hashes, &stored, &pair, err);
 	}
 	map_table_release(&table);
 	return rc == VCS_ECONFLICT ? error_wrap(err, rc, "cannot add to %s", dir) : rc;
@@ -101,4 +89,60 @@ int map_write(const char *common_dir, const struct sharing *sharing, const struc
 	if (!rc)
 		map_merge_small(dir.text, sharing, hashes);
 	return rc;
+}
+
+static int add_original(struct map_builder *builder, const struct vcs_oid *own, struct span bytes,
+			struct vcs_error *err)
+{
+	struct map_batch *batch = &builder->batch;
+	struct buffer copy = { 0 };
+	char *data;
+	int rc = ARRAY_RESERVE(builder->originals, builder->originals_capacity,
+			       batch->original_count + 1, err);
+
+	if (rc)
+		return rc;
+	batch->originals = builder->originals;
+	buffer_append_span(&copy, bytes);
+	data = buffer_detach(&copy);
+	if (!data)
+		return error_no_memory(err);
+	builder->originals[batch->original_count++] =
+		(struct map_original){ *own, span_of(data, bytes.size) };
+	return 0;
+}
+
+int map_builder_add(struct map_builder *builder, const struct map_pair *pair,
+		    const struct span *original, struct vcs_error *err)
+{
+	struct map_batch *batch = &builder->batch;
+	int rc;
+
+	buffer_append_byte(&builder->flags, pair->flags);
+	rc = buffer_check(&builder->flags, err);
+	if (!rc)
+		rc = oid_list_add(&builder->own, &pair->own, err);
+	if (!rc)
+		rc = oid_list_add(&builder->other, &pair->other, err);
+	if (!rc && original)
+		rc = add_original(builder, &pair->own, *original, err);
+	/* The arrays stay in step: a pair that failed is in none of them. */
+	batch->count += !rc;
+	builder->own.count = builder->other.count = builder->flags.size = batch->count;
+	batch->own = builder->own.ids;
+	batch->other = builder->other.ids;
+	batch->flags = builder->flags.data;
+	return rc;
+}
+
+void map_builder_release(struct map_builder *builder)
+{
+	for (size_t i = 0; i < builder->batch.original_count; i++)
+		free((void *)builder->originals[i].bytes.data);
+	free(builder->own.ids);
+	free(builder->other.ids);
+	buffer_release(&builder->flags);
+	free(builder->originals);
+	*builder = (struct map_builder){ .batch = { .own_hash = builder->batch.own_hash,
+						    .other_hash = builder->batch.other_hash } };
 }

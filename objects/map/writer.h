@@ -1,6 +1,7 @@
 #ifndef OBJECTS_MAP_WRITER_H
 #define OBJECTS_MAP_WRITER_H
 
+#include "lib/buffer.h"
 #include "lib/sharing.h"
 #include "objects/map/table.h"
 
@@ -38,7 +39,11 @@ MUST_CHECK int map_merge_all(const char *common_dir, const struct sharing *shari
 /* Collects a batch pair by pair, and owns it. Set the hashes in @batch and zero the rest. */
 struct map_builder {
 	struct map_batch batch;
-	struct map_builder_state *state;
+	struct oid_list own;
+	struct oid_list other;
+	struct buffer flags;
+	struct map_original *originals;
+	size_t originals_capacity;
 };
 
 /* @original may be NULL; it is copied. */

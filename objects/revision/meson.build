@@ -1,7 +1,6 @@
 core_sources += files(
   'abbreviation.c',
   'history.c',
-  'id_translator.c',
   'object_walk.c',
   'reachable.c',
   'revision.c',

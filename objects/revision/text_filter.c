@@ -1,5 +1,7 @@
 #include "objects/revision/text_filter.h"
 
+#include <stdlib.h>
+
 /* More than is ever looked at on either side of a word's start. No rule looks past a newline. */
 #define CONTEXT_SIZE 128
 
@@ -7,6 +9,159 @@
 #define UNICODE_ESCAPE_DIGITS 4
 #define RGBA_DIGITS 8
 #define RGB_DIGITS 6
+
+/* Of two matches, at least one is not the object in question. */
+#define ENOUGH_MATCHES 2
+
+static const struct map_table *table_at(const struct text_filter *filter, size_t index)
+{
+	if (filter->only)
+		return index ? NULL : filter->only;
+	return map_set_at(filter->maps, index);
+}
+
+static bool is_full(const struct oid_prefix *id, const struct map_table *table, enum map_side side)
+{
+	return id->digits == 2 * map_table_hash(table, side)->digest_size;
+}
+
+/* The table that has @id, or NULL. A full id goes before one that merely starts the same. */
+static const struct map_table *find(struct map_pair *out, const struct text_filter *filter,
+				    const struct oid_prefix *id)
+{
+	const struct map_table *table;
+
+	for (size_t i = 0; (table = table_at(filter, i)); i++)
+		if (is_full(id, table, filter->from) &&
+		    map_table_find(out, table, filter->from, &id->id))
+			return table;
+	for (size_t i = 0; (table = table_at(filter, i)); i++)
+		if (!is_full(id, table, filter->from) &&
+		    map_table_find_prefix(out, 1, table, filter->from, id))
+			return table;
+	return NULL;
+}
+
+static bool table_has_rival(const struct map_table *table, enum map_side side,
+			    const struct oid_prefix *prefix, const struct vcs_oid *own)
+{
+	struct map_pair pairs[ENOUGH_MATCHES];
+	size_t count = map_table_find_prefix(pairs, ENOUGH_MATCHES, table, side, prefix);
+
+	return count > 1 || (count && !oid_equal(&pairs[0].own, own));
+}
+
+static int add_loose(void *list, const struct vcs_oid *id, struct vcs_error *err)
+{
+	return oid_list_add(list, id, err);
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+	return oid_compare(a, b);
+}
+
+static int list_store(struct text_filter *filter, struct vcs_error *err)
+{
+	struct odb *odb = filter->repo->odb;
+	struct oid_list *loose = &filter->loose;
+	int rc = 0;
+
+	filter->is_listed = true;
+	/* Loose objects first, since a repack meanwhile moves them to a pack. */
+	for (size_t store = 0; !rc && store < odb_store_count(odb); store++)
+		rc = odb_each_loose(odb, store, add_loose, loose, err);
+	if (loose->count)
+		qsort(loose->ids, loose->count, sizeof(*loose->ids), compare_ids);
+	return rc ? rc : odb_list_packs(&filter->packs, &filter->pack_count, odb, NULL, NULL, err);
+}
+
+static bool pack_has_rival(const struct pack *pack, const struct oid_prefix *prefix,
+			   const struct vcs_oid *own)
+{
+	uint32_t at;
+
+	pack_find(&at, pack, &prefix->id);
+	if (at < pack->count && !memcmp(pack_id_at(pack, at), own->bytes, pack->hash->digest_size))
+		at++;
+	return at < pack->count && oid_prefix_matches(prefix, pack_id_at(pack, at), pack->hash);
+}
+
+static bool loose_has_rival(const struct text_filter *filter, const struct oid_prefix *prefix,
+			    const struct vcs_oid *own)
+{
+	const struct oid_list *loose = &filter->loose;
+	size_t at = 0;
+
+	for (size_t end = loose->count; at < end;) {
+		size_t middle = at + (end - at) / 2;
+
+		if (oid_compare(&loose->ids[middle], &prefix->id) < 0)
+			at = middle + 1;
+		else
+			end = middle;
+	}
+	while (at < loose->count && oid_equal(&loose->ids[at], own))
+		at++;
+	return at < loose->count &&
+	       oid_prefix_matches(prefix, loose->ids[at].bytes, filter->repo->hash);
+}
+
+/* Whether @prefix also fits, under any of its ids, an object other than @own. */
+static bool has_rival(const struct text_filter *filter, const struct oid_prefix *prefix,
+		      const struct vcs_oid *own)
+{
+	const struct map_table *table;
+
+	for (size_t i = 0; (table = table_at(filter, i)); i++)
+		if (table_has_rival(table, MAP_OTHER, prefix, own) ||
+		    table_has_rival(table, MAP_OWN, prefix, own))
+			return true;
+	for (size_t i = 0; i < filter->pack_count; i++)
+		if (pack_has_rival(filter->packs[i].pack, prefix, own))
+			return true;
+	return loose_has_rival(filter, prefix, own);
+}
+
+static void abbreviate(struct oid_hex *hex, const struct text_filter *filter, size_t digits,
+		       const struct vcs_oid *own)
+{
+	struct oid_prefix prefix;
+
+	for (size_t full = strlen(hex->text); digits < full; digits++) {
+		if (oid_prefix_parse(&prefix, span_of(hex->text, digits)) &&
+		    !has_rival(filter, &prefix, own)) {
+			hex->text[digits] = '\0';
+			return;
+		}
+	}
+}
+
+/*
+ * Leaves @out empty unless @id is recorded and can mean nothing else. An abbreviation stays as
+ * long as it was, or grows until the same holds of the answer.
+ */
+static int translate_id(struct oid_hex *out, struct text_filter *filter,
+			const struct oid_prefix *id, struct vcs_error *err)
+{
+	enum map_side to = filter->from == MAP_OWN ? MAP_OTHER : MAP_OWN;
+	struct map_pair pair;
+	const struct map_table *table = find(&pair, filter, id);
+	bool abbreviated = table && !is_full(id, table, filter->from);
+	int rc = abbreviated && !filter->is_listed ? list_store(filter, err) : 0;
+
+	out->text[0] = '\0';
+	if (rc || !table)
+		return rc;
+	if (abbreviated && has_rival(filter, id, &pair.own)) {
+		filter->ambiguous++;
+		return 0;
+	}
+	*out = oid_hex(map_pair_id(&pair, to), map_table_hash(table, to));
+	if (abbreviated)
+		abbreviate(out, filter, id->digits, &pair.own);
+	return 0;
+}
 
 /* A run of hexadecimal digits within @text. */
 struct word {
@@ -110,7 +265,7 @@ static int translate_word(struct oid_hex *out, struct text_filter *filter, const
 	lower = has_byte_between(digits, 'a', 'f');
 	if (!upper && !lower && is_placed_as_number(word))
 		return 0;
-	rc = id_translator_translate(out, filter->translator, &id, err);
+	rc = translate_id(out, filter, &id, err);
 	for (char *digit = out->text; upper && !lower && *digit; digit++)
 		if (*digit >= 'a')
 			*digit = (char)(*digit - 'a' + 'A');
@@ -207,6 +362,8 @@ int text_filter_finish(struct text_filter *filter, struct vcs_error *err)
 
 void text_filter_release(struct text_filter *filter)
 {
+	free(filter->packs);
+	free(filter->loose.ids);
 	buffer_release(&filter->window);
 	buffer_release(&filter->output);
 }

@@ -4,14 +4,25 @@
 /* Translates the ids in a stream of any bytes. docs/old-ids.md says what counts as one. */
 
 #include "lib/compress.h"
-#include "objects/revision/id_translator.h"
+#include "objects/repo/repo.h"
 
-/* Set the first four fields and zero the rest. */
+/* Set the first seven fields and zero the rest. */
 struct text_filter {
-	struct id_translator *translator;
-	size_t min_digits; /* of an abbreviation; at least OID_MIN_ABBREV */
+	struct vcs_repo *repo;
+	const struct map_set *maps;
+	const struct map_table *only; /* NULL for every table */
+	enum map_side from;	      /* MAP_OWN needs @only */
+	size_t min_digits;	      /* of an abbreviation; at least OID_MIN_ABBREV */
 	chunk_sink *sink;
 	void *context;
+
+	uint64_t ambiguous; /* abbreviations that had no answer for fitting several objects */
+
+	/* The store, listed once: asking it for each word would read directories each time. */
+	bool is_listed;
+	struct odb_pack *packs;
+	size_t pack_count;
+	struct oid_list loose; /* sorted */
 
 	struct buffer window; /* input: a little that is done, for context, and then the rest */
 	size_t done;

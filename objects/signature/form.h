@@ -21,8 +21,8 @@ struct forms {
 MUST_CHECK int forms_read(struct buffer *out, struct forms *forms, const struct vcs_oid *id,
 			  struct vcs_error *err);
 /*
- * Checks the other name of @id against its contents, and so on for a tag's target, a commit's tree
- * and all that a tree holds. The names of parents, gitlinks and mergetag targets stay unproven.
+ * Checks the other id of @id against its contents, and so on for a tag's target, a commit's tree
+ * and all that a tree holds. The ids of parents, gitlinks and mergetag targets stay unproven.
  */
 MUST_CHECK int forms_prove(struct forms *forms, const struct vcs_oid *id, struct vcs_error *err);
 void forms_release(struct forms *forms);

@@ -1,4 +1,4 @@
-#include "objects/signature/settings.h"
+#include "objects/signature/programs.h"
 
 #include <strings.h>
 

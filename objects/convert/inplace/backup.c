@@ -6,7 +6,6 @@
 #include "objects/convert/refs/rekey.h"
 #include "objects/fsck/fsck.h"
 
-#define REPLACE_PREFIX "refs/replace/"
 /* Far more than a run of conversions leaves; the live repository's ids are not checked. */
 #define MAX_REKEYINGS 1000
 

@@ -7,7 +7,6 @@
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/inplace/summary.h"
 #include "objects/convert/inplace/swap.h"
-#include "objects/convert/left_behind.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/state/state.h"
 #include "objects/convert/stragglers/stragglers.h"

@@ -6,6 +6,7 @@
 
 #include "lib/small_file.h"
 #include "objects/convert/inplace/journal.h"
+#include "objects/convert/job.h"
 #include "objects/repo/index/index.h"
 #include "objects/repo/refs/store.h"
 #include "objects/repo/work_trees.h"
@@ -131,25 +132,6 @@ static int add_object(void *context, const struct vcs_oid *id, struct vcs_error 
 				 err);
 }
 
-static int add_objects(struct summary_builder *builder, struct vcs_error *err)
-{
-	struct odb *odb = builder->repo->odb;
-	struct odb_pack *packs = NULL;
-	size_t count = 0;
-	int rc = odb_list_packs(&packs, &count, odb, NULL, NULL, err);
-
-	for (size_t i = 0; !rc && i < count && !packs[i].store; i++) {
-		for (uint32_t at = 0; !rc && at < packs[i].pack->count; at++) {
-			struct vcs_oid id =
-				oid_from_raw(pack_id_at(packs[i].pack, at), odb_hash(odb));
-
-			rc = add_object(builder, &id, err);
-		}
-	}
-	free(packs);
-	return rc ? rc : odb_each_loose(odb, 0, add_object, builder, err);
-}
-
 int summary_list_state(struct string_list *out, struct vcs_repo *repo, struct vcs_error *err)
 {
 	struct summary_builder builder = { .repo = repo, .facts = out };
@@ -173,7 +155,7 @@ static int list_facts(struct summary_builder *builder, const struct vcs_hash *ol
 		rc = summary_list_state(builder->facts, builder->repo, err);
 	}
 	if (!rc)
-		rc = add_objects(builder, err);
+		rc = each_own_object(builder->repo->odb, add_object, builder, err);
 	string_list_sort(builder->facts);
 	return rc;
 }

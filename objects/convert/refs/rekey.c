@@ -11,8 +11,8 @@ static void copy_person(struct buffer *out, const char *role, struct span person
 	buffer_append_byte(out, '\n');
 }
 
-void rekey_commit_format(struct buffer *out, const struct rekey_commit *commit,
-			 const struct vcs_hash *hash)
+static void rekey_commit_format(struct buffer *out, const struct rekey_commit *commit,
+				const struct vcs_hash *hash)
 {
 	buffer_printf(out, "tree %s\nparent %s\n", oid_hex(&commit->tree, hash).text,
 		      oid_hex(&commit->parent, hash).text);
@@ -20,6 +20,19 @@ void rekey_commit_format(struct buffer *out, const struct rekey_commit *commit,
 	copy_person(out, "committer", commit->parent_fields->committer);
 	buffer_printf(out, "\n" REKEY_MESSAGE_START "%s to %s\n", commit->from->name,
 		      commit->to->name);
+}
+
+int rekey_commit_matches(bool *out, const struct rekey_commit *commit, const struct vcs_hash *hash,
+			 const struct buffer *body, struct vcs_error *err)
+{
+	struct buffer expected = { 0 };
+	int rc;
+
+	rekey_commit_format(&expected, commit, hash);
+	rc = buffer_check(&expected, err);
+	*out = !rc && span_equal(buffer_span(&expected), buffer_span(body));
+	buffer_release(&expected);
+	return rc;
 }
 
 bool known_new_id(struct vcs_oid *out, const struct job *job, const struct vcs_oid *old_id)
@@ -162,15 +175,11 @@ static int is_rekey_commit(bool *same, const struct vcs_oid *id, struct rekey_co
 {
 	struct odb_reader reader = { .odb = job->input.converted };
 	struct notes_commit commit = { 0 };
-	struct buffer expected = { 0 };
 	int rc = notes_commit_read(&commit, &reader, id, err);
 
 	like.tree = commit.fields.tree;
-	rekey_commit_format(&expected, &like, like.to);
 	if (!rc)
-		rc = buffer_check(&expected, err);
-	*same = !rc && span_equal(buffer_span(&expected), buffer_span(&commit.body));
-	buffer_release(&expected);
+		rc = rekey_commit_matches(same, &like, like.to, &commit.body, err);
 	notes_commit_release(&commit);
 	odb_reader_release(&reader);
 	return rc;

@@ -6,6 +6,7 @@
 #include "objects/convert/job.h"
 #include "objects/revision/notes/notes_tree.h"
 
+#define REPLACE_PREFIX "refs/replace/"
 #define REKEY_MESSAGE_START "vcs: re-key notes from "
 
 struct rekey_commit {
@@ -16,9 +17,10 @@ struct rekey_commit {
 	const struct vcs_hash *to;
 };
 
-/* Appends the body, with ids of @hash. */
-void rekey_commit_format(struct buffer *out, const struct rekey_commit *commit,
-			 const struct vcs_hash *hash);
+/* Whether @body is that of @commit, with ids of @hash. */
+MUST_CHECK int rekey_commit_matches(bool *out, const struct rekey_commit *commit,
+				    const struct vcs_hash *hash, const struct buffer *body,
+				    struct vcs_error *err);
 
 /* What is known of the new id of @old_id, stored or not. @job need not have run. */
 bool known_new_id(struct vcs_oid *out, const struct job *job, const struct vcs_oid *old_id);

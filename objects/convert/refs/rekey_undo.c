@@ -157,22 +157,6 @@ static int compare_trees(bool *ours, struct side *tip, struct side *parent,
 	return rc;
 }
 
-static int compare_text(bool *ours, const struct side *tip, const struct side *parent,
-			const struct vcs_oid *parent_id, const struct vcs_hash *own,
-			struct vcs_error *err)
-{
-	const struct rekey_commit commit = { tip->commit.fields.tree, *parent_id,
-					     &parent->commit.fields, parent->keys, tip->keys };
-	struct buffer expected = { 0 };
-	int rc;
-
-	rekey_commit_format(&expected, &commit, own);
-	rc = buffer_check(&expected, err);
-	*ours = !rc && span_equal(buffer_span(&expected), buffer_span(&tip->commit.body));
-	buffer_release(&expected);
-	return rc;
-}
-
 /* A walk down from a tip, past re-keying commits. */
 struct descent {
 	struct vcs_oid at;
@@ -194,8 +178,12 @@ static int step_down(struct descent *descent, struct odb_reader *reader, const s
 
 	if (ours)
 		rc = notes_commit_read(&parent.commit, reader, &parent_id, err);
-	if (!rc && ours)
-		rc = compare_text(&ours, &tip, &parent, &parent_id, repo->hash, err);
+	if (!rc && ours) {
+		const struct rekey_commit commit = { tip.commit.fields.tree, parent_id,
+						     &parent.commit.fields, parent.keys, tip.keys };
+
+		rc = rekey_commit_matches(&ours, &commit, repo->hash, &tip.commit.body, err);
+	}
 	if (!rc && ours)
 		rc = compare_trees(&ours, &tip, &parent, reader, repo, err);
 	if (!rc && ours)

@@ -5,8 +5,6 @@
 
 #include "objects/convert/refs/rekey.h"
 
-#define REPLACE_PREFIX "refs/replace/"
-
 static bool holds_notes(const struct ref *ref)
 {
 	return !ref->target && string_starts_with(ref->name, NOTES_PREFIX);

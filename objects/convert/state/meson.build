@@ -3,7 +3,6 @@ core_sources += files(
   'index.c',
   'kept.c',
   'optional_roots.c',
-  'refs.c',
   'rerere.c',
   'state.c',
 )

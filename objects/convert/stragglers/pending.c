@@ -1,9 +1,8 @@
 #include "objects/convert/stragglers/pending.h"
 
-#include <stdlib.h>
-
 #include "lib/newfile.h"
 #include "lib/owner.h"
+#include "objects/convert/job.h"
 #include "objects/repo/create.h"
 #include "objects/repo/idle.h"
 
@@ -100,20 +99,7 @@ static int add_id(void *list, const struct vcs_oid *id, struct vcs_error *err)
 
 int pending_list_objects(struct oid_list *out, struct odb *odb, struct vcs_error *err)
 {
-	struct odb_pack *packs = NULL;
-	size_t count = 0;
-	int rc = odb_list_packs(&packs, &count, odb, NULL, NULL, err);
-
-	for (size_t i = 0; i < count && !packs[i].store; i++) {
-		for (uint32_t at = 0; !rc && at < packs[i].pack->count; at++) {
-			struct vcs_oid id =
-				oid_from_raw(pack_id_at(packs[i].pack, at), odb_hash(odb));
-
-			rc = oid_list_add(out, &id, err);
-		}
-	}
-	free(packs);
-	return rc ? rc : odb_each_loose(odb, 0, add_id, out, err);
+	return each_own_object(odb, add_id, out, err);
 }
 
 int pending_finish(struct path *kept, const struct vcs_repo *repo, struct vcs_error *err)

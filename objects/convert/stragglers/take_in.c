@@ -262,7 +262,7 @@ static int find_fresh(struct take_in *self, struct vcs_error *err)
 	if (!rc)
 		rc = pending_list_objects(&stored, self->source->odb, err);
 	if (!rc)
-		rc = job_find_fresh(&self->fresh, NULL, &self->job, &stored, err);
+		rc = job_find_fresh(&self->fresh, NULL, &self->job, NULL, &stored, err);
 	free(stored.ids);
 	return rc;
 }

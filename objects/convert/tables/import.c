@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "objects/convert/tables/additions.h"
 #include "objects/convert/tables/recompute.h"
 
 struct import {
@@ -35,27 +34,14 @@ static int contradict(const struct import *import, const char *witness,
 			 oid_hex(&known->own, import->report.from).text);
 }
 
-static int check_against_table(const struct import *import, const struct map_pair *pair,
-			       struct vcs_error *err)
-{
-	const struct map_table *table = import->run.job.known.table;
-	struct map_pair known;
-
-	if (table &&
-	    (map_table_find(&known, table, MAP_OWN, &pair->own) ||
-	     map_table_find(&known, table, MAP_OTHER, &pair->other)) &&
-	    !map_pair_same_ids(&known, pair))
-		return contradict(import, "a recorded pair never changes, and the table pairs",
-				  &known, err);
-	return 0;
-}
-
 static int take_pair(void *context, const struct map_pair *pair, struct vcs_error *err)
 {
 	struct import *import = context;
 	uint32_t by_own = oid_set_find(&import->own_ids, &pair->own);
 	uint32_t by_other = oid_set_find(&import->other_ids, &pair->other);
 	size_t number = import->own_ids.list.count;
+	const struct map_table *table = import->run.job.known.table;
+	struct map_pair known;
 	int rc;
 
 	if (by_own != by_other) {
@@ -71,9 +57,10 @@ static int take_pair(void *context, const struct map_pair *pair, struct vcs_erro
 			"\", but neither id is the other one padded; nothing was imported");
 	if (by_own != OID_SET_ABSENT)
 		return 0;
-	rc = check_against_table(import, pair, err);
-	if (!rc)
-		rc = ARRAY_RESERVE(import->flags, import->capacity, number + 1, err);
+	if (table && map_table_contradicts(&known, table, pair))
+		return contradict(import, "a recorded pair never changes, and the table pairs",
+				  &known, err);
+	rc = ARRAY_RESERVE(import->flags, import->capacity, number + 1, err);
 	if (!rc)
 		rc = oid_set_add(NULL, NULL, &import->own_ids, &pair->own, err);
 	if (!rc)
@@ -147,7 +134,7 @@ static int refuse_first_wrong(void *context, const struct map_pair *pair, struct
 static int check_pairs(struct import *import, const struct map_text *text, struct vcs_error *err)
 {
 	const struct vcs_hash *own = import->report.from, *other = import->report.to;
-	struct map_pair empty_tree = recompute_empty_tree(&import->run);
+	struct map_pair empty_tree = import->run.empty_tree;
 	struct job *job = &import->run.job;
 	int rc = map_text_each(text, own, other, take_pair, import, err);
 
@@ -164,24 +151,19 @@ static int check_pairs(struct import *import, const struct map_text *text, struc
 	return rc;
 }
 
-static int store_pairs(struct import_counts *out, const struct import *import,
-		       struct vcs_error *err)
+static int store_pairs(struct import_counts *out, struct import *import, struct vcs_error *err)
 {
-	const struct job *job = &import->run.job;
-	struct additions additions = additions_begin(&job->known);
 	int rc = 0;
 
 	for (uint32_t number = 0; !rc && number < import->own_ids.list.count; number++) {
 		struct map_pair pair = pair_at(import, number);
 
 		++*(pair.flags ? &out->trusted : &out->checked);
-		rc = additions_offer(&additions, &pair, err);
+		rc = recompute_offer(&import->run, &pair, err);
 	}
 	if (!rc)
-		rc = additions_store(&additions, job->input.source, job->input.options->threads,
-				     err);
-	out->added = additions.builder.batch.count;
-	map_builder_release(&additions.builder);
+		rc = recompute_store(&import->run, err);
+	out->added = import->run.additions.batch.count;
 	return rc;
 }
 

@@ -1,1 +1,1 @@
-core_sources += files('additions.c', 'build.c', 'import.c', 'recompute.c', 'verify.c')
+core_sources += files('import.c', 'recompute.c', 'verify.c')

@@ -1,6 +1,7 @@
 #include "objects/convert/tables/recompute.h"
 
 #include "objects/convert/ref_choice.h"
+#include "objects/convert/tables/build.h"
 
 /* A swap meanwhile makes a result useless, and a failure look like damage. */
 static int unless_swapped(int rc, const struct vcs_repo *repo, struct vcs_error *err)
@@ -16,14 +17,16 @@ int recompute_begin(struct recomputation *run, struct convert_report *report, st
 {
 	int rc;
 
-	report->from = repo->hash;
-	report->to = options->hash;
+	report->from = run->additions.batch.own_hash = repo->hash;
+	report->to = run->additions.batch.other_hash = options->hash;
 	if (repo->hash == options->hash)
 		return error_set(err, VCS_EINVALID,
 				 "%s is this repository's own hash: it needs no table",
 				 repo->hash->name);
+	run->empty_tree.own = empty_tree_id(repo->hash);
+	run->empty_tree.other = empty_tree_id(options->hash);
 	/* Refs are read before objects are listed, so that nothing they name can be too new. */
-	rc = refs_choose(&run->refs, report, repo, options, err);
+	rc = refs_choose(&run->refs, NULL, report, repo, options, err);
 	if (!rc)
 		rc = job_begin(&run->job, repo, options, err);
 	return rc ? unless_swapped(rc, repo, err) : job_add_refs(&run->job, &run->refs, err);
@@ -38,14 +41,53 @@ int recompute_run(struct recomputation *run, struct convert_report *report, stru
 	return unless_swapped(rc, run->job.input.source, err);
 }
 
+int recompute_offer(void *context, const struct map_pair *pair, struct vcs_error *err)
+{
+	struct recomputation *run = context;
+	const struct map_table *table = run->job.known.table;
+	struct map_pair stored;
+
+	/* Computing a pair that was only taken on trust is news too. */
+	if (!table || !map_table_find(&stored, table, MAP_OWN, &pair->own) ||
+	    !oid_equal(&stored.other, &pair->other) || (stored.flags && !pair->flags))
+		return map_builder_add(&run->additions, pair, NULL, err);
+	run->known++;
+	return 0;
+}
+
+int recompute_store(const struct recomputation *run, struct vcs_error *err)
+{
+	const struct vcs_repo *repo = run->job.input.source;
+
+	if (run->job.known.table && !run->additions.batch.count)
+		return 0;
+	return map_write(repo->common_dir, &repo->sharing, &run->additions.batch,
+			 run->job.input.options->threads, err);
+}
+
 void recompute_release(struct recomputation *run)
 {
 	job_release(&run->job);
 	ref_list_release(&run->refs);
+	map_builder_release(&run->additions);
 }
 
-struct map_pair recompute_empty_tree(const struct recomputation *run)
+int table_build(struct table_growth *out, struct convert_report *report, struct vcs_repo *repo,
+		const struct convert_options *options, struct vcs_error *err)
 {
-	return (struct map_pair){ .own = empty_tree_id(run->job.known.from),
-				  .other = empty_tree_id(run->job.known.to) };
+	struct recomputation run = { 0 };
+	int rc = recompute_begin(&run, report, repo, options, err);
+
+	if (!rc)
+		rc = recompute_run(&run, report, err);
+	if (!rc)
+		rc = pipeline_each_pair(run.job.pipeline, recompute_offer, &run, err);
+	/* Sorting the pairs needs the memory. */
+	pipeline_free(run.job.pipeline);
+	run.job.pipeline = NULL;
+	if (!rc)
+		rc = recompute_store(&run, err);
+	*out = (struct table_growth){ run.additions.batch.count, run.known };
+	recompute_release(&run);
+	return rc;
 }

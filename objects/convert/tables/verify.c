@@ -8,7 +8,6 @@ struct table_verifier {
 	struct table_verdict *verdict;
 	const struct map_table *table;
 	struct recomputation run;
-	struct map_pair empty_tree;
 	struct oid_set left_out;
 	struct other_ids *other_ids;
 	struct odb_reader reader;
@@ -34,7 +33,7 @@ static int own_id(struct vcs_oid *out, void *context, const struct object_link *
 		  struct vcs_error *err)
 {
 	const struct table_verifier *verifier = context;
-	struct map_pair pair = verifier->empty_tree;
+	struct map_pair pair = verifier->run.empty_tree;
 
 	if (!oid_equal(&link->id, &pair.other) &&
 	    !map_table_find(&pair, verifier->table, MAP_OTHER, &link->id))
@@ -77,8 +76,8 @@ static int derive_entry(bool *found, struct vcs_oid *out, struct table_verifier 
 	enum vcs_object_type type;
 	int rc;
 
-	*out = verifier->empty_tree.other;
-	*found = oid_equal(own, &verifier->empty_tree.own) ||
+	*out = verifier->run.empty_tree.other;
+	*found = oid_equal(own, &verifier->run.empty_tree.own) ||
 		 pipeline_new_id(out, verifier->run.job.pipeline, own);
 	if (*found || !oid_set_contains(&verifier->left_out, own))
 		return 0;
@@ -133,7 +132,7 @@ static int count_unlisted(void *context, const struct map_pair *pair, UNUSED str
 	const struct table_verifier *verifier = context;
 	struct map_pair stored;
 
-	if (!pair->flags && !oid_equal(&pair->own, &verifier->empty_tree.own) &&
+	if (!pair->flags && !oid_equal(&pair->own, &verifier->run.empty_tree.own) &&
 	    !map_table_find(&stored, verifier->table, MAP_OWN, &pair->own))
 		verifier->verdict->unlisted++;
 	return 0;
@@ -151,8 +150,6 @@ static int derive_all(struct table_verifier *verifier, struct vcs_repo *repo,
 	job->input.context = verifier;
 	if (!rc)
 		rc = recompute_run(&verifier->run, &report, err);
-	if (!rc)
-		verifier->empty_tree = recompute_empty_tree(&verifier->run);
 	for (size_t i = 0; !rc && i < report.left_out.count; i++)
 		rc = oid_set_add(NULL, NULL, &verifier->left_out, &report.left_out.items[i].id,
 				 err);

@@ -96,8 +96,8 @@ int update_find_fresh(struct update *update, struct vcs_error *err)
 			rc = reachable_add_tree_of(&update->reachable, &now->id, err);
 	}
 	return rc ? rc :
-		    job_find_unreached(&update->fresh, &update->met_known, &update->job,
-				       &update->reachable, err);
+		    job_find_fresh(&update->fresh, &update->met_known, &update->job,
+				   &update->reachable, NULL, err);
 }
 
 static bool has_all(const struct oid_set *set, const struct oid_list *ids)

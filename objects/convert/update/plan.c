@@ -23,18 +23,6 @@ static bool same_value(const struct ref *a, const struct ref *b)
 	return a && b ? ref_has_value(a, b->target, &b->id) : a == b;
 }
 
-static int add_if_present(struct ref_list *out, const struct vcs_repo *repo, const char *name,
-			  struct vcs_error *err)
-{
-	struct ref ref;
-	int rc = refs_read(&ref, repo, name, err);
-
-	if (!rc)
-		rc = ref_list_add(out, &ref, err);
-	ref_release(&ref);
-	return rc == VCS_ENOTFOUND ? 0 : rc;
-}
-
 int update_list_target(struct ref_list *out, const struct update *update, struct vcs_error *err)
 {
 	const struct ref_list *lists[] = { &update->chosen, &update->record.written };
@@ -46,7 +34,7 @@ int update_list_target(struct ref_list *out, const struct update *update, struct
 
 			if (!string_starts_with(name, "refs/") &&
 			    !(i && ref_list_find(&update->chosen, name)))
-				rc = add_if_present(out, update->target, name, err);
+				rc = ref_add_if_present(out, update->target, name, err);
 		}
 	}
 	ref_list_sort(out);

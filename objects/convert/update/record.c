@@ -163,18 +163,20 @@ static int replace_if_different(const char *path, struct span contents,
 	return rc ? rc : file_replace_locked(path, contents, sharing, err);
 }
 
-int update_record_store(const struct vcs_repo *target, const struct vcs_hash *from,
-			const struct update_record *record, struct vcs_error *err)
+int update_record_write(const struct vcs_repo *target, const struct vcs_hash *from,
+			const struct convert_options *options, const struct ref_list *written,
+			const struct ref_list *pending, struct vcs_error *err)
 {
 	struct buffer text = { 0 };
 	struct path path;
 	int rc = record_path(&path, target, from, err);
 
 	buffer_printf(&text, MAGIC "%d %s %s\n", FORMAT_VERSION, from->name, target->hash->name);
-	append_globs(&text, "refs", &record->includes);
-	append_globs(&text, "exclude", &record->excludes);
-	append_refs(&text, "given", &record->written, target->hash);
-	append_refs(&text, "pending", &record->pending, target->hash);
+	append_globs(&text, "refs", &options->refs);
+	append_globs(&text, "exclude", &options->excludes);
+	append_refs(&text, "given", written, target->hash);
+	if (pending)
+		append_refs(&text, "pending", pending, target->hash);
 	if (!rc)
 		rc = buffer_check(&text, err);
 	if (!rc)
@@ -182,17 +184,6 @@ int update_record_store(const struct vcs_repo *target, const struct vcs_hash *fr
 					  &target->sharing, err);
 	buffer_release(&text);
 	return rc;
-}
-
-int update_record_write(const struct vcs_repo *target, const struct vcs_hash *from,
-			const struct convert_options *options, const struct ref_list *refs,
-			struct vcs_error *err)
-{
-	const struct update_record borrowed = { .includes = options->refs,
-						.excludes = options->excludes,
-						.written = *refs };
-
-	return update_record_store(target, from, &borrowed, err);
 }
 
 void update_record_release(struct update_record *record)

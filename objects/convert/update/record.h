@@ -20,13 +20,14 @@ struct update_record {
 /* Leaves @out empty if there is no record. */
 MUST_CHECK int update_record_read(struct update_record *out, const struct vcs_repo *target,
 				  const struct vcs_hash *from, struct vcs_error *err);
-/* Nobody else may be converting into @target. It is synced, unless it is as it was. */
-MUST_CHECK int update_record_store(const struct vcs_repo *target, const struct vcs_hash *from,
-				   const struct update_record *record, struct vcs_error *err);
-/* Stores the filters of @options and the sorted @refs, as @target now has them. */
+/*
+ * Stores the filters of @options and the sorted lists; @pending may be NULL. Nobody else may be
+ * converting into @target. It is synced, unless it is as it was.
+ */
 MUST_CHECK int update_record_write(const struct vcs_repo *target, const struct vcs_hash *from,
 				   const struct convert_options *options,
-				   const struct ref_list *refs, struct vcs_error *err);
+				   const struct ref_list *written, const struct ref_list *pending,
+				   struct vcs_error *err);
 void update_record_release(struct update_record *record);
 
 #endif

@@ -111,8 +111,8 @@ static int choose_refs(struct update *update, struct vcs_error *err)
 {
 	struct buffer filter = { 0 };
 	size_t left_out;
-	int rc = refs_choose_counting(&update->chosen, &left_out, update->report, update->source,
-				      &update->options, err);
+	int rc = refs_choose(&update->chosen, &left_out, update->report, update->source,
+			     &update->options, err);
 
 	update->report->filtered = !rc && left_out;
 	if (!update->filter_is_remembered)
@@ -148,7 +148,7 @@ static int record_result(const struct update *update, struct vcs_error *err)
 	ref_list_sort(&written);
 	if (!rc)
 		rc = update_record_write(update->target, update->source->hash, &update->options,
-					 &written, err);
+					 &written, NULL, err);
 	ref_list_release(&written);
 	return rc;
 }
@@ -315,11 +315,11 @@ static int move_refs(struct update *update, struct vcs_error *err)
 
 static int write_target(struct update *update, struct vcs_error *err)
 {
-	const struct update_record intent = { update->options.refs, update->options.excludes,
-					      update->record.written, update->wanted };
-	const struct vcs_hash *from = update->source->hash;
-	int rc = update->change_count ? update_record_store(update->target, from, &intent, err) : 0;
+	int rc = 0;
 
+	if (update->change_count)
+		rc = update_record_write(update->target, update->source->hash, &update->options,
+					 &update->record.written, &update->wanted, err);
 	if (!rc)
 		rc = write_objects(update, err);
 	if (!rc)
