@@ -4,7 +4,7 @@
 #include "api/handle.h"
 #include "lib/file.h"
 #include "objects/map/writer.h"
-#include "objects/repo/init.h"
+#include "objects/repo/create.h"
 
 /* Takes over @inner, which a call that returned @rc has opened. */
 static int wrap(struct vcs_repository **out, struct vcs_repo *inner, int rc, struct vcs_error *err)

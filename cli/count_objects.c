@@ -92,7 +92,7 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 	else if (!rc)
 		printf("%" PRIu64 " objects, %s%s\n", counts.loose,
 		       size_text(counts.loose_size).text, opts.human ? "" : " kilobytes");
-	object_counts_release(&counts);
+	string_list_release(&counts.garbage);
 	repo_free(repo);
 	return rc;
 }

@@ -4,7 +4,7 @@
 #include "cli/support/output.h"
 #include "objects/map/writer.h"
 #include "objects/repo/config/config.h"
-#include "objects/repo/init.h"
+#include "objects/repo/create.h"
 
 static struct {
 	const struct vcs_hash *hash;

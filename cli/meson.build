@@ -36,7 +36,7 @@ commands = [
   'unpack_objects',
   'count_objects',
 ]
-cli_sources = files('cat_file_batch.c', 'convert_report.c', 'verify.c')
+cli_sources = files('convert_report.c', 'verify.c')
 cli_dependencies = [declare_dependency(link_with: api), core_dep]
 
 subdir('bench')

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "cli/manual/generate.h"
-#include "cli/manual/spelling.h"
 
 static const char *kind_name(enum option_kind kind)
 {

@@ -1,7 +1,6 @@
 #include <ctype.h>
 
 #include "cli/manual/generate.h"
-#include "cli/manual/spelling.h"
 #include "cli/support/usage.h"
 
 /* What roff would obey, or would typeset as something that a shell does not take. */

@@ -6,7 +6,7 @@ endif
 
 generate = executable(
   'generate',
-  files('bash.c', 'generate.c', 'man.c', 'spelling.c', 'zsh.c'),
+  files('bash.c', 'generate.c', 'man.c', 'zsh.c'),
   objects: vcs.extract_objects(cli_sources),
   dependencies: cli_dependencies,
 )

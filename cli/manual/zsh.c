@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "cli/manual/generate.h"
-#include "cli/manual/spelling.h"
 
 /* For use inside single quotes. */
 static void print_description(const char *text)

@@ -1,6 +1,5 @@
 cli_sources += files(
   'command.c',
-  'commit_text.c',
   'human.c',
   'input.c',
   'json.c',
@@ -9,8 +8,7 @@ cli_sources += files(
   'output.c',
   'progress.c',
   'signals.c',
-  'status_long.c',
-  'status_short.c',
+  'status_text.c',
   'stats.c',
   'suggest.c',
   'tree_listing.c',

@@ -17,7 +17,6 @@ struct status_text {
 	bool lists_untracked;
 };
 
-void status_text_path(struct status_text *text, const char *path, bool quote_spaces);
 /* @branch may be NULL. */
 void status_text_short(struct status_text *text, const struct status *status,
 		       const struct branch_status *branch);

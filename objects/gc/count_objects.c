@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "lib/file.h"
+#include "lib/dir_tree.h"
 
 #define STAT_BLOCK_SIZE 512
 #define STRAY "garbage found"
@@ -103,16 +103,14 @@ static int find_pack_garbage(struct object_counts *counts, const char *objects_d
 			     struct vcs_error *err)
 {
 	struct string_list names = { 0 };
-	struct path dir, path;
-	int rc = path_join(&dir, objects_dir, "pack", err);
+	struct path path;
+	int rc = dir_add_entries(&names, objects_dir, "pack", NULL, err);
 
-	if (!rc)
-		rc = dir_list_optional(&names, dir.text, err);
 	for (size_t i = 0; !rc && i < names.count; i++) {
 		const char *fault;
 
-		rc = path_join(&path, dir.text, names.items[i], err);
-		fault = rc ? NULL : pack_file_fault(path.text, names.items[i]);
+		rc = path_join(&path, objects_dir, names.items[i], err);
+		fault = rc ? NULL : pack_file_fault(path.text, names.items[i] + strlen("pack/"));
 		if (fault)
 			rc = add_garbage(counts, fault, path.text, err);
 	}
@@ -138,9 +136,4 @@ int object_counts_read(struct object_counts *out, struct odb *odb, struct vcs_er
 		rc = count_loose(&counter, odb_store_path(odb, 0), err);
 	free(counter.packs);
 	return rc;
-}
-
-void object_counts_release(struct object_counts *counts)
-{
-	string_list_release(&counts->garbage);
 }

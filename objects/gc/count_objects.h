@@ -5,7 +5,7 @@
 
 #include "objects/store/odb.h"
 
-/* Zero-initialise. Sizes are in bytes. */
+/* Zero-initialise, and release @garbage. Sizes are in bytes. */
 struct object_counts {
 	uint64_t loose;
 	uint64_t loose_size;   /* the disk blocks that they take */
@@ -19,6 +19,5 @@ struct object_counts {
 
 MUST_CHECK int object_counts_read(struct object_counts *out, struct odb *odb,
 				  struct vcs_error *err);
-void object_counts_release(struct object_counts *counts);
 
 #endif

@@ -4,7 +4,6 @@ core_sources += files(
   'gc.c',
   'order.c',
   'prune.c',
-  'repack.c',
   'survey.c',
   'workspace.c',
   'write.c',

@@ -62,11 +62,6 @@ struct repack {
 	struct vcs_oid checksum; /* of the new pack */
 };
 
-/* Runs the steps below. */
-MUST_CHECK int repack_run(struct gc_report *report, struct vcs_repo *repo,
-			  struct gc_workspace *workspace, const struct gc_options *options,
-			  struct vcs_error *err);
-
 /* Chooses what to pack, and checks one copy of everything that is to be deleted. */
 MUST_CHECK int repack_survey(struct repack *repack, struct vcs_error *err);
 /* Commits, newest first; tags; then trees and blobs as those commits reach and name them. */

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/dir_tree.h"
 #include "lib/newfile.h"
 #include "objects/repo/config/edit.h"
 #include "objects/repo/format.h"
@@ -45,13 +46,6 @@ static bool has_symbolic_links(const char *git_dir)
 	       !symlink("probe", link.text) && !unlink(link.text);
 }
 
-static bool ignores_case(const char *git_dir)
-{
-	struct path path;
-
-	return !path_join(&path, git_dir, "OBJECTS", NULL) && path_exists(path.text);
-}
-
 static int add_settings(struct buffer *text, const struct newfile *lock, const char *git_dir,
 			const struct repo_layout *layout, struct vcs_error *err)
 {
@@ -65,7 +59,7 @@ static int add_settings(struct buffer *text, const struct newfile *lock, const c
 		{ "core.bare", layout->bare ? "true" : "false" },
 		{ "core.logallrefupdates", layout->bare ? NULL : "true" },
 		{ "core.symlinks", has_symbolic_links(git_dir) ? NULL : "false" },
-		{ "core.ignorecase", ignores_case(git_dir) ? "true" : NULL },
+		{ "core.ignorecase", dir_has(git_dir, "OBJECTS") ? "true" : NULL },
 		{ "extensions.objectformat", sha1 ? NULL : layout->hash->name },
 		{ "extensions.refstorage", files ? NULL : "reftable" },
 		{ "core.worktree", layout->work_tree },

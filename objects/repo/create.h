@@ -22,4 +22,11 @@ struct repo_layout {
 MUST_CHECK int repo_create(const char *git_dir, const struct repo_layout *layout,
 			   struct vcs_error *err);
 
+/*
+ * repo_create() as `git init` would do it for this user: with their default ref format, their
+ * template and their core.sharedRepository.
+ */
+MUST_CHECK int repo_init(const char *git_dir, const struct repo_layout *layout,
+			 struct vcs_error *err);
+
 #endif

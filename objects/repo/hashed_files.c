@@ -10,10 +10,9 @@
 static const char *const own_id_files[] = { "sequencer/abort-safety", "sequencer/head",
 					    SEQUENCER_TODO, NULL };
 static const char *const shared_id_files[] = { GRAFTS, NULL };
-static const char *const own_stores[] = { "HEAD",     "index",	      "logs", "refs",
-					  "reftable", RERERE_PENDING, NULL };
+static const char *const own_stores[] = { "HEAD",     "index",	      "logs",	    "refs",
+					  "reftable", RERERE_PENDING, "gitk.cache", NULL };
 static const char *const shared_stores[] = { "packed-refs", "shallow", REF_LIST, NULL };
-static const char *const own_caches[] = { "gitk.cache", NULL };
 
 static int add_existing(struct string_list *out, const char *common_dir, const char *prefix,
 			const char *const *names, struct vcs_error *err)
@@ -140,8 +139,6 @@ static int list_work_tree(struct string_list *out, const char *common_dir, const
 	string_list_release(&names);
 	if (!rc)
 		rc = add_existing(out, common_dir, prefix, own_stores, err);
-	if (!rc)
-		rc = add_existing(out, common_dir, prefix, own_caches, err);
 	return rc ? rc : hashed_files_list_text(out, common_dir, prefix, err);
 }
 

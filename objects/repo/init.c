@@ -1,13 +1,12 @@
-#include "objects/repo/init.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/file.h"
 #include "lib/newfile.h"
+#include "objects/repo/config/config.h"
+#include "objects/repo/create.h"
 #include "objects/repo/format.h"
-#include "objects/repo/shared.h"
 
 struct template_copy {
 	const char *git_dir;

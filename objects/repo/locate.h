@@ -4,6 +4,7 @@
 /* Finds a repository's directories, before its config is read. */
 
 #include "lib/file.h"
+#include "objects/repo/config/config.h"
 
 /* Paths are absolute and without symbolic links; an empty one is not set. */
 struct repo_location {
@@ -22,5 +23,10 @@ MUST_CHECK int repo_locate_around(struct repo_location *out, struct vcs_error *e
 
 /* What follows @dir and its slash in @path: "" for @dir itself, NULL if @path is elsewhere. */
 const char *path_within(const char *path, const char *dir);
+
+/* git's rule: the user owns the repository, names it in GIT_DIR or lists it in safe.directory. */
+bool repo_is_trusted(const struct repo_location *at, const struct config *config);
+/* Fails if safe.bareRepository forbids using a repository that discovery found at @at. */
+MUST_CHECK int repo_check_bare_allowed(const struct repo_location *at, struct vcs_error *err);
 
 #endif

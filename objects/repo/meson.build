@@ -2,7 +2,6 @@ core_sources += files(
   'backups.c',
   'create.c',
   'date.c',
-  'environment.c',
   'foreign_alternates.c',
   'format.c',
   'gc_pid.c',
@@ -19,7 +18,6 @@ core_sources += files(
   'roots.c',
   'server_info.c',
   'shallow.c',
-  'shared.c',
   'trust.c',
   'work_trees.c',
 )

@@ -26,7 +26,7 @@ struct vcs_repo {
 	const struct vcs_hash *hash;
 	const struct vcs_hash *compat_hash; /* extensions.compatObjectFormat, or NULL */
 	enum ref_format ref_format;
-	char *refs_dir; /* NULL unless a URI puts the refs elsewhere; see refs/location.h */
+	char *refs_dir; /* NULL unless a URI puts the refs elsewhere; see refs/refs.h */
 	/* GIT_OBJECT_DIRECTORY or GIT_ALTERNATE_OBJECT_DIRECTORIES changes which stores @odb has.
 	 */
 	bool objects_from_environment;
@@ -65,6 +65,9 @@ MUST_CHECK int repo_check_accepts_objects(const struct vcs_repo *repo, struct vc
 const char *repo_variable(const struct vcs_repo *repo, const char *name);
 /* Where relative paths in those and in config start, or NULL for the current directory. */
 const char *repo_base_dir(const struct vcs_repo *repo);
+/* The absolute path that the @value of such a variable names. */
+MUST_CHECK int repo_variable_path(struct path *out, const struct vcs_repo *repo, const char *value,
+				  struct vcs_error *err);
 
 /* The translation tables, opened on first use. The repository owns them. */
 MUST_CHECK int repo_maps(const struct map_set **out, struct vcs_repo *repo, struct vcs_error *err);

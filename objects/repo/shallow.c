@@ -1,5 +1,6 @@
 #include "objects/repo/shallow.h"
-#include "objects/repo/environment.h"
+
+#include "objects/repo/repo.h"
 
 static int parse_ids(struct oid_set *out, struct span in, const char *path,
 		     const struct vcs_hash *hash, struct vcs_error *err)

@@ -1,8 +1,8 @@
-#include "objects/repo/trust.h"
-
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "objects/repo/locate.h"
 
 /* Under sudo, root also stands for the user who called it. */
 static bool is_ours(const struct path *path, uid_t user)

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "lib/quote.h"
-#include "objects/worktree/attribute_tree.h"
+#include "objects/revision/revision.h"
 #include "objects/worktree/pattern.h"
 
 #define SYSTEM_ATTRIBUTES "/etc/gitattributes"
@@ -43,7 +43,8 @@ struct attributes {
 	const struct vcs_repo *repo;
 	attribute_file_reader *read;
 	void *context;
-	struct attribute_tree tree;
+	struct revision_parser parser;
+	struct vcs_oid tree; /* that @read takes the files from, if one is named */
 	struct rules
 		stack;	   /* the system's, the user's, then those of each directory down to @dir */
 	struct rules info; /* info/attributes, which has the last word */
@@ -184,6 +185,51 @@ static int read_from_work_tree(struct buffer *out, void *work_tree, const char *
 	return rc ? rc : pattern_file_read(out, full.text, true, err);
 }
 
+static int read_from_tree(struct buffer *out, void *context, const char *path,
+			  struct vcs_error *err)
+{
+	struct attributes *attributes = context;
+	struct revision_parser *parser = &attributes->parser;
+	char *name =
+		string_format("%s:%s", oid_hex(&attributes->tree, parser->repo->hash).text, path);
+	enum vcs_object_type type = VCS_OBJECT_NONE;
+	struct vcs_oid id;
+	int rc = name ? revision_parse(&id, parser, name, err) : error_no_memory(err);
+
+	if (rc == VCS_ENOTFOUND)
+		rc = 0;
+	else if (!rc)
+		rc = odb_read(out, &type, &parser->reader, &id, err);
+	if (type != VCS_OBJECT_BLOB)
+		buffer_clear(out);
+	free(name);
+	return rc;
+}
+
+/* GIT_ATTR_SOURCE or attr.tree may name a tree to read the ".gitattributes" files from. */
+static int find_tree(struct attributes *attributes, struct vcs_repo *repo, struct vcs_error *err)
+{
+	const char *variable = repo_variable(repo, "GIT_ATTR_SOURCE");
+	const char *name = variable;
+	int rc = name ? 0 : config_get_string(&name, repo->config, "attr.tree", err);
+
+	if (rc || !name)
+		return rc;
+	attributes->parser.repo = repo;
+	rc = revision_parse(&attributes->tree, &attributes->parser, name, err);
+	if (!rc)
+		rc = revision_peel(&attributes->tree, &attributes->parser, VCS_OBJECT_TREE, err);
+	if (!rc) {
+		attributes->read = read_from_tree;
+		attributes->context = attributes;
+	}
+	/* As in git, attr.tree may name a branch that is not born yet. */
+	if (!rc || (!variable && rc == VCS_ENOTFOUND))
+		return 0;
+	return error_wrap(err, rc == VCS_ENOTFOUND ? VCS_EINVALID : rc, "%s",
+			  variable ? "GIT_ATTR_SOURCE" : "attr.tree");
+}
+
 static int load_current_dir(struct attributes *attributes, struct vcs_error *err)
 {
 	struct path path;
@@ -256,11 +302,7 @@ int attributes_open(struct attributes **out, struct vcs_repo *repo, attribute_fi
 	attributes->repo = repo;
 	attributes->read = read ? read : read_from_work_tree;
 	attributes->context = read ? context : repo->work_tree;
-	rc = attribute_tree_find(&attributes->tree, repo, err);
-	if (!oid_is_zero(&attributes->tree.id)) {
-		attributes->read = attribute_tree_read;
-		attributes->context = &attributes->tree;
-	}
+	rc = find_tree(attributes, repo, err);
 	if (!rc)
 		rc = read_config(attributes, err);
 	if (!rc)
@@ -299,7 +341,7 @@ void attributes_free(struct attributes *attributes)
 		return;
 	rules_release(&attributes->stack);
 	rules_release(&attributes->info);
-	revision_parser_release(&attributes->tree.parser);
+	revision_parser_release(&attributes->parser);
 	buffer_release(&attributes->dir);
 	buffer_release(&attributes->text);
 	free(attributes);

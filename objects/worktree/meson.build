@@ -1,5 +1,4 @@
 core_sources += files(
-  'attribute_tree.c',
   'attributes.c',
   'compare.c',
   'ignore.c',

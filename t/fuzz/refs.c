@@ -1,7 +1,7 @@
 /* packed-refs and reftables. */
 
 #include "objects/repo/refs/packed.h"
-#include "objects/repo/refs/reftable/operations.h"
+#include "objects/repo/refs/reftable/reftable.h"
 #include "t/fuzz/fuzz.h"
 
 /* What a reftable's footer has after its copy of the header: five positions and a CRC. */

@@ -15,7 +15,7 @@
 #include "objects/convert/staging.h"
 #include "objects/convert/update/run.h"
 #include "objects/pack/pack_index.h"
-#include "objects/repo/refs/location.h"
+#include "objects/repo/refs/refs.h"
 
 /* `git prune --expire=now` removes even a temporary file that is being written. */
 #define PACK_ATTEMPTS 3

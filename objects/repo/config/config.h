@@ -7,6 +7,7 @@
  */
 
 #include "lib/file.h"
+#include "lib/sharing.h"
 
 enum config_scope {
 	CONFIG_SYSTEM,
@@ -86,5 +87,9 @@ int config_entry_blame(const struct config_entry *entry, int code, struct vcs_er
 
 /* Reads the environment variable @name as a boolean; *@out stays if it is not set. */
 MUST_CHECK int config_env_bool(bool *out, const char *name, struct vcs_error *err);
+
+/* The modes that core.sharedRepository asks for. Under root, owners are kept too. */
+MUST_CHECK int sharing_from_config(struct sharing *out, const struct config *config,
+				   struct vcs_error *err);
 
 #endif

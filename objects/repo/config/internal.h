@@ -15,9 +15,6 @@ MUST_CHECK int config_expand_home(struct path *out, const char *path, struct vcs
 #define GIT_PREFIX_MARK "%(prefix)/"
 MUST_CHECK int config_expand_path(struct path *out, const char *path, struct vcs_error *err);
 
-/* Takes one setting of GIT_CONFIG_PARAMETERS, whose key is as typed. @text holds its strings. */
-bool config_take_parameter(struct config_item *out, struct buffer *text, struct span *in);
-
 /* What the conditions of includeIf are tested against. */
 struct include_context {
 	const struct config_repo *repo; /* may be NULL */

@@ -3,7 +3,6 @@ core_sources += files(
   'edit.c',
   'include.c',
   'load.c',
-  'parameters.c',
   'parse.c',
   'path.c',
   'value.c',

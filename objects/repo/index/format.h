@@ -45,4 +45,10 @@ MUST_CHECK int index_parse_extensions(struct index *index, struct index_link *li
 				      struct vcs_error *err);
 void index_append_extensions(struct buffer *out, const struct index *index);
 
+/*
+ * Takes a bitmap in git's run-length encoding, and sets @bits[i] for each bit i that it has.
+ * False if it is malformed or has a bit at or past @count.
+ */
+bool cursor_take_ewah(bool *bits, size_t count, struct span *in);
+
 #endif

@@ -1,5 +1,4 @@
 core_sources += files(
-  'ewah.c',
   'extensions.c',
   'index.c',
   'parse.c',

@@ -3,7 +3,6 @@
 
 /* What a format for storing refs provides, and what it may use. */
 
-#include "objects/repo/refs/location.h"
 #include "objects/repo/refs/store.h"
 #include "objects/repo/refs/update.h"
 
@@ -91,7 +90,5 @@ MUST_CHECK int ref_listing_report(const struct ref_listing *listing, const char 
 MUST_CHECK int ref_list_adopt(struct ref_list *list, struct ref *ref, struct vcs_error *err);
 /* And free of repeats. */
 bool ref_list_is_sorted(const struct ref_list *list);
-/* Sorted, with valid names and values. */
-MUST_CHECK int ref_list_check_storable(const struct ref_list *refs, struct vcs_error *err);
 
 #endif

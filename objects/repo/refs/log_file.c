@@ -5,7 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/newfile.h"
+#include "lib/dir_tree.h"
+#include "lib/small_file.h"
 #include "objects/repo/other_hash.h"
 #include "objects/repo/refs/name.h"
 
@@ -78,37 +79,26 @@ static int read_log(struct reflog_list *out, const char *path, const char *name,
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
-static int queue_entries(struct string_list *pending, const char *dir, struct vcs_error *err)
-{
-	struct string_list entries = { 0 };
-	int rc = dir_list_optional(&entries, dir, err);
-
-	for (size_t i = 0; !rc && i < entries.count; i++)
-		rc = string_list_adopt(pending, string_format("%s/%s", dir, entries.items[i]), err);
-	string_list_release(&entries);
-	return rc;
-}
-
 int log_files_read(struct reflog_list *out, const char *dir, const struct vcs_hash *hash,
 		   struct vcs_error *err)
 {
 	struct string_list pending = { 0 };
-	struct path root;
-	int rc = path_join(&root, dir, "logs", err);
+	int rc = dir_add_entries(&pending, dir, "logs", NULL, err);
 
-	if (!rc)
-		rc = queue_entries(&pending, root.text, err);
 	while (!rc && pending.count) {
-		char *path = pending.items[--pending.count];
-		const char *name = path + strlen(root.text) + 1;
+		char *entry = pending.items[--pending.count];
+		const char *name = entry + strlen("logs/");
+		struct path path;
 		struct stat info;
 
+		rc = path_join(&path, dir, entry, err);
 		/* git-new-workdir makes "logs/refs" a link; deeper ones could form a loop. */
-		if (!(strcmp(name, "refs") ? lstat : stat)(path, &info) && S_ISDIR(info.st_mode))
-			rc = queue_entries(&pending, path, err);
-		else if (refname_is_storable(name))
-			rc = read_log(out, path, name, hash, err);
-		free(path);
+		if (!rc && !(strcmp(name, "refs") ? lstat : stat)(path.text, &info) &&
+		    S_ISDIR(info.st_mode))
+			rc = dir_add_entries(&pending, dir, entry, NULL, err);
+		else if (!rc && refname_is_storable(name))
+			rc = read_log(out, path.text, name, hash, err);
+		free(entry);
 	}
 	string_list_release(&pending);
 	return rc;
@@ -129,16 +119,12 @@ int log_file_write(const char *dir, const struct reflog *log, const struct vcs_h
 {
 	struct buffer text = { 0 };
 	struct path path;
-	int rc = path_format(&path, err, "%s/logs/%s", dir, log->name);
+	int rc = path_format(&path, err, "logs/%s", log->name);
 
 	for (size_t i = 0; i < log->count; i++)
 		append_entry(&text, &log->entries[i], hash);
 	if (!rc)
-		rc = buffer_check(&text, err);
-	if (!rc)
-		rc = dir_create_parent(path.text, err);
-	if (!rc)
-		rc = file_replace(path.text, buffer_span(&text), err);
+		rc = file_put_buffer(dir, path.text, &text, err);
 	buffer_release(&text);
 	return rc;
 }

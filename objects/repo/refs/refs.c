@@ -4,6 +4,36 @@
 #include "objects/repo/refs/name.h"
 #include "objects/repo/refs/reftable/reftable.h"
 
+int refs_work_tree_dir(struct path *out, const struct vcs_repo *repo, const char *git_dir,
+		       struct vcs_error *err)
+{
+	if (!repo->refs_dir)
+		return path_format(out, err, "%s", git_dir);
+	if (!strcmp(git_dir, repo->common_dir))
+		return path_format(out, err, "%s", repo->refs_dir);
+	return path_format(out, err, "%s/worktrees%s", repo->refs_dir, strrchr(git_dir, '/'));
+}
+
+int refs_dir_of(struct path *out, const char **name, const struct vcs_repo *repo,
+		struct vcs_error *err)
+{
+	struct span work_tree;
+	const char *ref;
+
+	if (refname_split_worktree(&work_tree, &ref, *name)) {
+		*name = ref;
+		work_tree.size -= work_tree.size != 0; /* its slash */
+		return path_format(out, err, "%s%s%.*s",
+				   refname_is_pseudoref(ref) ? repo->common_dir :
+							       refs_common_dir(repo),
+				   work_tree.size ? "/" : "", SPAN_ARG(work_tree));
+	}
+	if (refname_is_pseudoref(*name))
+		return path_format(out, err, "%s", repo->git_dir);
+	return refs_work_tree_dir(
+		out, repo, refname_is_per_worktree(*name) ? repo->git_dir : repo->common_dir, err);
+}
+
 /* As in git: a chain may hold this many refs, the one with the id included. */
 #define MAX_SYMREF_CHAIN 5
 
@@ -126,7 +156,8 @@ static int check_storable(const struct ref *ref, struct vcs_error *err)
 	return 0;
 }
 
-int ref_list_check_storable(const struct ref_list *refs, struct vcs_error *err)
+/* Sorted, with valid names and values. */
+static int ref_list_check_storable(const struct ref_list *refs, struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -144,4 +175,56 @@ int refs_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
 	int rc = ref_list_check_storable(refs, err);
 
 	return rc ? rc : ref_backend_of(repo->ref_format)->write_initial(repo, refs, err);
+}
+
+int ref_store_read(struct ref_store *out, const char *dir, enum ref_format format,
+		   const struct vcs_hash *hash, struct vcs_error *err)
+{
+	int rc;
+
+	ref_store_release(out);
+	rc = ref_backend_of(format)->read_store(out, dir, hash, err);
+	if (rc)
+		ref_store_release(out);
+	ref_list_sort(&out->refs);
+	reflog_list_sort(&out->logs);
+	return rc;
+}
+
+int ref_store_read_work_tree(struct ref_store *out, const struct vcs_repo *repo,
+			     const char *git_dir, struct vcs_error *err)
+{
+	struct path dir;
+	int rc = refs_work_tree_dir(&dir, repo, git_dir, err);
+
+	return rc ? rc : ref_store_read(out, dir.text, repo->ref_format, repo->hash, err);
+}
+
+static int check_logs(const struct reflog_list *list, struct vcs_error *err)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		const char *name = list->logs[i].name;
+
+		if (!refname_is_storable(name) || (i && strcmp(list->logs[i - 1].name, name) >= 0))
+			return error_set(err, VCS_EINVALID,
+					 "the reflog '%s' is misnamed, repeated or out of order",
+					 name);
+	}
+	return 0;
+}
+
+int ref_store_write(const char *dir, bool is_common, const struct ref_store *store,
+		    enum ref_format format, const struct vcs_hash *hash, struct vcs_error *err)
+{
+	int rc = ref_list_check_storable(&store->refs, err);
+
+	if (!rc)
+		rc = check_logs(&store->logs, err);
+	return rc ? rc : ref_backend_of(format)->write_store(dir, is_common, store, hash, err);
+}
+
+void ref_store_release(struct ref_store *store)
+{
+	ref_list_release(&store->refs);
+	reflog_list_release(&store->logs);
 }

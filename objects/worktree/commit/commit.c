@@ -9,7 +9,6 @@
 #include "objects/format/headers.h"
 #include "objects/repo/hooks.h"
 #include "objects/repo/identity.h"
-#include "objects/repo/refs/location.h"
 #include "objects/repo/refs/update.h"
 #include "objects/worktree/add/blobs.h"
 #include "objects/worktree/add/stage.h"

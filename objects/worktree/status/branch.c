@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/dir_tree.h"
 #include "objects/repo/refs/refs.h"
 #include "objects/revision/history.h"
 #include "objects/revision/shorthand.h"
@@ -116,11 +117,9 @@ static const char *find_operation(const struct vcs_repo *repo)
 		{ "BISECT_LOG", "bisect" },
 	};
 	struct vcs_oid id;
-	struct path path;
 
 	for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
-		if ((!path_join(&path, repo->git_dir, operations[i].sign, NULL) &&
-		     path_exists(path.text)) ||
+		if (dir_has(repo->git_dir, operations[i].sign) ||
 		    !refs_resolve(&id, repo, operations[i].sign, NULL))
 			return operations[i].name;
 	return NULL;

@@ -3,12 +3,11 @@
  * last left: equal contents; a name that is unique on both sides; the best scores of all pairs.
  */
 
-#include "objects/worktree/status/renames.h"
-
 #include <fcntl.h>
 #include <stdlib.h>
 
 #include "objects/worktree/status/likeness.h"
+#include "objects/worktree/status/status.h"
 
 #define MIN_LIKENESS (LIKENESS_FULL / 2)
 #define MIN_LIKENESS_BY_NAME (LIKENESS_FULL / 4 * 3)

@@ -6,7 +6,6 @@
 #include "objects/repo/refs/refs.h"
 #include "objects/revision/revision.h"
 #include "objects/revision/tree_entries.h"
-#include "objects/worktree/status/renames.h"
 
 #define DEFAULT_RENAME_LIMIT 1000
 

@@ -71,4 +71,8 @@ MUST_CHECK int status_collect(struct status *out, struct vcs_repo *repo,
 void status_refresh_index(const struct status *status);
 void status_release(struct status *status);
 
+/* Marks the renames and copies on @side. The change of a renamed file may be left with no code. */
+MUST_CHECK int status_find_renames(struct status *status, enum status_side side,
+				   const struct status_options *options, struct vcs_error *err);
+
 #endif

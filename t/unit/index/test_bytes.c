@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "objects/repo/index/ewah.h"
 #include "objects/repo/index/format.h"
 #include "t/unit/lib/harness.h"
 

@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "objects/repo/refs/reftable/operations.h"
+#include "objects/repo/refs/reftable/reftable.h"
 #include "t/unit/lib/harness.h"
 #include "t/unit/reftable/tables.h"
 

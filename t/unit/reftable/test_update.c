@@ -1,5 +1,5 @@
 #include "objects/repo/create.h"
-#include "objects/repo/refs/reftable/operations.h"
+#include "objects/repo/refs/reftable/reftable.h"
 #include "t/unit/lib/harness.h"
 
 #define WHO "A <a@example.com> 1600000000 +0545"

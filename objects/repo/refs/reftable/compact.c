@@ -55,10 +55,8 @@ static int replace_tables(struct reftable_stack *stack, size_t first, struct vcs
 	for (size_t i = first; i < stack->count; i++) {
 		const struct reftable *table = &stack->tables[i];
 
-		if (source.min_update_index > table->min_update_index)
-			source.min_update_index = table->min_update_index;
-		if (source.max_update_index < table->max_update_index)
-			source.max_update_index = table->max_update_index;
+		source.min_update_index = MIN_OF(source.min_update_index, table->min_update_index);
+		source.max_update_index = MAX_OF(source.max_update_index, table->max_update_index);
 	}
 	rc = reftable_stack_stage(stack, first, &source, err);
 	reftable_merge_release(&merge);

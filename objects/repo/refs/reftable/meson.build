@@ -5,7 +5,6 @@ core_sources += files(
   'reftable.c',
   'scan.c',
   'stack.c',
-  'store.c',
   'table.c',
   'update.c',
   'writer.c',

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "objects/repo/refs/name.h"
-#include "objects/repo/refs/reftable/operations.h"
+#include "objects/repo/refs/reftable/reftable.h"
 
 /* As in git, whose compaction fails on a record that is larger than a block. */
 #define MAX_MESSAGE_SIZE (REFTABLE_BLOCK_SIZE / 2)
