@@ -38,6 +38,7 @@ struct scheduler {
 	const struct vcs_hash *algorithm;
 	const struct hash_kernel *kernel;
 	const struct block_hash *blocks;
+	struct block_driver *driver;
 	struct queue queue;
 
 	/* The first @busy of each array are in use. */
@@ -274,7 +275,10 @@ static void advance(struct scheduler *s)
 	for (unsigned i = used; i < s->kernel->lanes; i++)
 		s->runs[i] = s->runs[0];
 
-	s->kernel->compress(s->chains, s->runs, count);
+	if (s->driver)
+		s->driver->compress(s->driver, s->kernel, s->chains, s->runs, used, count);
+	else
+		s->kernel->compress(s->chains, s->runs, count);
 
 	size = count * s->blocks->block_size;
 	for (unsigned i = 0; i < used; i++) {
@@ -283,13 +287,14 @@ static void advance(struct scheduler *s)
 	}
 }
 
-static void hash_in_lanes(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,
-			  const struct hash_job *jobs, size_t count)
+void hash_in_lanes(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,
+		   const struct hash_job *jobs, size_t count, struct block_driver *driver)
 {
 	struct lane lanes[2 * HASH_MAX_LANES];
 	struct scheduler s = { .algorithm = algorithm,
 			       .kernel = kernel,
 			       .blocks = algorithm->blocks,
+			       .driver = driver,
 			       .closer = kernel->close ? kernel : NULL };
 
 	queue_init(&s.queue, jobs, count);
@@ -304,8 +309,8 @@ static void hash_in_lanes(const struct vcs_hash *algorithm, const struct hash_ke
 	close_waiting(&s);
 }
 
-static void hash_in_turn(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,
-			 const struct hash_job *jobs, size_t count)
+void hash_in_turn(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,
+		  const struct hash_job *jobs, size_t count)
 {
 	struct hash_state state;
 
@@ -324,7 +329,7 @@ void hash_batch_with(const struct vcs_hash *algorithm, const struct hash_kernel 
 	if (algorithm->batch)
 		algorithm->batch(algorithm, kernel, jobs, count);
 	else if (kernel->lanes > 1)
-		hash_in_lanes(algorithm, kernel, jobs, count);
+		hash_in_lanes(algorithm, kernel, jobs, count, NULL);
 	else
 		hash_in_turn(algorithm, kernel, jobs, count);
 }

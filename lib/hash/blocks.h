@@ -12,7 +12,7 @@
 /* Keccak has the largest of both. */
 #define HASH_MAX_BLOCK_SIZE ((size_t)168)
 #define HASH_MAX_CHAIN_SIZE 200
-#define HASH_MAX_LANES 8
+#define HASH_MAX_LANES 16
 
 struct block_hash {
 	size_t block_size;
@@ -26,6 +26,20 @@ struct block_hash {
 	void (*finish)(uint8_t *digest, void *chain, const struct vcs_hash *algorithm,
 		       const struct hash_kernel *kernel);
 };
+
+/* Stands between the scheduler and its kernels, and so sees every block. */
+struct block_driver {
+	/* As @kernel's compress(). Only the first @used lanes hold messages. */
+	void (*compress)(struct block_driver *driver, const struct hash_kernel *kernel,
+			 void *const chains[], const uint8_t *const blocks[], unsigned used,
+			 size_t count);
+};
+
+/* For an algorithm's own batch(): the scheduler, whose @driver may be NULL, and plain streams. */
+void hash_in_lanes(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,
+		   const struct hash_job *jobs, size_t count, struct block_driver *driver);
+void hash_in_turn(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,
+		  const struct hash_job *jobs, size_t count);
 
 /* A message in progress. */
 struct block_stream {

@@ -8,6 +8,7 @@ enum cpu_feature {
 	CPU_AVX2 = 1 << 1,  /* with BMI1 and BMI2 */
 	CPU_SHA = 1 << 2,
 	CPU_NEON = 1 << 3,
+	CPU_AVX512 = 1 << 4, /* F, BW, DQ and VL */
 };
 
 /*

@@ -115,7 +115,8 @@ struct vcs_hash {
 	const struct hash_kernel *kernels;
 	size_t kernel_count;
 	const struct block_hash *blocks; /* needed if a kernel has compress() */
-	/* Replaces the scheduler, for a tree hash that fills lanes in its own way. May be NULL. */
+	/* Replaces the scheduler, as for a tree hash, which fills lanes its own way. May be NULL.
+	 */
 	void (*batch)(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,
 		      const struct hash_job *jobs, size_t count);
 };
@@ -135,6 +136,11 @@ const struct vcs_hash *hash_at(size_t index);
 /* For git's formats, which know these two by name. SHA-256 is the default object format. */
 const struct vcs_hash *hash_sha1(void);
 const struct vcs_hash *hash_sha256(void);
+/*
+ * SHA-1 that detects collision attacks, as git's does: the digest of a message that is half of a
+ * collision is all zeros. It is no object format of its own, and not in the registry.
+ */
+const struct vcs_hash *hash_sha1dc(void);
 
 /* None of these can fail, and any thread may call them. */
 void hash_init(struct hash_state *state, const struct vcs_hash *algorithm);

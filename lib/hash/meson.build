@@ -42,6 +42,10 @@ core_sources += files(
   'keccak.c',
   'params.c',
   'registry.c',
+  'sha1dc/detector.c',
+  'sha1dc/portable.c',
+  'sha1dc/sha1dc.c',
+  'sha1dc/verdict.c',
   'sip.c',
 )
 
@@ -56,7 +60,13 @@ configure_file(
 )
 
 if host_machine.cpu_family() == 'x86_64'
+  # The tests build these a second time, with EMULATE_AVX512.
+  avx512_sources = files(
+    'sha1dc/avx512.c',
+  )
+  core_sources += avx512_sources
   core_sources += files(
+    'sha1dc/avx2.c',
     'simd/blake2b_avx2.c',
     'simd/blake2s_avx2.c',
     'simd/blake3_avx2.c',
@@ -65,12 +75,11 @@ if host_machine.cpu_family() == 'x86_64'
     'simd/keccak_avx2.c',
     'simd/keccak_bmi.c',
     'simd/poly1305_avx2.c',
-    'simd/sha1_avx2.c',
     'simd/sha1_shani.c',
     'simd/sha256_avx2.c',
     'simd/sha256_shani.c',
     'simd/siptree_avx2.c',
   )
 elif host_machine.cpu_family() == 'aarch64'
-  core_sources += files('simd/highwayhash_neon.c')
+  core_sources += files('sha1dc/neon.c', 'simd/highwayhash_neon.c')
 endif

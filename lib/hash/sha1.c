@@ -28,8 +28,8 @@ static void start(void *chain, const struct vcs_hash *algorithm UNUSED)
 	memcpy(chain, initial_chain, sizeof(initial_chain));
 }
 
-/* Finishes a batch's last message. OpenSSL's context begins with the chain. */
-static void compress_openssl(void *const chains[], const uint8_t *const blocks[], size_t count)
+/* OpenSSL's context begins with the chain. */
+void sha1_compress_openssl(void *const chains[], const uint8_t *const blocks[], size_t count)
 {
 	SHA_CTX context = { 0 };
 
@@ -38,17 +38,18 @@ static void compress_openssl(void *const chains[], const uint8_t *const blocks[]
 	memcpy(chains[0], &context, sizeof(initial_chain));
 }
 
-static const struct block_hash block_hash = { SHA_BLOCK_SIZE, start, sha_pad, sha_finish };
+const struct block_hash sha1_blocks = { SHA_BLOCK_SIZE, start, sha_pad, sha_finish };
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
+	{ "avx512-x16", 16, CPU_AVX512, 10, .compress = sha1_compress_avx512 },
 	{ "sha-ni-x4", 4, CPU_SHA | CPU_SSE41, 4, .compress = sha1_compress_shani_x4 },
 	{ "sha-ni-x3", 3, CPU_SHA | CPU_SSE41, 3, .compress = sha1_compress_shani_x3 },
 	{ "sha-ni-x2", 2, CPU_SHA | CPU_SSE41, 2, .compress = sha1_compress_shani_x2 },
 	/* Never reached with SHA-NI: the row above takes any two messages. */
-	{ "avx2-x8", 8, CPU_AVX2, 3, .compress = sha1_compress_avx2_x8 },
+	{ "avx2-x8", 8, CPU_AVX2, 3, .compress = sha1_compress_avx2 },
 #endif
-	{ "openssl", 1, 0, 1, .compress = compress_openssl },
+	{ "openssl", 1, 0, 1, .compress = sha1_compress_openssl },
 };
 
 const struct vcs_hash sha1_algorithm = {
@@ -62,5 +63,5 @@ const struct vcs_hash sha1_algorithm = {
 	.final = final,
 	.kernels = kernels,
 	.kernel_count = ARRAY_SIZE(kernels),
-	.blocks = &block_hash,
+	.blocks = &sha1_blocks,
 };

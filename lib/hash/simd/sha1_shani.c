@@ -72,6 +72,7 @@ static TARGET ALWAYS_INLINE shani_chain feed_forward(shani_chain chain, shani_ch
 
 #include "lib/hash/simd/shani_template.h"
 
+DEFINE_COMPRESS(sha1_compress_shani_x1, 1)
 DEFINE_COMPRESS(sha1_compress_shani_x2, 2)
 DEFINE_COMPRESS(sha1_compress_shani_x3, 3)
 DEFINE_COMPRESS(sha1_compress_shani_x4, 4)

@@ -101,6 +101,10 @@ static void detection_agrees_with_the_compiler(void **unused UNUSED)
 	assert_int_equal(cpu_has(CPU_AVX2),
 			 __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
 				 __builtin_cpu_supports("bmi2") && !(masked & CPU_AVX2));
+	assert_int_equal(cpu_has(CPU_AVX512),
+			 cpu_has(CPU_AVX2) && __builtin_cpu_supports("avx512bw") &&
+				 __builtin_cpu_supports("avx512dq") &&
+				 __builtin_cpu_supports("avx512vl") && !(masked & CPU_AVX512));
 #ifndef __clang__ /* which has no name for it */
 	assert_int_equal(cpu_has(CPU_SHA), __builtin_cpu_supports("sha") && !(masked & CPU_SHA));
 #endif

@@ -1,0 +1,1 @@
+forced_verdict = files('forced_verdict.c')
