@@ -6,7 +6,7 @@
 /* A detector costs about as much to finish as ten blocks do to hash, so small pieces wait. */
 #define HELD_BLOCKS 32
 
-struct stream {
+struct sha1dc_stream {
 	_Alignas(16) uint32_t chain[8];
 	uint64_t total;
 	size_t held_size;
@@ -14,7 +14,7 @@ struct stream {
 	uint8_t held[(HELD_BLOCKS + 2) * SHA_BLOCK_SIZE]; /* with room for padding */
 };
 
-_Static_assert(sizeof(struct stream) <= HASH_STATE_SIZE, "the state must fit");
+_Static_assert(sizeof(struct sha1dc_stream) <= HASH_STATE_SIZE, "the state must fit");
 
 struct detecting_driver {
 	struct block_driver driver;
@@ -45,14 +45,14 @@ static void compress_logged(struct detector *detector, const struct hash_kernel 
 static void absorb(struct detector *detector, struct hash_state *state, const uint8_t *blocks,
 		   size_t count)
 {
-	void *chain = ((struct stream *)state->opaque)->chain;
+	void *chain = ((struct sha1dc_stream *)state->opaque)->chain;
 
 	compress_logged(detector, state->kernel, &chain, &blocks, 1, count);
 }
 
 static void init(struct hash_state *state)
 {
-	struct stream *stream = (struct stream *)state->opaque;
+	struct sha1dc_stream *stream = (struct sha1dc_stream *)state->opaque;
 
 	sha1_blocks.start(stream->chain, state->algorithm);
 	stream->total = stream->held_size = 0;
@@ -62,7 +62,7 @@ static void init(struct hash_state *state)
 /* Absorbs what is held and the whole blocks of @data, and returns how much of that is left. */
 static size_t absorb_most(struct hash_state *state, const uint8_t *data, size_t size)
 {
-	struct stream *stream = (struct stream *)state->opaque;
+	struct sha1dc_stream *stream = (struct sha1dc_stream *)state->opaque;
 	size_t to_block_end = -stream->held_size % SHA_BLOCK_SIZE;
 	struct detector detector;
 
@@ -78,7 +78,7 @@ static size_t absorb_most(struct hash_state *state, const uint8_t *data, size_t 
 
 static void update(struct hash_state *state, const uint8_t *data, size_t size)
 {
-	struct stream *stream = (struct stream *)state->opaque;
+	struct sha1dc_stream *stream = (struct sha1dc_stream *)state->opaque;
 	size_t left = size;
 
 	stream->total += size;
@@ -90,7 +90,7 @@ static void update(struct hash_state *state, const uint8_t *data, size_t size)
 
 static void final(uint8_t *digest, struct hash_state *state)
 {
-	struct stream *stream = (struct stream *)state->opaque;
+	struct sha1dc_stream *stream = (struct sha1dc_stream *)state->opaque;
 	size_t count = stream->held_size / SHA_BLOCK_SIZE;
 	struct detector detector;
 
@@ -125,7 +125,7 @@ static void batch(const struct vcs_hash *algorithm, const struct hash_kernel *ke
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "avx512-x16", 16, CPU_AVX512, 8, sha1_compress_avx512, .calls = &screen_avx512 },
+	{ "avx512-x16", 16, CPU_AVX512, 7, sha1_compress_avx512, .calls = &screen_avx512 },
 	{ "avx2-x8", 8, CPU_AVX2, 7, sha1_compress_avx2, .calls = &screen_avx2 },
 	{ "sha-ni-x4", 4, CPU_SHA | CPU_SSE41, 4, .compress = sha1_compress_shani_x4 },
 	{ "sha-ni-x3", 3, CPU_SHA | CPU_SSE41, 3, .compress = sha1_compress_shani_x3 },

@@ -20,7 +20,7 @@ typedef words __attribute__((may_alias)) stored_words;
 typedef uint64_t __attribute__((vector_size(MIN_OF(sizeof(words), LOG_ENTRIES / 8)), may_alias))
 plane_part;
 
-struct state {
+struct sha1_state {
 	words a, b, c, d, e;
 };
 
@@ -74,35 +74,36 @@ static ALWAYS_INLINE uint32_t constant_of(size_t stage)
 	return constants[stage];
 }
 
-static TARGET ALWAYS_INLINE struct state step(struct state s, words word, size_t stage)
+static TARGET ALWAYS_INLINE struct sha1_state step(struct sha1_state s, words word, size_t stage)
 {
 	words sum = s.e + word + constant_of(stage) + mix(s.b, s.c, s.d, stage);
 
 	SETTLED(sum);
 	sum += rotate_left(s.a, 5);
 	SETTLED(sum);
-	return (struct state){ sum, s.a, rotate_left(s.b, 30), s.c, s.d };
+	return (struct sha1_state){ sum, s.a, rotate_left(s.b, 30), s.c, s.d };
 }
 
-static TARGET ALWAYS_INLINE struct state step_back(struct state s, words word, size_t stage)
+static TARGET ALWAYS_INLINE struct sha1_state step_back(struct sha1_state s, words word,
+							size_t stage)
 {
 	words b = rotate_right(s.c, 30);
 	words sum = word + constant_of(stage) + rotate_left(s.b, 5) + mix(b, s.d, s.e, stage);
 
-	return (struct state){ s.b, b, s.d, s.e, s.a - sum };
+	return (struct sha1_state){ s.b, b, s.d, s.e, s.a - sum };
 }
 
-static TARGET ALWAYS_INLINE struct state add_states(struct state s, struct state t)
+static TARGET ALWAYS_INLINE struct sha1_state add_states(struct sha1_state s, struct sha1_state t)
 {
-	return (struct state){ s.a + t.a, s.b + t.b, s.c + t.c, s.d + t.d, s.e + t.e };
+	return (struct sha1_state){ s.a + t.a, s.b + t.b, s.c + t.c, s.d + t.d, s.e + t.e };
 }
 
-static TARGET ALWAYS_INLINE struct state read_state(const stored_words *from)
+static TARGET ALWAYS_INLINE struct sha1_state read_state(const stored_words *from)
 {
-	return (struct state){ from[0], from[1], from[2], from[3], from[4] };
+	return (struct sha1_state){ from[0], from[1], from[2], from[3], from[4] };
 }
 
-static TARGET ALWAYS_INLINE void write_state(stored_words *to, struct state s)
+static TARGET ALWAYS_INLINE void write_state(stored_words *to, struct sha1_state s)
 {
 	to[0] = s.a;
 	to[1] = s.b;
@@ -111,7 +112,7 @@ static TARGET ALWAYS_INLINE void write_state(stored_words *to, struct state s)
 	to[4] = s.e;
 }
 
-static TARGET ALWAYS_INLINE struct state load_chains(const uint8_t *const chains[])
+static TARGET ALWAYS_INLINE struct sha1_state load_chains(const uint8_t *const chains[])
 {
 	words chain[8];
 
@@ -137,12 +138,12 @@ static TARGET ALWAYS_INLINE words expand(words ring[16], size_t t)
 
 /* Takes one row of blocks. If it has a @detector it logs them, and if it @hashes it absorbs them.
  */
-static TARGET ALWAYS_INLINE struct state take_row(struct detector *detector, bool logs, bool hashes,
-						  struct state chain, const uint8_t *const blocks[],
-						  size_t offset)
+static TARGET ALWAYS_INLINE struct sha1_state take_row(struct detector *detector, bool logs,
+						       bool hashes, struct sha1_state chain,
+						       const uint8_t *const blocks[], size_t offset)
 {
 	stored_words *entry = NULL, *screened = NULL;
-	struct state s = chain;
+	struct sha1_state s = chain;
 	words ring[16];
 
 	if (logs) {
@@ -177,7 +178,7 @@ static TARGET ALWAYS_INLINE void compress_rows(struct detector *detector, bool l
 					       void *const chains[], const uint8_t *const blocks[],
 					       size_t count)
 {
-	struct state chain = load_chains((const uint8_t *const *)chains);
+	struct sha1_state chain = load_chains((const uint8_t *const *)chains);
 	words after[8] = { 0 };
 
 	for (size_t at = 0; at < count * SHA_BLOCK_SIZE; at += SHA_BLOCK_SIZE) {
@@ -260,8 +261,8 @@ static TARGET void test_conditions(struct detector *detector)
 }
 
 /* These two stay loops, to leave room for the rest in the cache of decoded instructions. */
-static TARGET ALWAYS_INLINE struct state forward(struct state s, const words w[STEPS], size_t from,
-						 size_t to)
+static TARGET ALWAYS_INLINE struct sha1_state forward(struct sha1_state s, const words w[STEPS],
+						      size_t from, size_t to)
 {
 	UNROLLED
 	for (size_t stage = 0; stage < 4; stage++) {
@@ -271,8 +272,8 @@ static TARGET ALWAYS_INLINE struct state forward(struct state s, const words w[S
 	return s;
 }
 
-static TARGET ALWAYS_INLINE struct state backward(struct state s, const words w[STEPS], size_t from,
-						  size_t to)
+static TARGET ALWAYS_INLINE struct sha1_state backward(struct sha1_state s, const words w[STEPS],
+						       size_t from, size_t to)
 {
 	UNROLLED
 	for (size_t done = 0; done < 4; done++) {
@@ -284,11 +285,12 @@ static TARGET ALWAYS_INLINE struct state backward(struct state s, const words w[
 	return s;
 }
 
-static TARGET ALWAYS_INLINE struct state either(words mask, struct state s, struct state t)
+static TARGET ALWAYS_INLINE struct sha1_state either(words mask, struct sha1_state s,
+						     struct sha1_state t)
 {
-	return (struct state){ choose(mask, s.a, t.a), choose(mask, s.b, t.b),
-			       choose(mask, s.c, t.c), choose(mask, s.d, t.d),
-			       choose(mask, s.e, t.e) };
+	return (struct sha1_state){ choose(mask, s.a, t.a), choose(mask, s.b, t.b),
+				    choose(mask, s.c, t.c), choose(mask, s.d, t.d),
+				    choose(mask, s.e, t.e) };
 }
 
 /*
@@ -300,7 +302,7 @@ static TARGET void recompress(struct suspects *suspects)
 	const stored_words *entry = (const stored_words *)suspects->entries;
 	const stored_words *difference = (const stored_words *)suspects->differences;
 	words is_late = *(const stored_words *)suspects->meets_late;
-	struct state chain = read_state(entry + SHA1_BLOCK_WORDS), early, late;
+	struct sha1_state chain = read_state(entry + SHA1_BLOCK_WORDS), early, late;
 	words own[STEPS], other[STEPS];
 
 	for (size_t t = 0; t < 16; t++) {

@@ -4,13 +4,14 @@
 #include "lib/hash/blocks.h"
 #include "t/unit/hash/support.h"
 
-#define MAX_JOBS 40
+#define MAX_JOBS 48
+#define WIDE_LANES 8
 
 static void check_mixed(const struct vcs_hash *algorithm, const struct hash_kernel *kernel)
 {
 	struct hash_job jobs[MAX_JOBS] = { 0 };
 
-	for (size_t count = 0; count <= MAX_JOBS; count += count < 2 * HASH_MAX_LANES ? 1 : 8) {
+	for (size_t count = 0; count <= MAX_JOBS; count += count < HASH_MAX_LANES + 2 ? 1 : 10) {
 		for (size_t i = 0; i < count; i++) {
 			size_t limit = (size_t)1 << next_random() % 15;
 			size_t prefix_size = next_random() % (HASH_MAX_PREFIX_SIZE + 1);
@@ -38,7 +39,7 @@ static void compress_each(void *const chains[], const uint8_t *const blocks[], s
 static void compress_wide(void *const chains[], const uint8_t *const blocks[], size_t count)
 {
 	wide_steps += count;
-	compress_each(chains, blocks, count, HASH_MAX_LANES);
+	compress_each(chains, blocks, count, WIDE_LANES);
 }
 
 static void compress_narrow(void *const chains[], const uint8_t *const blocks[], size_t count)
@@ -51,10 +52,7 @@ static void compress_narrow(void *const chains[], const uint8_t *const blocks[],
 static struct vcs_hash eight_lanes(hash_compress_fn *narrow)
 {
 	static struct hash_kernel kernels[] = {
-		{ .name = "wide",
-		  .lanes = HASH_MAX_LANES,
-		  .min_lanes = 3,
-		  .compress = compress_wide },
+		{ .name = "wide", .lanes = WIDE_LANES, .min_lanes = 3, .compress = compress_wide },
 		{ .name = "narrow", .lanes = 1 },
 	};
 	struct vcs_hash algorithm = *hash_sha256();
