@@ -7,9 +7,10 @@
 #include "objects/convert/inplace/inplace.h"
 #include "objects/convert/update/update.h"
 
+#define DETECTION_FLAGS (VCS_CONVERT_DETECT_COLLISIONS | VCS_CONVERT_NO_DETECT_COLLISIONS)
 #define KNOWN_FLAGS                                                          \
 	(VCS_CONVERT_DRY_RUN | VCS_CONVERT_PAD_MISSING | VCS_CONVERT_FORCE | \
-	 VCS_CONVERT_ALL_REFS | VCS_CONVERT_DETECT_COLLISIONS)
+	 VCS_CONVERT_ALL_REFS | DETECTION_FLAGS)
 
 static int copy_list(struct string_list *out, const char *const *list, struct vcs_error *err)
 {
@@ -32,9 +33,12 @@ static int take_options(struct convert_call *call, const struct vcs_convert_opti
 	options->pad_missing = in->flags & VCS_CONVERT_PAD_MISSING;
 	options->force = in->flags & VCS_CONVERT_FORCE;
 	options->all_refs = in->flags & VCS_CONVERT_ALL_REFS;
-	options->detect_collisions = in->flags & VCS_CONVERT_DETECT_COLLISIONS;
+	options->skip_detection = in->flags & VCS_CONVERT_NO_DETECT_COLLISIONS;
 	options->threads = (unsigned)MIN_OF(in->threads, PARALLEL_MAX_THREADS);
 	options->memory = in->memory;
+	if (!rc && (in->flags & DETECTION_FLAGS) == DETECTION_FLAGS)
+		rc = error_set(err, VCS_EINVALID,
+			       "the flags ask both for and against collision detection");
 	if (!rc && in->hash) {
 		options->hash = in->hash;
 		rc = check_object_format(in->hash, err);

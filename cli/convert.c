@@ -22,7 +22,7 @@ static struct {
 	bool stats;
 	bool json;
 	bool quiet;
-} opts;
+} opts = { .detect_collisions = true };
 
 static const struct option options[] = {
 	{ 0, "hash", OPTION_FORMAT, .hash = &opts.hash, .alias = "object-format",
@@ -47,7 +47,7 @@ static const struct option options[] = {
 	{ 0, "all-refs", OPTION_FLAG, .flag = &opts.all_refs,
 	  .help = "have --update forget an earlier --refs or --exclude" },
 	{ 0, "detect-collisions", OPTION_FLAG, .flag = &opts.detect_collisions,
-	  .help = "check SHA-1 ids for collision attacks too (slower)" },
+	  .help = "refuse SHA-1 collision attacks (default; --no-detect-collisions)" },
 	{ 'n', "dry-run", OPTION_FLAG, .flag = &opts.dry_run,
 	  .help = "check and report, but write nothing" },
 	{ 0, "memory", OPTION_SIZE, .number = &opts.memory,
@@ -109,7 +109,7 @@ static uint64_t flags(void)
 	return (opts.dry_run ? VCS_CONVERT_DRY_RUN : 0) |
 	       (opts.missing == MISSING_PAD ? VCS_CONVERT_PAD_MISSING : 0) |
 	       (opts.force ? VCS_CONVERT_FORCE : 0) | (opts.all_refs ? VCS_CONVERT_ALL_REFS : 0) |
-	       (opts.detect_collisions ? VCS_CONVERT_DETECT_COLLISIONS : 0);
+	       (opts.detect_collisions ? 0 : VCS_CONVERT_NO_DETECT_COLLISIONS);
 }
 
 static int convert(struct conversion *conversion, const struct progress *progress,

@@ -12,9 +12,10 @@
 static struct {
 	struct fsck_options fsck;
 	bool reflogs;
+	bool detect_collisions, detection_given;
 	bool json;
 	bool quiet;
-} opts = { .fsck.dangling = true, .reflogs = true };
+} opts = { .fsck.dangling = true, .reflogs = true, .detect_collisions = true };
 
 static const struct option options[] = {
 	{ 0, "strict", OPTION_FLAG, .flag = &opts.fsck.strict,
@@ -27,8 +28,9 @@ static const struct option options[] = {
 	  .help = "only follow links; check no hashes and read no blobs" },
 	{ 0, "reflogs", OPTION_FLAG, .flag = &opts.reflogs,
 	  .help = "start from reflogs too (default; --no-reflogs)" },
-	{ 0, "detect-collisions", OPTION_FLAG, .flag = &opts.fsck.detect_collisions,
-	  .help = "look for SHA-1 collision attacks, which is slower" },
+	{ 0, "detect-collisions", OPTION_FLAG, .flag = &opts.detect_collisions,
+	  .given = &opts.detection_given,
+	  .help = "refuse SHA-1 collision attacks (default; --no-detect-collisions)" },
 	THREADS_OPTION(&opts.fsck.threads),
 	QUIET_OPTION(&opts.quiet),
 	JSON_OPTION(&opts.json),
@@ -148,8 +150,9 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 	struct vcs_repo *repo = NULL;
 	int rc;
 
-	if (opts.fsck.detect_collisions && opts.fsck.connectivity_only)
+	if (opts.detection_given && opts.detect_collisions && opts.fsck.connectivity_only)
 		return usage_error(err, "--detect-collisions does not go with --connectivity-only");
+	opts.fsck.skip_detection = !opts.detect_collisions;
 	opts.fsck.skip_reflogs = !opts.reflogs;
 	rc = repo_discover(&repo, err);
 	if (!rc) {

@@ -1,4 +1,3 @@
-#include <link.h>
 #include <openssl/crypto.h>
 #include <stdio.h>
 #include <zlib.h>
@@ -6,34 +5,18 @@
 #include <libdeflate.h>
 #endif
 
+#include "cli/bench/libgit2.h"
 #include "cli/support/command.h"
-#include "lib/dynamic.h"
-#include "objects/store/collision.h"
 
-static int find_libgit2(struct dl_phdr_info *loaded, UNUSED size_t size, void *path)
+static void print_peers(void)
 {
-	if (!strstr(loaded->dlpi_name, "/libgit2.so"))
-		return 0;
-	*(const char **)path = loaded->dlpi_name;
-	return 1;
-}
-
-/* Several may be installed, so this asks the one that collision detection has loaded. */
-static void print_libgit2(void)
-{
-	int (*get_version)(int *major, int *minor, int *patch);
-	int major, minor, patch;
-	const char *path = NULL;
-	void *library;
-
-	if (collision_detector_load(NULL) || !dl_iterate_phdr(find_libgit2, (void *)&path) ||
-	    dynamic_open(&library, path, NULL) ||
-	    dynamic_function((void *)&get_version, library, "git_libgit2_version", NULL)) {
-		puts("  libgit2     not found; SHA-1 collision detection needs it");
-		return;
-	}
-	get_version(&major, &minor, &patch);
-	printf("  libgit2     %d.%d.%d\n", major, minor, patch);
+	if (HAVE_LIBGIT2)
+		printf("  libgit2     %s (only for benchmarks)\n",
+		       libgit2_load(NULL) ? "not found" : libgit2_version());
+	else
+		puts("  libgit2     not built in");
+	puts(HAVE_LIBB2 ? "  libb2       loaded if installed (only for benchmarks)" :
+			  "  libb2       not built in");
 }
 
 static void print_libraries(void)
@@ -46,7 +29,13 @@ static void print_libraries(void)
 #else
 	puts("  libdeflate  not built in");
 #endif
-	print_libgit2();
+	print_peers();
+}
+
+static void print_kernels_of(const struct vcs_hash *hash)
+{
+	printf("  %-11s %s, %s\n", hash->name, hash_stream_kernel(hash)->name,
+	       hash_batch_kernel(hash)->name);
 }
 
 static void print_kernels(void)
@@ -56,8 +45,8 @@ static void print_kernels(void)
 	puts("\nKernels, for a stream and for a batch:");
 	for (size_t i = 0; (hash = hash_at(i)); i++)
 		if (hash->flags & HASH_OBJECT_FORMAT)
-			printf("  %-11s %s, %s\n", hash->name, hash_stream_kernel(hash)->name,
-			       hash_batch_kernel(hash)->name);
+			print_kernels_of(hash);
+	print_kernels_of(hash_sha1dc());
 }
 
 static int run(UNUSED const struct arguments *args, UNUSED struct vcs_error *err)

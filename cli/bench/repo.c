@@ -2,11 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/bench/libgit2.h"
 #include "cli/bench/repo/advice.h"
 #include "cli/bench/repo/store.h"
 #include "cli/bench/report.h"
 #include "cli/support/progress.h"
-#include "objects/store/collision.h"
 
 static struct {
 	struct string_list hashes;
@@ -103,14 +103,13 @@ struct bench {
 	struct table sections[SECTION_COUNT];
 };
 
-static int enter(struct bench *bench, const struct vcs_hash *hash, bool is_libgit2,
+static int enter(struct bench *bench, const struct vcs_hash *hash, enum contender_kind kind,
 		 struct vcs_error *err)
 {
 	int rc = ARRAY_RESERVE(bench->contenders, bench->capacity, bench->count + 1, err);
 
 	if (!rc)
-		bench->contenders[bench->count++] =
-			(struct contender){ hash, .is_libgit2 = is_libgit2 };
+		bench->contenders[bench->count++] = (struct contender){ hash, .kind = kind };
 	return rc;
 }
 
@@ -129,28 +128,38 @@ static int enter_all(struct bench *bench, struct vcs_error *err)
 
 	for (size_t i = 0; !rc && hash_at(i); i++)
 		if (is_asked_for(hash_at(i)))
-			rc = enter(bench, hash_at(i), false, err);
-	if (rc || !collision_detector_load(&absence))
-		return rc ? rc : enter(bench, hash_sha1(), true, err);
+			rc = enter(bench, hash_at(i), CONTENDER_USUAL, err);
+	if (!rc && is_asked_for(hash_sha1()))
+		rc = enter(bench, hash_sha1(), CONTENDER_PLAIN_SHA1, err);
+	if (rc || !libgit2_load(&absence))
+		return rc ? rc : enter(bench, hash_sha1(), CONTENDER_LIBGIT2, err);
 	message_note("not timing git_odb_hash: %s", absence.message);
 	return 0;
 }
 
+static const struct vcs_hash *algorithm_of(const struct contender *contender)
+{
+	return contender->hash == hash_sha1() && contender->kind == CONTENDER_USUAL ?
+		       hash_sha1dc() :
+		       contender->hash;
+}
+
 static const char *name_of(const struct contender *contender)
 {
-	return contender->is_libgit2 ? "sha1 (libgit2)" : contender->hash->name;
+	return contender->kind == CONTENDER_LIBGIT2 ? "sha1 (libgit2)" :
+						      algorithm_of(contender)->name;
 }
 
 static int add_result(struct bench *bench, const struct contender *contender, size_t group,
 		      bool batch, struct vcs_error *err)
 {
 	const struct speed *speed = batch ? &contender->batch[group] : &contender->single[group];
-	const struct hash_kernel *kernel =
-		batch ? hash_batch_kernel(contender->hash) : hash_stream_kernel(contender->hash);
+	const struct hash_kernel *kernel = batch ? hash_batch_kernel(algorithm_of(contender)) :
+						   hash_stream_kernel(algorithm_of(contender));
 	const struct row row = { {
 		{ .text = bench->survey.groups[group].name },
 		{ .text = name_of(contender) },
-		{ .text = contender->is_libgit2 ? "git_odb_hash" : kernel->name },
+		{ .text = contender->kind == CONTENDER_LIBGIT2 ? "git_odb_hash" : kernel->name },
 		{ .text = batch ? "batch" : "single" },
 		{ .number = speed->bytes_per_second },
 		{ .number = speed->spread },
@@ -255,7 +264,7 @@ static int measure(struct bench *bench, struct vcs_error *err)
 		rc = speeds_measure(bench->contenders, bench->count, &bench->survey,
 				    (double)opts.seconds, bench->progress, err);
 	for (size_t i = 0; !rc && opts.store && i < bench->count; i++)
-		if (!bench->contenders[i].is_libgit2)
+		if (bench->contenders[i].kind == CONTENDER_USUAL)
 			rc = add_store_cost(bench, bench->contenders[i].hash, err);
 	if (!rc)
 		rc = tabulate_results(bench, err);
@@ -328,8 +337,9 @@ const struct command bench_repo_command = {
 	.description =
 		"Reads the repository once, timing how much of that is inflating, patching and\n"
 		"hashing, and keeps a sample of its objects. Then it times hashing them with each\n"
-		"object format and with libgit2's collision-detecting SHA-1: all of them singly\n"
-		"and in batches, then by type and by size in the faster of the two ways.\n"
+		"object format: all of them singly and in batches, then by type and by size in\n"
+		"the faster of the two ways. 'sha1' is plain SHA-1; 'sha1dc', which vcs uses, and\n"
+		"'sha1 (libgit2)' detect collision attacks.\n"
 		"It ends with what each choice would mean.",
 	.examples = "vcs bench repo\n"
 		    "# With conversion time, fsck time and size on disk\n"

@@ -182,6 +182,8 @@ static int parse_long(struct option_parser *parser, char *word, struct vcs_error
 		add_operand(parser->args, word);
 	else
 		*option->flag = true;
+	if (option->given)
+		*option->given = true;
 	return 0;
 }
 

@@ -41,6 +41,7 @@ struct option {
 		int *choice;
 	};
 	struct string_list *list;
+	bool *given; /* for a flag that is on by default: set by an explicit --NAME */
 	const char *const *choices; /* ends with NULL */
 	const char *value_name;	    /* for help, where the kind's own will not do */
 	const char *implied;	    /* makes "=VALUE" optional, and stands in for it */

@@ -15,8 +15,10 @@ enum vcs_convert_flag {
 	VCS_CONVERT_FORCE = 1 << 2,
 	/** An update forgets the last refs and excludes. */
 	VCS_CONVERT_ALL_REFS = 1 << 3,
-	/** Refuse a SHA-1 source with a collision attack, with VCS_ECONFLICT. Needs libgit2. */
-	VCS_CONVERT_DETECT_COLLISIONS = 1 << 4
+	/** Has no effect: a SHA-1 collision attack gives VCS_ECONFLICT by default. */
+	VCS_CONVERT_DETECT_COLLISIONS = 1 << 4,
+	/** Hash with plain SHA-1, which lets such an attack pass. Not with the flag above. */
+	VCS_CONVERT_NO_DETECT_COLLISIONS = 1 << 5
 };
 
 /**

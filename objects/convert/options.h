@@ -16,8 +16,8 @@ struct convert_options {
 	struct string_list submodules;	  /* repositories that hold absent commits */
 	struct string_list refs;	  /* globs that choose refs; none chooses all */
 	struct string_list excludes;
-	bool all_refs;		/* an update forgets the filter that it remembers */
-	bool detect_collisions; /* when the source is SHA-1, as git does on receiving objects */
+	bool all_refs;	     /* an update forgets the filter that it remembers */
+	bool skip_detection; /* use plain SHA-1, for the source or the result */
 	bool dry_run;
 	bool force; /* an update may overwrite refs that moved in the destination */
 	unsigned threads;

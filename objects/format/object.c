@@ -1,8 +1,9 @@
 #include "objects/format/object.h"
 
 /* Enough to keep every lane of a batch kernel busy, few enough for the stack. */
-#define JOBS_PER_BATCH 64
+#define JOBS_PER_BATCH 256
 #define MAX_SIZE_DIGITS 20
+#define COLLISION_ATTACK "is part of a SHA-1 collision attack; distrust its source"
 
 static const struct {
 	char text[8];
@@ -60,12 +61,27 @@ bool cursor_take_object_header(enum vcs_object_type *type, uint64_t *size, struc
 	return true;
 }
 
+/* Only its address matters. */
+static const struct vcs_hash plain_sha1;
+
+const struct vcs_hash *object_id_hash(const struct vcs_hash *hash, bool skip_detection)
+{
+	return skip_detection && hash == hash_sha1() ? &plain_sha1 : hash;
+}
+
+static const struct vcs_hash *algorithm_for(const struct vcs_hash *hash)
+{
+	if (hash == hash_sha1())
+		return hash_sha1dc();
+	return hash == &plain_sha1 ? hash_sha1() : hash;
+}
+
 void object_id_begin(struct hash_state *state, const struct vcs_hash *hash,
 		     enum vcs_object_type type, uint64_t size)
 {
 	struct object_header header = object_header(type, size);
 
-	hash_init(state, hash);
+	hash_init(state, algorithm_for(hash));
 	hash_update(state, header.bytes, header.size);
 }
 
@@ -86,12 +102,40 @@ struct vcs_oid object_id(const struct vcs_hash *hash, enum vcs_object_type type,
 	return object_id_end(&state);
 }
 
+static bool is_refusal(const struct vcs_oid *id, const struct vcs_hash *hash)
+{
+	return hash == hash_sha1() && oid_is_zero(id);
+}
+
+int object_check_collision(const struct vcs_oid *id, const struct vcs_hash *hash, const char *name,
+			   struct vcs_error *err)
+{
+	return is_refusal(id, hash) ? error_set(err, VCS_ECONFLICT, "%s " COLLISION_ATTACK, name) :
+				      0;
+}
+
+static int refuse(enum vcs_object_type type, struct span body, struct vcs_error *err)
+{
+	struct vcs_oid id = object_id(&plain_sha1, type, body);
+
+	return error_set(err, VCS_ECONFLICT, "%s %s " COLLISION_ATTACK, object_type_name(type),
+			 oid_hex(&id, hash_sha1()).text);
+}
+
+int object_id_checked(struct vcs_oid *out, const struct vcs_hash *hash, enum vcs_object_type type,
+		      struct span body, struct vcs_error *err)
+{
+	*out = object_id(hash, type, body);
+	return is_refusal(out, hash) ? refuse(type, body, err) : 0;
+}
+
 struct vcs_oid empty_tree_id(const struct vcs_hash *hash)
 {
 	return object_id(hash, VCS_OBJECT_TREE, span_of_string(""));
 }
 
-void object_ids(const struct vcs_hash *hash, const struct object_job *jobs, size_t count)
+int object_ids(const struct vcs_hash *hash, const struct object_job *jobs, size_t count,
+	       struct vcs_error *err)
 {
 	struct object_header headers[JOBS_PER_BATCH];
 	struct hash_job batch[JOBS_PER_BATCH];
@@ -112,6 +156,10 @@ void object_ids(const struct vcs_hash *hash, const struct object_job *jobs, size
 				.digest = job->id->bytes,
 			};
 		}
-		hash_batch(hash, batch, batch_size);
+		hash_batch(algorithm_for(hash), batch, batch_size);
 	}
+	for (size_t i = 0; i < count; i++)
+		if (is_refusal(jobs[i].id, hash))
+			return refuse(jobs[i].type, jobs[i].body, err);
+	return 0;
 }

@@ -48,7 +48,7 @@ struct fsck_options {
 	const struct progress *progress;
 	bool strict;
 	bool connectivity_only; /* read no blobs; check no hashes, checksums or syntax */
-	bool detect_collisions; /* where the ids are SHA-1 */
+	bool skip_detection;	/* use plain SHA-1 */
 	bool skip_reflogs;	/* take no roots from them */
 	bool dangling;
 	bool unreachable; /* instead of only the dangling ones */

@@ -253,7 +253,7 @@ int fsck_check_objects(struct checker *checker, struct vcs_error *err)
 		.threads = checker->threads,
 		.meter = &meter,
 		.skip_check = options->connectivity_only,
-		.detect_collisions = options->detect_collisions,
+		.skip_detection = options->skip_detection,
 		.context = workers,
 		.wanted = is_wanted,
 		.rebuilt = on_rebuilt,

@@ -15,13 +15,15 @@ static int check_pair(struct checker *checker, const struct map_table *table,
 	const struct vcs_hash *other = map_table_hash(table, MAP_OTHER);
 	struct map_pair pair;
 	struct vcs_oid name;
+	int rc;
 
 	if (!map_table_find(&pair, table, MAP_OWN, &checker->inventory.ids[blob->number]) ||
 	    pair.flags & MAP_ABSENT)
 		return 0;
-	name = object_id(other, VCS_OBJECT_BLOB, blob->body);
-	if (oid_equal(&name, &pair.other))
-		return 0;
+	rc = object_id_checked(&name, object_id_hash(other, checker->options->skip_detection),
+			       VCS_OBJECT_BLOB, blob->body, err);
+	if (rc || oid_equal(&name, &pair.other))
+		return rc;
 	return fsck_add_message(
 		checker, finding, err,
 		"the %s table names blob %s %s instead of %s; `vcs map verify` checks every pair",

@@ -144,6 +144,15 @@ static int read_body(struct buffer *out, const struct deriver *deriver, enum vcs
 				    deriver->own, err);
 }
 
+static int remember_hashed(struct deriver *deriver, const struct vcs_oid *id, struct vcs_oid other,
+			   struct vcs_error *err)
+{
+	int rc =
+		object_check_collision(&other, deriver->other, oid_hex(id, deriver->own).text, err);
+
+	return rc ? rc : remember(deriver->state, id, other, err);
+}
+
 static int hash_blob(struct deriver *deriver, const struct vcs_oid *id, uint64_t size,
 		     struct vcs_error *err)
 {
@@ -154,7 +163,7 @@ static int hash_blob(struct deriver *deriver, const struct vcs_oid *id, uint64_t
 	rc = deriver->source.stream(deriver->source.context, id, object_hasher_write, &hasher, err);
 	if (!rc)
 		rc = object_check_id(id, object_id_end(&hasher.state), deriver->own, err);
-	return rc ? rc : remember(deriver->state, id, object_id_end(&hasher.other_state), err);
+	return rc ? rc : remember_hashed(deriver, id, object_id_end(&hasher.other_state), err);
 }
 
 static int blame(const struct deriver *deriver, enum vcs_object_type type, const struct vcs_oid *id,
@@ -225,8 +234,9 @@ static int step(struct deriver *deriver, struct vcs_error *err)
 	rc = translate_body(&state->translated, deriver, type, &top.id, err);
 	if (rc)
 		return rc;
-	return remember(state, &top.id,
-			object_id(deriver->other, type, buffer_span(&state->translated)), err);
+	return remember_hashed(deriver, &top.id,
+			       object_id(deriver->other, type, buffer_span(&state->translated)),
+			       err);
 }
 
 static int run_down_to(struct deriver *deriver, size_t depth, struct vcs_error *err)

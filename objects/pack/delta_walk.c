@@ -124,7 +124,7 @@ static int hash_objects(const struct delta_walk *walk, const struct walk_thread 
 			jobs[count++] =
 				(struct object_job){ object->type, object->body, &object->id };
 	}
-	return walk->hash_objects(walk->hash, walk->detect_collisions, jobs, count, err);
+	return object_ids(walk->hash, jobs, count, err);
 }
 
 static int wait_if_base(const struct walk_plan *run, struct walk_thread *walker, struct held *held,

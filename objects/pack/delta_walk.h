@@ -35,21 +35,15 @@ struct walk_read {
 	bool may_stream;
 };
 
-/* The signature of object_ids_detecting(), which lives in a higher layer. */
-typedef int batch_hasher(const struct vcs_hash *hash, bool detect, const struct object_job *jobs,
-			 size_t count, struct vcs_error *err);
-
 /* Callbacks run on any worker, and a failure of theirs ends the walk. */
 struct delta_walk {
 	struct stored_object *objects; /* written to only with @next_delta */
 	const uint32_t *forest;	       /* from forest_build() */
 	uint32_t count;
-	unsigned threads;    /* not 0 */
-	size_t memory;	     /* for all workers' batches and bases; 0 for the default */
-	struct meter *meter; /* the walk adds the objects that are @wanted to the total */
-	const struct vcs_hash *hash;
-	batch_hasher *hash_objects;
-	bool detect_collisions;
+	unsigned threads;	     /* not 0 */
+	size_t memory;		     /* for all workers' batches and bases; 0 for the default */
+	struct meter *meter;	     /* the walk adds the objects that are @wanted to the total */
+	const struct vcs_hash *hash; /* for object_ids(), so it may be from object_id_hash() */
 	void *context;
 
 	bool (*wanted)(void *context, uint32_t number);

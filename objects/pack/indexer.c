@@ -155,8 +155,6 @@ int indexer_resolve(struct indexer *indexer, const struct indexer_pass *pass, st
 		.threads = indexer->threads,
 		.meter = &meter,
 		.hash = indexer->hash,
-		.hash_objects = indexer->hash_objects,
-		.detect_collisions = indexer->detect_collisions,
 		.context = &run,
 		.wanted = is_wanted,
 		.read = read_object,

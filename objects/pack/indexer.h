@@ -22,8 +22,6 @@ struct indexer {
 	const struct vcs_hash *hash;
 	unsigned threads; /* not 0 */
 	const struct progress *progress;
-	batch_hasher *hash_objects;
-	bool detect_collisions;
 	void *context;
 	/* Hashes a blob too large to hold, which indexer_stream() reads. */
 	int (*hash_large)(void *context, unsigned worker, struct walk_object *blob,

@@ -96,7 +96,9 @@ static int hash_blob(struct vcs_oid *out, struct forms *forms, const struct vcs_
 	int rc = odb_stream_checked(&hasher, forms->reader, id, info, err);
 
 	*out = object_id_end(&hasher.other_state);
-	return rc;
+	return rc ? rc :
+		    object_check_collision(out, forms->hash, oid_hex(id, forms->repo->hash).text,
+					   err);
 }
 
 static int queue_contents(void *proven, const struct object_link *link, struct vcs_error *err)
@@ -114,11 +116,11 @@ static int hash_linking_object(struct vcs_oid *out, struct forms *forms, const s
 	enum vcs_object_type type;
 	int rc = read_both(&form, &stored, &type, forms, id, err);
 
-	if (!rc) {
-		*out = object_id(forms->hash, type, buffer_span(&form));
+	if (!rc)
+		rc = object_id_checked(out, forms->hash, type, buffer_span(&form), err);
+	if (!rc)
 		rc = object_each_link(type, buffer_span(&stored), forms->repo->hash, queue_contents,
 				      &forms->proven, err);
-	}
 	buffer_release(&form);
 	buffer_release(&stored);
 	return rc;

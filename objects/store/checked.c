@@ -23,8 +23,10 @@ int object_hasher_write(void *hasher, struct span chunk, struct vcs_error *err)
 int object_check_id(const struct vcs_oid *id, struct vcs_oid actual, const struct vcs_hash *hash,
 		    struct vcs_error *err)
 {
-	if (oid_equal(id, &actual))
-		return 0;
+	int rc = object_check_collision(&actual, hash, oid_hex(id, hash).text, err);
+
+	if (rc || oid_equal(id, &actual))
+		return rc;
 	return error_set(err, VCS_ECORRUPT,
 			 "object %s is damaged: it does not match its id; run `vcs fsck`",
 			 oid_hex(id, hash).text);

@@ -20,7 +20,10 @@ void object_hasher_begin(struct object_hasher *hasher, struct object_info info);
 /* A chunk_sink whose context is the hasher. Then object_id_end() gives each state's id. */
 MUST_CHECK int object_hasher_write(void *hasher, struct span chunk, struct vcs_error *err);
 
-/* Fails with VCS_ECORRUPT unless the object that was read as @id hashed to it. */
+/*
+ * Fails with VCS_ECORRUPT unless the object that was read as @id hashed to it, or with
+ * VCS_ECONFLICT for a collision attack.
+ */
 MUST_CHECK int object_check_id(const struct vcs_oid *id, struct vcs_oid actual,
 			       const struct vcs_hash *hash, struct vcs_error *err);
 

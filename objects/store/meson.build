@@ -1,7 +1,6 @@
 core_sources += files(
   'alternates.c',
   'checked.c',
-  'collision.c',
   'loose.c',
   'midx.c',
   'new_objects.c',

@@ -37,10 +37,9 @@ int new_objects_add(struct vcs_oid *id, struct new_objects *set, enum vcs_object
 {
 	int rc = buffer_check(body, err);
 
-	if (rc)
-		return rc;
-	*id = object_id(set->hash, type, buffer_span(body));
-	return new_objects_put(set, id, type, buffer_span(body), err);
+	if (!rc)
+		rc = object_id_checked(id, set->hash, type, buffer_span(body), err);
+	return rc ? rc : new_objects_put(set, id, type, buffer_span(body), err);
 }
 
 static struct span body_of(const struct new_objects *set, uint32_t number)

@@ -37,6 +37,8 @@ static int produce_checked(const struct loose_request *object, const struct vcs_
 	object_hasher_begin(&hashing, object->info);
 	rc = object->produce(object->context, object_hasher_write, &hashing, err);
 	id = object_id_end(&hashing.state);
+	if (!rc)
+		rc = object_check_collision(&id, hash, oid_hex(object->id, hash).text, err);
 	if (rc || (hashing.size == object->info.size && oid_equal(&id, object->id)))
 		return rc;
 	return error_set(err, VCS_ECONFLICT,

@@ -101,6 +101,8 @@ static int compare_contents(bool *same, const struct file_comparison *comparison
 	contents = buffer_span(&self->contents);
 	if (!rc && !is_large)
 		id = object_id(comparison->tree->repo->hash, VCS_OBJECT_BLOB, contents);
+	if (!rc)
+		rc = object_check_collision(&id, comparison->tree->repo->hash, path, err);
 	*same = oid_equal(&id, &entry->id);
 	if (rc || *same || comparison->racy_only || S_ISLNK(info->st_mode))
 		return rc;
@@ -213,8 +215,7 @@ static int compare(struct file_comparison *comparison, struct vcs_error *err)
 {
 	struct worktree *tree = comparison->tree;
 	/* These ids are only compared, never stored. */
-	const struct intake_options hashing = { tree->threads, .hash_only = true,
-						.own_data = true };
+	const struct intake_options hashing = { tree->threads, .hash_only = true };
 	int rc = intake_open(&comparison->hasher, NULL, tree->repo->hash, &hashing, err);
 
 	comparison->empty_blob = object_id(tree->repo->hash, VCS_OBJECT_BLOB, span_of(NULL, 0));

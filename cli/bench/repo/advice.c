@@ -41,7 +41,7 @@ int advice_tabulate(struct table *table, const struct contender *contenders, siz
 			{ .text = verdict(hash) },
 		} };
 
-		if (!contenders[i].is_libgit2)
+		if (contenders[i].kind == CONTENDER_USUAL)
 			rc = table_add(table, &row, err);
 	}
 	return rc;

@@ -3,15 +3,20 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "cli/bench/libgit2.h"
 #include "cli/bench/timing.h"
 #include "objects/store/bulk/walk.h"
-#include "objects/store/collision.h"
 
 struct speed_task {
 	const struct contender *contender;
 	const struct group *group;
 	struct speed *result;
 };
+
+static const struct vcs_hash *id_hash(const struct contender *contender)
+{
+	return object_id_hash(contender->hash, contender->kind == CONTENDER_PLAIN_SHA1);
+}
 
 static void run_single(void *context, uint64_t repeats)
 {
@@ -20,11 +25,11 @@ static void run_single(void *context, uint64_t repeats)
 
 	while (repeats--) {
 		for (const struct object_job *job = jobs; job < end; job++) {
-			if (!task->contender->is_libgit2)
-				*job->id = object_id(task->contender->hash, job->type, job->body);
-			else if (sha1_detecting(job->id, job->type, job->body, NULL))
-				continue; /* an object that it refuses has been hashed all the same
-					   */
+			if (task->contender->kind == CONTENDER_LIBGIT2)
+				libgit2_object_id(job->id, job->type, job->body);
+			else
+				*job->id =
+					object_id(id_hash(task->contender), job->type, job->body);
 		}
 	}
 }
@@ -35,10 +40,14 @@ static void run_batch(void *context, uint64_t repeats)
 	const struct speed_task *task = context;
 	const struct group *group = task->group;
 
-	while (repeats--)
-		for (size_t first = 0; first < group->job_count; first += WALK_MAX_BATCH)
-			object_ids(task->contender->hash, group->jobs + first,
-				   MIN_OF(group->job_count - first, WALK_MAX_BATCH));
+	while (repeats--) {
+		for (size_t first = 0; first < group->job_count; first += WALK_MAX_BATCH) {
+			size_t count = MIN_OF(group->job_count - first, WALK_MAX_BATCH);
+
+			if (object_ids(id_hash(task->contender), group->jobs + first, count, NULL))
+				continue; /* a refused batch has been hashed all the same */
+		}
+	}
 }
 
 double contender_speed(const struct contender *contender, size_t group)
@@ -63,7 +72,8 @@ static size_t plan(struct trial *trials, struct speed_task *tasks, struct conten
 		const struct group *group = &survey->groups[at];
 
 		contender->single[at] = contender->batch[at] = (struct speed){ NAN, NAN };
-		for (int batch = 0; group->bodies.size && batch <= !contender->is_libgit2;
+		for (int batch = 0;
+		     group->bodies.size && batch <= (contender->kind != CONTENDER_LIBGIT2);
 		     batch++) {
 			tasks[count] = (struct speed_task){ contender, group,
 							    batch ? &contender->batch[at] :

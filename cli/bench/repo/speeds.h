@@ -10,9 +10,15 @@ struct speed {
 	double spread;
 };
 
+enum contender_kind {
+	CONTENDER_USUAL, /* as vcs gives ids, so SHA-1 with collision detection */
+	CONTENDER_PLAIN_SHA1,
+	CONTENDER_LIBGIT2, /* its collision-detecting SHA-1, which has no batches */
+};
+
 struct contender {
 	const struct vcs_hash *hash;
-	bool is_libgit2; /* its collision-detecting SHA-1, which has no batches */
+	enum contender_kind kind;
 	struct speed single[GROUP_COUNT];
 	struct speed batch[GROUP_COUNT];
 };

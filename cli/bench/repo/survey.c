@@ -56,17 +56,19 @@ static int time_patch(void *context, UNUSED unsigned worker, UNUSED struct walk_
 }
 
 static int count_and_hash(void *context, UNUSED unsigned worker, struct walk_object *const *objects,
-			  size_t count, UNUSED struct vcs_error *err)
+			  size_t count, struct vcs_error *err)
 {
 	struct surveyor *surveyor = context;
 	struct survey *survey = surveyor->survey;
 	struct object_job jobs[WALK_MAX_BATCH];
+	struct vcs_oid ids[WALK_MAX_BATCH];
 	double start;
+	int rc;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct walk_object *object = objects[i];
 
-		jobs[i] = (struct object_job){ object->type, object->body, &survey->discarded_id };
+		jobs[i] = (struct object_job){ object->type, object->body, &ids[i] };
 		if (object->size <= OBJECT_STREAM_SIZE)
 			surveyor->sizes[object->number] = (uint32_t)object->size + 1;
 		for (size_t group = 0; group < GROUP_COUNT; group++) {
@@ -77,9 +79,9 @@ static int count_and_hash(void *context, UNUSED unsigned worker, struct walk_obj
 		}
 	}
 	start = clock_seconds();
-	object_ids(surveyor->inventory.hash, jobs, count);
+	rc = object_ids(surveyor->inventory.hash, jobs, count, err);
 	survey->hashing += clock_seconds() - start;
-	return 0;
+	return rc;
 }
 
 static int read_everything(struct surveyor *surveyor, const struct progress *progress,

@@ -24,12 +24,20 @@ struct object_encoder {
 	struct delta_index index;
 };
 
+static const struct vcs_hash *reread_hash(const struct pipeline *pipeline)
+{
+	return object_id_hash(pipeline->to, pipeline->input.options->skip_detection);
+}
+
 /* A blob that is read again is checked again, since the store may give another copy. */
 static int check_reread(const struct pipeline *pipeline, uint32_t n, struct vcs_oid actual,
 			struct vcs_error *err)
 {
-	if (oid_equal(&actual, &pipeline->new_ids[n]))
-		return 0;
+	int rc = object_check_collision(&actual, reread_hash(pipeline), node_hex(pipeline, n).text,
+					err);
+
+	if (rc || oid_equal(&actual, &pipeline->new_ids[n]))
+		return rc;
 	return error_set(err, VCS_ECORRUPT,
 			 "one copy of blob %s does not match its id; see `vcs fsck`",
 			 node_hex(pipeline, n).text);
@@ -47,7 +55,8 @@ static int make_body(struct span *out, struct object_encoder *encoder, uint32_t 
 	rc = odb_read(&encoder->blob, &type, &encoder->reader, node_id(pipeline, n), err);
 	*out = buffer_span(&encoder->blob);
 	return rc ? rc :
-		    check_reread(pipeline, n, object_id(pipeline->to, VCS_OBJECT_BLOB, *out), err);
+		    check_reread(pipeline, n,
+				 object_id(reread_hash(pipeline), VCS_OBJECT_BLOB, *out), err);
 }
 
 static int index_base(struct object_encoder *encoder, uint32_t base, struct vcs_error *err)
@@ -202,7 +211,7 @@ static int stream_blob(void *context, unsigned worker, uint32_t entry, chunk_sin
 	const struct pipeline *pipeline = encoding->pipeline;
 	struct odb_reader *reader = &encoding->encoders[worker].reader;
 	uint32_t n = encoding->layout.nodes[entry];
-	struct object_hasher hasher = { .hash = pipeline->to,
+	struct object_hasher hasher = { .hash = reread_hash(pipeline),
 					.sink = sink,
 					.context = sink_context };
 	struct object_info info;

@@ -62,7 +62,7 @@ int hash_blobs(struct pipeline *pipeline, struct vcs_error *err)
 		.threads = pipeline->threads,
 		.memory = pipeline->memory / 2,
 		.meter = &meter,
-		.detect_collisions = pipeline->input.options->detect_collisions,
+		.skip_detection = pipeline->input.options->skip_detection,
 		.other_hash = pipeline->to,
 		.context = &pipeline,
 		.wanted = is_chosen_blob,
@@ -92,9 +92,13 @@ struct level_run {
 
 static int flush(struct pipeline *pipeline, struct level_worker *self, struct vcs_error *err)
 {
-	int rc = 0;
+	int rc = object_ids(object_id_hash(pipeline->to, pipeline->input.options->skip_detection),
+			    self->jobs, self->count, err);
 
-	object_ids(pipeline->to, self->jobs, self->count);
+	for (size_t i = 0; rc && i < self->count; i++)
+		if (oid_is_zero(&self->ids[i]))
+			return error_wrap(err, rc, "cannot translate %s",
+					  node_hex(pipeline, self->nodes[i]).text);
 	for (size_t i = 0; !rc && i < self->count; i++)
 		rc = set_new_id(pipeline, self->nodes[i], &self->ids[i], err);
 	self->count = self->bytes = 0;

@@ -136,7 +136,7 @@ int scan_links(struct pipeline *pipeline, struct vcs_error *err)
 		.threads = pipeline->threads,
 		.memory = pipeline->memory / 2,
 		.meter = &meter,
-		.detect_collisions = pipeline->input.options->detect_collisions,
+		.skip_detection = pipeline->input.options->skip_detection,
 		.context = &scan,
 		.wanted = may_have_links,
 		.rebuilt = scan_object,

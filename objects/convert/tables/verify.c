@@ -61,9 +61,10 @@ static int check_original(bool *sound, struct table_verifier *verifier, const st
 			      NULL);
 	if (rc)
 		return rc == VCS_ENOMEM ? error_no_memory(err) : 0;
-	id = object_id(verifier->forward.to, info.type, buffer_span(&verifier->translated));
+	rc = object_id_checked(&id, verifier->forward.to, info.type,
+			       buffer_span(&verifier->translated), err);
 	*sound = oid_equal(&id, &pair->own);
-	return 0;
+	return rc;
 }
 
 /*
@@ -84,7 +85,8 @@ static int derive_entry(bool *found, struct vcs_oid *out, struct table_verifier 
 	rc = other_ids_read(&verifier->translated, &type, verifier->other_ids, own, err);
 	*found = !rc;
 	if (!rc)
-		*out = object_id(verifier->forward.from, type, buffer_span(&verifier->translated));
+		rc = object_id_checked(out, verifier->forward.from, type,
+				       buffer_span(&verifier->translated), err);
 	return rc == VCS_ENOTFOUND || rc == VCS_ECHOICE || rc == VCS_ECORRUPT ? 0 : rc;
 }
 

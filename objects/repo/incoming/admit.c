@@ -8,7 +8,6 @@
 #include "objects/repo/incoming/strict.h"
 #include "objects/repo/shallow.h"
 #include "objects/store/checked.h"
-#include "objects/store/collision.h"
 
 struct inspector {
 	_Alignas(CACHE_LINE) struct buffer stored;
@@ -23,22 +22,32 @@ struct admission {
 	struct inspector *inspectors;
 };
 
+static int hash_stream(struct walk_object *blob, const struct vcs_hash *hash,
+		       const struct indexer *indexer, unsigned worker, struct vcs_error *err)
+{
+	struct object_hasher hasher = { .hash = hash };
+	int rc;
+
+	object_hasher_begin(&hasher, (struct object_info){ VCS_OBJECT_BLOB, blob->size });
+	rc = indexer_stream(indexer, worker, blob->number, object_hasher_write, &hasher, err);
+	blob->id = object_id_end(&hasher.state);
+	return rc;
+}
+
 static int hash_large(void *context, unsigned worker, struct walk_object *blob,
 		      struct vcs_error *err)
 {
 	const struct indexer *indexer = &((struct incoming_pack *)context)->indexer;
-	const struct pack_entry entry = { .offset = indexer->offsets[blob->number] };
-	struct blob_namer namer = { 0 };
-	int rc = blob_namer_begin(&namer, indexer->hash, indexer->detect_collisions, blob->size,
-				  err);
+	int rc = hash_stream(blob, indexer->hash, indexer, worker, err);
+	const struct vcs_oid id = blob->id;
 
-	if (!rc)
-		rc = indexer_stream(indexer, worker, blob->number, blob_namer_write, &namer, err);
-	if (!rc)
-		rc = pack_entry_blame(blob_namer_end(&blob->id, &namer, err), &indexer->pack,
-				      &entry, err);
-	blob_namer_release(&namer);
-	return rc;
+	if (rc || !oid_is_zero(&id))
+		return rc;
+	/* Only plain SHA-1 gives the refusal an id to name. */
+	rc = hash_stream(blob, object_id_hash(indexer->hash, true), indexer, worker, err);
+	return rc ? rc :
+		    object_check_collision(&id, indexer->hash,
+					   oid_hex(&blob->id, indexer->hash).text, err);
 }
 
 static int read_base(struct buffer *out, void *context, unsigned worker, const struct vcs_oid *id,
@@ -58,8 +67,6 @@ static int prepare(struct incoming_pack *in, const struct incoming_options *opti
 		.hash = options->hash,
 		.threads = parallel_thread_count(options->threads),
 		.progress = options->progress,
-		.hash_objects = object_ids_detecting,
-		.detect_collisions = options->hash == hash_sha1(),
 		.context = in,
 		.hash_large = hash_large,
 		.read_base = read_base,

@@ -48,9 +48,7 @@ static int store_all(struct incoming_result *out, struct unpacking *run, struct 
 {
 	const struct incoming_options *options = run->in.options;
 	const struct indexer_pass pass = { "Unpacking objects", INDEXER_AGAIN, store, run };
-	/* Admission has looked for collisions already. */
-	const struct intake_options how = { run->in.indexer.threads, .skip_sync = true,
-					    .own_data = true };
+	const struct intake_options how = { run->in.indexer.threads, .skip_sync = true };
 	int rc = intake_open(&run->intake, options->repo, options->hash, &how, err);
 
 	if (!rc)

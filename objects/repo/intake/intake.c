@@ -9,8 +9,8 @@
 #include "objects/pack/pack_writer.h"
 #include "objects/repo/intake/pairing.h"
 #include "objects/store/checked.h"
-#include "objects/store/collision.h"
 #include "objects/store/odb_write.h"
+#include "objects/store/spool.h"
 
 struct intake_worker {
 	_Alignas(CACHE_LINE) struct odb_writer writer;
@@ -29,11 +29,6 @@ struct intake {
 	struct pack_writer pack;
 	struct oid_set packed;
 };
-
-static bool intake_detects_collisions(const struct intake *intake)
-{
-	return intake->hash == hash_sha1() && !intake->options.own_data;
-}
 
 /* Whether core.fsync, or the setting before it, asks that loose objects be synced. */
 static int read_fsync_config(bool *out, const struct config *config, struct vcs_error *err)
@@ -146,8 +141,7 @@ int intake_objects(struct intake *intake, unsigned worker, const struct object_j
 		   size_t count, struct vcs_error *err)
 {
 	struct intake_worker *self = &intake->workers[worker];
-	int rc = object_ids_detecting(intake->hash, intake_detects_collisions(intake), jobs, count,
-				      err);
+	int rc = object_ids(intake->hash, jobs, count, err);
 
 	if (intake->options.hash_only)
 		return rc;
@@ -174,14 +168,7 @@ static int hash_file(struct vcs_oid *out, const struct vcs_hash *hash, int fd, u
 	*out = object_id_end(&hasher.state);
 	if (!rc && hasher.size != size)
 		rc = error_set(err, VCS_ECONFLICT, "%s changed while it was read; try again", name);
-	return rc;
-}
-
-static int hash_file_detecting(struct vcs_oid *out, int fd, const char *name, struct vcs_error *err)
-{
-	int rc = sha1_detecting_file(out, fd, err);
-
-	return rc ? error_wrap(err, rc, "%s", name) : 0;
+	return rc ? rc : object_check_collision(out, hash, name, err);
 }
 
 /* One pass over the file hashes it, and a second stores it. */
@@ -189,9 +176,7 @@ int intake_file(struct vcs_oid *out, struct intake *intake, unsigned worker, int
 		const char *name, struct vcs_error *err)
 {
 	struct intake_worker *self = &intake->workers[worker];
-	int rc = intake_detects_collisions(intake) ?
-			 hash_file_detecting(out, fd, name, err) :
-			 hash_file(out, intake->hash, fd, size, name, err);
+	int rc = hash_file(out, intake->hash, fd, size, name, err);
 
 	if (rc || intake->options.hash_only)
 		return rc;

@@ -15,7 +15,6 @@ struct intake_options {
 	bool hash_only;	  /* store nothing; the repository may then be NULL */
 	bool pack;	  /* many objects are coming: put them in one pack, not in a file each */
 	bool skip_sync;	  /* leave loose objects to the kernel, unless core.fsync objects */
-	bool own_data;	  /* vcs made or has checked them, so they need no collision detection */
 	struct shelter *shelter; /* may be NULL */
 };
 

@@ -55,13 +55,13 @@ static int add_blobs(struct pairing *pairing, size_t table, const struct object_
 	struct object_job blobs[BATCH_SIZE];
 	struct vcs_oid others[BATCH_SIZE];
 	size_t blob_count = 0;
-	int rc = 0;
+	int rc;
 
 	for (size_t i = 0; i < count; i++)
 		if (objects[i].type == VCS_OBJECT_BLOB)
 			blobs[blob_count++] =
 				(struct object_job){ VCS_OBJECT_BLOB, objects[i].body, &others[i] };
-	object_ids(pairing->tables[table].batch.other_hash, blobs, blob_count);
+	rc = object_ids(pairing->tables[table].batch.other_hash, blobs, blob_count, err);
 	pthread_mutex_lock(&pairing->lock);
 	for (size_t i = 0; !rc && i < count; i++)
 		if (objects[i].type == VCS_OBJECT_BLOB)

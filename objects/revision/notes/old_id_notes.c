@@ -40,9 +40,11 @@ static int check_existing(struct annotator *self, const struct notes_entry *entr
 		return 0;
 	format_note(self, &pair);
 	rc = buffer_check(&self->text, err);
+	if (!rc)
+		rc = object_id_checked(&expected, self->repo->hash, VCS_OBJECT_BLOB,
+				       buffer_span(&self->text), err);
 	if (rc)
 		return rc;
-	expected = object_id(self->repo->hash, VCS_OBJECT_BLOB, buffer_span(&self->text));
 	if (!oid_equal(&expected, &entry->id))
 		return error_set(err, VCS_ECONFLICT,
 				 "the note on %s is not its %s id; choose another ref with --ref",

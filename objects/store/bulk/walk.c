@@ -4,7 +4,6 @@
 
 #include "objects/pack/delta.h"
 #include "objects/store/checked.h"
-#include "objects/store/collision.h"
 #include "objects/store/loose.h"
 
 /* One thread's. It reads an object from exactly where the inventory found it. */
@@ -17,49 +16,40 @@ struct rebuilder {
 	struct odb_reader odb;
 };
 
-struct stream_hashes {
-	struct blob_namer own;
-	struct object_hasher other;
-};
-
-static bool detects_collisions(const struct walk *walk)
+static const struct vcs_hash *own_hash(const struct walk *walk)
 {
-	return walk->detect_collisions && !walk->skip_check && walk->inventory->hash == hash_sha1();
+	return object_id_hash(walk->inventory->hash, walk->skip_detection || walk->skip_check);
 }
 
-static int stream_begin(struct stream_hashes *hashes, const struct rebuilder *rebuilder,
-			struct walk_object *object, struct vcs_error *err)
+static const struct vcs_hash *other_hash(const struct walk *walk)
 {
-	int rc;
+	return object_id_hash(walk->other_hash, walk->skip_detection);
+}
 
+static void stream_begin(struct object_hasher *hasher, const struct walk *walk,
+			 struct walk_object *object)
+{
 	object->streamed = object->skip_hash = true;
-	*hashes = (struct stream_hashes){ .other = { .hash = rebuilder->walk->other_hash,
-						     .sink = blob_namer_write,
-						     .context = &hashes->own } };
-	object_hasher_begin(&hashes->other, (struct object_info){ object->type, object->size });
-	rc = blob_namer_begin(&hashes->own, rebuilder->inventory->hash,
-			      detects_collisions(rebuilder->walk), object->size, err);
-	/* A temporary directory that is not there must not pass for a missing object. */
-	return rc == VCS_ENOTFOUND ? VCS_EIO : rc;
+	*hasher = (struct object_hasher){ .hash = own_hash(walk), .other_hash = other_hash(walk) };
+	object_hasher_begin(hasher, (struct object_info){ object->type, object->size });
 }
 
 /* @rc is how the streaming went. */
-static int stream_end(int rc, struct stream_hashes *hashes, struct rebuilder *rebuilder,
+static int stream_end(int rc, struct object_hasher *hasher, const struct inventory *inventory,
 		      struct walk_object *object, struct vcs_error *err)
 {
-	const struct inventory *inventory = rebuilder->inventory;
+	const struct vcs_oid *id = &inventory->ids[object->number];
 
-	if (!rc) {
-		rc = blob_namer_end(&object->id, &hashes->own, err);
-		if (rc)
-			error_prepend(
-				err, "blob %s",
-				oid_hex(&inventory->ids[object->number], inventory->hash).text);
-	}
-	if (hashes->other.hash)
-		object->other_id = object_id_end(&hashes->other.state);
-	blob_namer_release(&hashes->own);
-	return rc;
+	if (rc)
+		return rc;
+	object->id = object_id_end(&hasher->state);
+	rc = object_check_collision(&object->id, hasher->hash, oid_hex(id, inventory->hash).text,
+				    err);
+	if (rc || !hasher->other_hash)
+		return rc;
+	object->other_id = object_id_end(&hasher->other_state);
+	return object_check_collision(&object->other_id, hasher->other_hash,
+				      oid_hex(id, inventory->hash).text, err);
 }
 
 /* For what the inventory cannot place: it was repacked since, or its base is not listed. */
@@ -68,7 +58,7 @@ static int read_anywhere(struct rebuilder *rebuilder, const struct walk_read *re
 {
 	struct walk_object *object = read->object;
 	const struct vcs_oid *id = &rebuilder->inventory->ids[object->number];
-	struct stream_hashes hashes;
+	struct object_hasher hasher;
 	struct object_info info;
 	int rc;
 
@@ -78,10 +68,9 @@ static int read_anywhere(struct rebuilder *rebuilder, const struct walk_read *re
 	object->size = info.size;
 	if (!walk_should_stream(read))
 		return odb_read(read->storage, &object->type, &rebuilder->odb, id, err);
-	rc = stream_begin(&hashes, rebuilder, object, err);
-	if (!rc)
-		rc = odb_stream(&rebuilder->odb, id, object_hasher_write, &hashes.other, err);
-	return stream_end(rc, &hashes, rebuilder, object, err);
+	stream_begin(&hasher, rebuilder->walk, object);
+	rc = odb_stream(&rebuilder->odb, id, object_hasher_write, &hasher, err);
+	return stream_end(rc, &hasher, rebuilder->inventory, object, err);
 }
 
 static int read_loose(struct rebuilder *rebuilder, const struct walk_read *read,
@@ -91,7 +80,7 @@ static int read_loose(struct rebuilder *rebuilder, const struct walk_read *read,
 	const struct inventory *inventory = rebuilder->inventory;
 	const char *store =
 		odb_store_path(inventory->odb, inventory->objects[object->number].source);
-	struct stream_hashes hashes;
+	struct object_hasher hasher;
 	int rc = loose_open(&rebuilder->loose, &rebuilder->codec, store,
 			    &inventory->ids[object->number], inventory->hash, err);
 
@@ -102,11 +91,9 @@ static int read_loose(struct rebuilder *rebuilder, const struct walk_read *read,
 	object->size = rebuilder->loose.size;
 	if (!walk_should_stream(read))
 		return loose_read(read->storage, &rebuilder->loose, &rebuilder->codec, err);
-	rc = stream_begin(&hashes, rebuilder, object, err);
-	if (!rc)
-		rc = loose_stream(&rebuilder->loose, &rebuilder->codec, object_hasher_write,
-				  &hashes.other, err);
-	return stream_end(rc, &hashes, rebuilder, object, err);
+	stream_begin(&hasher, rebuilder->walk, object);
+	rc = loose_stream(&rebuilder->loose, &rebuilder->codec, object_hasher_write, &hasher, err);
+	return stream_end(rc, &hasher, rebuilder->inventory, object, err);
 }
 
 static int read_packed(struct rebuilder *rebuilder, const struct walk_read *read,
@@ -116,7 +103,7 @@ static int read_packed(struct rebuilder *rebuilder, const struct walk_read *read
 	const struct stored_object *stored = &rebuilder->inventory->objects[object->number];
 	const struct pack *pack = rebuilder->inventory->packs[stored->source].pack;
 	struct codec *codec = &rebuilder->codec;
-	struct stream_hashes hashes;
+	struct object_hasher hasher;
 	struct pack_entry entry;
 	size_t stored_size = 0;
 	int rc = pack_entry_parse(&entry, pack, stored->offset, err);
@@ -133,13 +120,12 @@ static int read_packed(struct rebuilder *rebuilder, const struct walk_read *read
 		rc = pack_entry_patch(read->storage, &stored_size, &rebuilder->delta, codec, pack,
 				      &entry, read->base->body, err);
 	} else if (walk_should_stream(read)) {
-		rc = stream_begin(&hashes, rebuilder, object, err);
-		if (!rc)
-			rc = codec_inflate_stream(
-				&stored_size, codec, pack_bytes_from(pack, entry.data_offset),
-				entry.size, object_hasher_write, &hashes.other, err);
-		rc = pack_entry_blame(stream_end(rc, &hashes, rebuilder, object, err), pack, &entry,
-				      err);
+		stream_begin(&hasher, rebuilder->walk, object);
+		rc = codec_inflate_stream(&stored_size, codec,
+					  pack_bytes_from(pack, entry.data_offset), entry.size,
+					  object_hasher_write, &hasher, err);
+		rc = pack_entry_blame(stream_end(rc, &hasher, rebuilder->inventory, object, err),
+				      pack, &entry, err);
 	} else {
 		rc = pack_entry_inflate(read->storage, &stored_size, codec, pack, &entry, err);
 	}
@@ -230,17 +216,23 @@ static int report_mismatch(const struct walk *walk, unsigned worker,
 	return report_damage(walk, worker, object->number, &damage, err);
 }
 
-static void hash_blobs(const struct vcs_hash *hash, struct walk_object *const *objects,
-		       size_t count)
+static int hash_blobs(const struct walk *walk, struct walk_object *const *objects, size_t count,
+		      struct vcs_error *err)
 {
 	struct object_job jobs[WALK_MAX_BATCH];
 	size_t job_count = 0;
+	int rc;
 
 	for (size_t i = 0; i < count; i++)
 		if (objects[i]->type == VCS_OBJECT_BLOB && !objects[i]->streamed)
 			jobs[job_count++] = (struct object_job){ VCS_OBJECT_BLOB, objects[i]->body,
 								 &objects[i]->other_id };
-	object_ids(hash, jobs, job_count);
+	rc = object_ids(other_hash(walk), jobs, job_count, err);
+	for (size_t i = 0; rc && i < count; i++)
+		if (objects[i]->type == VCS_OBJECT_BLOB && oid_is_zero(&objects[i]->other_id))
+			return error_wrap(err, rc, "blob %s",
+					  oid_hex(&objects[i]->id, walk->inventory->hash).text);
+	return rc;
 }
 
 static int check_batch(void *rebuilders, unsigned worker, struct walk_object *const *objects,
@@ -261,8 +253,8 @@ static int check_batch(void *rebuilders, unsigned worker, struct walk_object *co
 	if (rc || !good_count)
 		return rc;
 	if (walk->other_hash)
-		hash_blobs(walk->other_hash, good, good_count);
-	return walk->visit ? walk->visit(walk->context, worker, good, good_count, err) : 0;
+		rc = hash_blobs(walk, good, good_count, err);
+	return rc || !walk->visit ? rc : walk->visit(walk->context, worker, good, good_count, err);
 }
 
 static bool is_wanted(void *rebuilders, uint32_t n)
@@ -285,9 +277,7 @@ int walk_run(const struct walk *walk, struct vcs_error *err)
 		.threads = threads,
 		.memory = walk->memory,
 		.meter = walk->meter,
-		.hash = inventory->hash,
-		.hash_objects = object_ids_detecting,
-		.detect_collisions = detects_collisions(walk),
+		.hash = own_hash(walk),
 		.context = rebuilders,
 		.wanted = is_wanted,
 		.read = read_object,

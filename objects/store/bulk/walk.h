@@ -13,8 +13,8 @@ struct walk {
 	size_t memory;	     /* for all workers' batches and bases; 0 for the default */
 	struct meter *meter; /* the walk adds its objects to the total */
 	bool skip_check;     /* do not hash objects to compare them with their ids */
-	/* Under SHA-1, check with collision detection. A refusal is no damage: it ends the walk. */
-	bool detect_collisions;
+	/* Use plain SHA-1. Otherwise a collision attack, which is no damage, ends the walk. */
+	bool skip_detection;
 	const struct vcs_hash *other_hash; /* also hash blobs under this one */
 	void *context;
 

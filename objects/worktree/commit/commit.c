@@ -394,7 +394,6 @@ static int store(struct commit_result *result, struct commit_draft *draft,
 {
 	const struct intake_options options = {
 		.pack = trees->absent_count >= RECORD_PACK_THRESHOLD,
-		.own_data = true,
 		.shelter = &draft->tree.shelter,
 	};
 	struct intake *intake = NULL;

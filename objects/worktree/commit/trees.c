@@ -69,7 +69,9 @@ static int close_level(struct index_tree_builder *builder, struct vcs_error *err
 	if (rc)
 		return rc;
 	cursor_skip(&body, level.start);
-	set->root = object_id(builder->repo->hash, VCS_OBJECT_TREE, body);
+	rc = object_id_checked(&set->root, builder->repo->hash, VCS_OBJECT_TREE, body, err);
+	if (rc)
+		return rc;
 	set->trees[set->count++] = (struct built_tree){ set->root, body.size };
 	buffer_append_span(&set->bodies, body);
 	builder->pending.size = level.start;

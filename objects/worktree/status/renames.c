@@ -74,7 +74,7 @@ static int read_intended(struct finder *self, struct file *file, struct vcs_erro
 	file->id = object_id(self->tree->repo->hash, VCS_OBJECT_BLOB, buffer_span(&self->contents));
 	file->size = self->contents.size;
 	file->has_size = true;
-	return rc;
+	return rc ? rc : object_check_collision(&file->id, self->tree->repo->hash, path, err);
 }
 
 static int find_size(struct finder *self, struct file *file, struct vcs_error *err)

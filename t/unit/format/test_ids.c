@@ -116,7 +116,7 @@ static void objects_get_gits_names(UNUSED void **state)
 	memset(ids, 0xff, sizeof(ids));
 	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
 		jobs[i] = (struct object_job){ VCS_OBJECT_BLOB, BYTES("hello\n"), &ids[i] };
-	object_ids(hash_sha1(), jobs, ARRAY_SIZE(jobs));
+	assert_int_equal(object_ids(hash_sha1(), jobs, ARRAY_SIZE(jobs), NULL), 0);
 	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
 		assert_true(oid_equal(&ids[i], &expected));
 	assert_string_equal(oid_hex(&empty, hash_sha1()).text,
