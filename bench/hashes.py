@@ -10,6 +10,15 @@ KIB, MIB = 2**10, 2**20
 BATCH_TARGETS = {"sha1": 1.8, "sha256": 1.8, "blake2b": 2.8, "sha3-256": 2.5, "shake128": 2.5, "highwayhash": 1.7}
 REAL_OBJECT_TARGETS = {"sha1": 1.5, "sha256": 1.5, "blake2b": 2.4}
 LONG_STREAM_TARGETS = {"blake2bp": ("blake2b", 2.8), "blake2sp": ("blake2s", 4.0), "k12": ("shake128", 3.0)}
+# An algorithm, its wide kernel, the kernel that this replaces, and the least ratio at 8 KiB.
+WIDE_KERNEL_TARGETS = [
+    ("sha1", "avx512-x16", "sha-ni-x4", 1.45),
+    ("blake2b", "avx512-x8", "avx2-x4", 1.3),
+    ("blake3", "avx512-x16", "avx2-x8", 1.6),
+    ("sha3-256", "avx512-x8", "avx2-x4", 1.6),
+    ("sha512-256", "avx512-x8", "openssl", 3.0),
+    ("sha512-256", "avx2-x4", "openssl", 1.45),
+]
 WITHOUT_SHA_NI = {"VCS_CPU_DISABLE": "sha", "OPENSSL_ia32cap": ":~0x20000000"}
 
 
@@ -24,6 +33,11 @@ class Speeds:
         return (
             next(float(r["bytes_per_second"]) for r in rows if (r["algorithm"], r["size"]) == (algorithm, size)) / 1e6
         )
+
+    def kernel(self, algorithm: str, kernel: str, size: int) -> float | None:
+        """None if this CPU does not run the kernel."""
+        rows = (r for r in self.rows if (r["algorithm"], r["kernel"], r["size"]) == (algorithm, kernel, size))
+        return max((r["bytes_per_second"] / 1e6 for r in rows), default=None)
 
     def library(self, algorithm: str, size: int) -> tuple[float, str] | None:
         rows = (r for r in self.rows if r["library"] and (r["algorithm"], r["size"]) == (algorithm, size))
@@ -70,6 +84,16 @@ def blake3_against_b3sum(setting: Setting) -> None:
     row("blake3 stream, 1024 KiB (b3sum)", megabytes / ours, megabytes / theirs, "MB/s", at_least(0.8))
 
 
+def wide_kernels(setting: Setting) -> None:
+    heading("Wide batch kernels, 8 KiB", "Narrower kernel")
+    algorithms = dict.fromkeys(algorithm for algorithm, *_ in WIDE_KERNEL_TARGETS)
+    speeds = Speeds(setting, f"--hash={','.join(algorithms)}", "--sizes=8k", "--seconds=4")
+    for algorithm, wide, narrow, target in WIDE_KERNEL_TARGETS:
+        ours, theirs = (speeds.kernel(algorithm, kernel, 8 * KIB) for kernel in (wide, narrow))
+        if ours and theirs:
+            row(f"{algorithm}, {wide} ({narrow})", ours, theirs, "MB/s", at_least(target))
+
+
 def run(setting: Setting) -> None:
     heading("Hash kernels", "Library")
     sizes = (KIB, 8 * KIB)
@@ -96,3 +120,5 @@ def run(setting: Setting) -> None:
             if (found := speeds.library(algorithm, size))
         }
         speeds.compare("stream", algorithm, "single", min(ratios, key=lambda size: ratios[size]), 0.95)
+
+    wide_kernels(setting)

@@ -59,7 +59,7 @@ extern const struct block_hash blake2b_blocks, blake2s_blocks;
 void blake2_init_params(struct hash_state *state, const struct hash_params *params);
 
 #ifdef __x86_64__
-#define BLAKE2B_KERNEL_COUNT 3
+#define BLAKE2B_KERNEL_COUNT 4
 #else
 #define BLAKE2B_KERNEL_COUNT 1
 #endif
@@ -91,6 +91,7 @@ void blake2_parallel_batch(const struct vcs_hash *algorithm, const struct hash_k
 
 hash_compress_fn blake2b_compress_portable, blake2b_compress_avx2, blake2b_compress_avx2_x4;
 hash_compress_fn blake2s_compress_portable, blake2s_compress_avx2, blake2s_compress_avx2_x8;
+hash_compress_fn blake2b_compress_avx512_x8, blake2s_compress_avx512_x16;
 blake2_strided_fn blake2b_strided_avx2_x4, blake2s_strided_avx2_x8;
 
 #endif

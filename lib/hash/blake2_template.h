@@ -6,10 +6,15 @@
  *   lanes                       a word, or a vector with a word of each message
  *   rotate(lanes, bits)         to the right
  *   add_input(lanes, pointer)   adds a word of the block
+ *   EACH_ROUND                  optional: ROLLED, to loop over the rounds
  */
 
 #include "lib/hash/blake2.h"
 #include "lib/hash/simd/kernels.h"
+
+#ifndef EACH_ROUND
+#define EACH_ROUND UNROLLED
+#endif
 
 #define WORD_BITS (8 * sizeof(word))
 #define BLOCK_SIZE (BLAKE2_BLOCK_WORDS * sizeof(word))
@@ -54,7 +59,7 @@ static TARGET ALWAYS_INLINE void absorb(lanes chain[BLAKE2_CHAIN_WORDS], const l
 		v[i] = chain[i];
 		v[8 + i] = (i < 4 ? (lanes){ 0 } : chain[BLAKE2_COUNTER + i - 4]) ^ iv_word(i);
 	}
-	UNROLLED
+	EACH_ROUND
 	for (unsigned round = 0; round < ROUNDS; round++) {
 		/* Words of the block that the compiler remembered would push v out of registers. */
 		__asm__("" : "+r"(block) : "m"(*(const lanes(*)[BLAKE2_BLOCK_WORDS])block));

@@ -5,6 +5,7 @@
 
 const struct hash_kernel blake2b_kernels[] = {
 #ifdef __x86_64__
+	{ "avx512-x8", 8, CPU_AVX512, 5, .compress = blake2b_compress_avx512_x8 },
 	{ "avx2-x4", 4, CPU_AVX2, 2, .compress = blake2b_compress_avx2_x4 },
 	{ "avx2", 1, CPU_AVX2, 1, .compress = blake2b_compress_avx2 },
 #endif

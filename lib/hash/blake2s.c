@@ -5,6 +5,7 @@
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
+	{ "avx512-x16", 16, CPU_AVX512, 9, .compress = blake2s_compress_avx512_x16 },
 	{ "avx2-x8", 8, CPU_AVX2, 2, .compress = blake2s_compress_avx2_x8 },
 	{ "avx2", 1, CPU_AVX2, 1, .compress = blake2s_compress_avx2 },
 #endif

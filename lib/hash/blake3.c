@@ -121,9 +121,8 @@ static void hash_parents(struct blake3_state *context, struct blake3_queue *queu
 		row->index /= 2;
 		row->count = count / 2;
 		for (size_t i = 0; i < row->count; i++)
-			*blake3_enqueue(queue) =
-				blake3_parent(row->nodes[1 + i], context->key,
-					      row->nodes[first + 2 * i], context->flags);
+			blake3_parent(blake3_enqueue(queue), row->nodes[1 + i], context->key,
+				      row->nodes[first + 2 * i], context->flags);
 		blake3_flush(queue);
 	}
 }
@@ -189,7 +188,7 @@ static void final(uint8_t *digest, struct hash_state *state)
 			calls->hash_runs(&run, 1);
 		memcpy(context->held, context->subtrees[__builtin_ctzll(chunk)], BLAKE3_CHAIN_SIZE);
 		memcpy(context->held + BLAKE3_CHAIN_SIZE, context->chain, BLAKE3_CHAIN_SIZE);
-		run = blake3_parent(context->chain, context->key, context->held, context->flags);
+		blake3_parent(&run, context->chain, context->key, context->held, context->flags);
 		pending = true;
 	}
 	run.flags |= BLAKE3_ROOT;
@@ -197,14 +196,17 @@ static void final(uint8_t *digest, struct hash_state *state)
 	memcpy(digest, output, state->digest_size);
 }
 
-static const struct blake3_calls portable = { blake3_runs_portable };
+static const struct blake3_calls portable = { blake3_runs_portable, BLAKE3_MAX_LANES };
 #ifdef __x86_64__
-static const struct blake3_calls avx2 = { blake3_runs_avx2 };
+static const struct blake3_calls avx2 = { blake3_runs_avx2, 8 };
+static const struct blake3_calls avx512 = { blake3_runs_avx512, 16 };
 #endif
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "avx2-x8", BLAKE3_LANES, CPU_AVX2, 2, .calls = &avx2 },
+	{ "avx512-x16", 16, CPU_AVX512 | CPU_AVX2, 2, .calls = &avx512 },
+	{ "avx512", 1, CPU_AVX512 | CPU_AVX2, 1, .calls = &avx512 },
+	{ "avx2-x8", 8, CPU_AVX2, 2, .calls = &avx2 },
 	{ "avx2", 1, CPU_AVX2, 1, .calls = &avx2 },
 #endif
 	{ "portable", 1, 0, 1, .calls = &portable },

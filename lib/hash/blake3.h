@@ -12,7 +12,7 @@
 #define BLAKE3_CHUNK_SIZE ((size_t)1024)
 #define BLAKE3_CHAIN_SIZE ((size_t)32)
 #define BLAKE3_ROUNDS 7
-#define BLAKE3_LANES 8
+#define BLAKE3_MAX_LANES 16
 
 enum blake3_flag {
 	BLAKE3_CHUNK_START = 1 << 0,
@@ -39,18 +39,19 @@ struct blake3_run {
 	uint32_t flags;
 };
 
-/* Hashes 1 to BLAKE3_LANES independent runs. */
+/* Hashes independent runs, from one to as many as it has lanes. */
 typedef void blake3_runs_fn(const struct blake3_run *runs, size_t count);
 
 struct blake3_calls {
 	blake3_runs_fn *hash_runs;
+	size_t lanes;
 };
 
 /* Collects runs until there is one for each lane. */
 struct blake3_queue {
 	const struct blake3_calls *calls;
 	size_t count;
-	struct blake3_run runs[BLAKE3_LANES];
+	struct blake3_run runs[BLAKE3_MAX_LANES];
 };
 
 static const uint32_t blake3_iv[8] = { 0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
@@ -87,10 +88,11 @@ static inline uint32_t blake3_flags_at(const struct blake3_run *run, size_t inde
 	       ~(index + 1 < run->count ? BLAKE3_LAST_ONLY : 0U);
 }
 
-static inline struct blake3_run blake3_parent(uint8_t *out, const uint8_t *key,
-					      const uint8_t *children, uint32_t flags)
+/* In place: gcc copies a returned run with loads that stall on the stores just before them. */
+static inline void blake3_parent(struct blake3_run *run, uint8_t *out, const uint8_t *key,
+				 const uint8_t *children, uint32_t flags)
 {
-	return (struct blake3_run){ .out = out,
+	*run = (struct blake3_run){ .out = out,
 				    .chain = key,
 				    .last = children,
 				    .count = 1,
@@ -114,7 +116,7 @@ static inline void blake3_flush(struct blake3_queue *queue)
 /* The caller fills the place that this returns. */
 static inline struct blake3_run *blake3_enqueue(struct blake3_queue *queue)
 {
-	if (queue->count == BLAKE3_LANES)
+	if (queue->count == queue->calls->lanes)
 		blake3_flush(queue);
 	return &queue->runs[queue->count++];
 }
@@ -127,6 +129,6 @@ void blake3_long_output(uint8_t *output, const struct blake3_run *run);
 void blake3_batch(const struct vcs_hash *algorithm, const struct hash_kernel *kernel,
 		  const struct hash_job *jobs, size_t count);
 
-blake3_runs_fn blake3_runs_portable, blake3_runs_avx2;
+blake3_runs_fn blake3_runs_portable, blake3_runs_avx2, blake3_runs_avx512;
 
 #endif

@@ -115,9 +115,9 @@ static void enqueue_parents(struct window *window, const struct message *message
 	bool is_root = message->node_count == 2;
 
 	for (size_t i = 0; i < message->node_count / 2; i++)
-		*blake3_enqueue(&window->queue) = blake3_parent(
-			is_root ? message->job->digest : message->nodes[i], window->key,
-			message->nodes[2 * i], is_root ? BLAKE3_ROOT : 0);
+		blake3_parent(blake3_enqueue(&window->queue),
+			      is_root ? message->job->digest : message->nodes[i], window->key,
+			      message->nodes[2 * i], is_root ? BLAKE3_ROOT : 0);
 }
 
 static void hash_level(struct window *window)

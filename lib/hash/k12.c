@@ -26,11 +26,6 @@ enum suffix {
 #define MAX_LONG_JOBS 8
 #define MAX_SHORT_JOBS 256
 
-struct k12_calls {
-	hash_compress_fn *narrow;
-	hash_compress_fn *wide; /* or NULL */
-};
-
 struct tree {
 	struct sponge trunk;
 	struct sponge leaf; /* the one that is partly absorbed, if any */
@@ -59,7 +54,7 @@ static void tree_init(struct tree *tree)
 static void add_to_trunk(struct tree *tree, const uint8_t *data, size_t size,
 			 const struct k12_calls *calls)
 {
-	sponge_absorb((struct sponge_feed){ &tree->trunk, data, size, 0 }, calls->narrow);
+	sponge_absorb((struct sponge_feed){ &tree->trunk, data, size, 0 }, calls->x1);
 }
 
 static void add_leaf(struct tree *tree, const struct sponge *leaf, const struct k12_calls *calls)
@@ -91,7 +86,7 @@ static void plan_init(struct k12_plan *plan, const struct hash_kernel *kernel)
 
 static void plan_run(struct k12_plan *plan)
 {
-	sponge_absorb_many(plan->feeds, plan->count, plan->calls->narrow, plan->calls->wide);
+	sponge_absorb_many(plan->feeds, plan->count, plan->calls);
 	for (size_t i = 0; i < plan->count; i++) {
 		if (plan->owners[i])
 			add_leaf(plan->owners[i], plan->feeds[i].sponge, plan->calls);
@@ -263,13 +258,20 @@ static void batch(const struct vcs_hash *algorithm UNUSED, const struct hash_ker
 }
 
 #ifdef __x86_64__
-static const struct k12_calls avx2 = { k12_compress_bmi, k12_compress_avx2 };
+static const struct k12_calls avx512 = { k12_compress_bmi, k12_compress_avx2, k12_compress_avx512 };
+static const struct k12_calls avx2 = { k12_compress_bmi, k12_compress_avx2, NULL };
 #endif
-static const struct k12_calls portable = { k12_compress_portable, NULL };
+static const struct k12_calls portable = { k12_compress_portable, NULL, NULL };
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "avx2-x4", KECCAK_LANES, CPU_AVX2, 2, .compress = k12_compress_avx2, .calls = &avx2 },
+	{ "avx512-x8", 8, CPU_AVX512 | CPU_AVX2, 5, .compress = k12_compress_avx512,
+	  .calls = &avx512 },
+	/* Too few messages for eight lanes may still have leaves enough. */
+	{ "avx512-x4", 4, CPU_AVX512 | CPU_AVX2, 2, .compress = k12_compress_avx2,
+	  .calls = &avx512 },
+	{ "avx512", 1, CPU_AVX512 | CPU_AVX2, 1, .compress = k12_compress_bmi, .calls = &avx512 },
+	{ "avx2-x4", 4, CPU_AVX2, 2, .compress = k12_compress_avx2, .calls = &avx2 },
 	{ "avx2", 1, CPU_AVX2, 1, .compress = k12_compress_bmi, .calls = &avx2 },
 #endif
 	{ "portable", 1, 0, 1, .compress = k12_compress_portable, .calls = &portable },

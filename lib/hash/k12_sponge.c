@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define MAX_LANES 8
+
 void sponge_init(struct sponge *sponge)
 {
 	memset(sponge->chain, 0, sizeof(sponge->chain));
@@ -62,12 +64,12 @@ struct sponge_lane {
 /* Takes the first @busy lanes to the end of the shortest run. */
 static void advance(struct sponge_lane *lanes, unsigned busy, hash_compress_fn *compress)
 {
-	const uint8_t *runs[KECCAK_LANES];
-	void *chains[KECCAK_LANES];
+	const uint8_t *runs[MAX_LANES];
+	void *chains[MAX_LANES];
 	size_t count = SIZE_MAX;
 
 	/* Spare lanes repeat the first, and store the same result over it. */
-	for (unsigned i = 0; i < KECCAK_LANES; i++) {
+	for (unsigned i = 0; i < MAX_LANES; i++) {
 		const struct sponge_lane *lane = &lanes[i < busy ? i : 0];
 
 		chains[i] = lane->feed->sponge->chain;
@@ -88,11 +90,10 @@ static bool has_run(struct sponge_lane *lane)
 	return lane->run_length;
 }
 
-void sponge_absorb_many(struct sponge_feed *feeds, size_t count, hash_compress_fn *narrow,
-			hash_compress_fn *wide)
+void sponge_absorb_many(struct sponge_feed *feeds, size_t count, const struct k12_calls *calls)
 {
-	unsigned width = wide ? KECCAK_LANES : 1;
-	struct sponge_lane lanes[KECCAK_LANES];
+	unsigned width = calls->x8 ? 8 : calls->x4 ? 4 : 1;
+	struct sponge_lane lanes[MAX_LANES];
 	unsigned busy = 0;
 	size_t next = 0;
 
@@ -107,6 +108,6 @@ void sponge_absorb_many(struct sponge_feed *feeds, size_t count, hash_compress_f
 		}
 		if (!busy)
 			return;
-		advance(lanes, busy, wide && busy > 1 ? wide : narrow);
+		advance(lanes, busy, busy > 4 ? calls->x8 : busy > 1 ? calls->x4 : calls->x1);
 	}
 }

@@ -23,10 +23,14 @@ struct sponge_feed {
 	uint8_t suffix;
 };
 
+/* The permutation for one, four and eight sponges. The wider may be NULL. */
+struct k12_calls {
+	hash_compress_fn *x1, *x4, *x8;
+};
+
 void sponge_init(struct sponge *sponge);
 void sponge_absorb(struct sponge_feed feed, hash_compress_fn *compress);
-/* Absorbs @feeds, each into a sponge of its own. @wide has KECCAK_LANES, or is NULL. */
-void sponge_absorb_many(struct sponge_feed *feeds, size_t count, hash_compress_fn *narrow,
-			hash_compress_fn *wide);
+/* Absorbs @feeds, each into a sponge of its own. */
+void sponge_absorb_many(struct sponge_feed *feeds, size_t count, const struct k12_calls *calls);
 
 #endif

@@ -7,7 +7,6 @@
 
 #define KECCAK_WORDS 25
 #define KECCAK_ROUNDS 24
-#define KECCAK_LANES 4
 
 /* The rate is the state's 200 bytes less twice the security level. */
 #define SHA3_256_RATE ((size_t)136)
@@ -21,6 +20,7 @@ extern const uint64_t keccak_round_constants[KECCAK_ROUNDS];
 hash_compress_fn sha3_256_compress_portable, sha3_256_compress_bmi, sha3_256_compress_avx2;
 hash_compress_fn shake128_compress_portable, shake128_compress_bmi, shake128_compress_avx2;
 hash_compress_fn k12_compress_portable, k12_compress_bmi, k12_compress_avx2;
+hash_compress_fn sha3_256_compress_avx512, shake128_compress_avx512, k12_compress_avx512;
 
 /* The first @size bytes of output, at most the rate. */
 void keccak_squeeze(uint8_t *digest, size_t size, const uint64_t *chain);

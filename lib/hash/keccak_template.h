@@ -15,10 +15,11 @@
 static const uint8_t rho[KECCAK_WORDS] = { 0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
 					   25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14 };
 
-/* Far from fitting in registers, vectors are best left in memory: Clang's spills cost a fifth. */
+/* Far from fitting in AVX2's registers, a state is best left in memory: Clang's spills cost a
+ * fifth. */
 static TARGET ALWAYS_INLINE void keep_in_memory(keccak_word *state)
 {
-	if (sizeof(*state) > sizeof(uint64_t))
+	if (sizeof(*state) == 32)
 		__asm__("" : "+m"(*(keccak_word(*)[KECCAK_WORDS])state));
 }
 

@@ -12,6 +12,8 @@ hash_algorithms = [
   'sha3_256',
   'shake128',
   'k12',
+  'sha512',
+  'sha384',
   'blake2b_512',
   'highwayhash64',
   'highwayhash128',
@@ -46,6 +48,7 @@ core_sources += files(
   'sha1dc/portable.c',
   'sha1dc/sha1dc.c',
   'sha1dc/verdict.c',
+  'sha512_family.c',
   'sip.c',
 )
 
@@ -63,6 +66,11 @@ if host_machine.cpu_family() == 'x86_64'
   # The tests build these a second time, with EMULATE_AVX512.
   avx512_sources = files(
     'sha1dc/avx512.c',
+    'simd/blake2b_avx512.c',
+    'simd/blake2s_avx512.c',
+    'simd/blake3_avx512.c',
+    'simd/keccak_avx512.c',
+    'simd/sha512_avx512.c',
   )
   core_sources += avx512_sources
   core_sources += files(
@@ -78,6 +86,7 @@ if host_machine.cpu_family() == 'x86_64'
     'simd/sha1_shani.c',
     'simd/sha256_avx2.c',
     'simd/sha256_shani.c',
+    'simd/sha512_avx2.c',
     'simd/siptree_avx2.c',
   )
 elif host_machine.cpu_family() == 'aarch64'

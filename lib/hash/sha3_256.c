@@ -14,7 +14,8 @@ static const struct block_hash block_hash = { SHA3_256_RATE, keccak_start, pad, 
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "avx2-x4", KECCAK_LANES, CPU_AVX2, 2, .compress = sha3_256_compress_avx2 },
+	{ "avx512-x8", 8, CPU_AVX512, 5, .compress = sha3_256_compress_avx512 },
+	{ "avx2-x4", 4, CPU_AVX2, 2, .compress = sha3_256_compress_avx2 },
 	{ "bmi", 1, CPU_AVX2, 1, .compress = sha3_256_compress_bmi },
 #endif
 	{ "portable", 1, 0, 1, .compress = sha3_256_compress_portable },

@@ -28,7 +28,8 @@ static const struct block_hash block_hash = { SHAKE128_RATE, keccak_start, pad, 
 
 static const struct hash_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "avx2-x4", KECCAK_LANES, CPU_AVX2, 2, .compress = shake128_compress_avx2 },
+	{ "avx512-x8", 8, CPU_AVX512, 5, .compress = shake128_compress_avx512 },
+	{ "avx2-x4", 4, CPU_AVX2, 2, .compress = shake128_compress_avx2 },
 	{ "bmi", 1, CPU_AVX2, 1, .compress = shake128_compress_bmi },
 #endif
 	{ "portable", 1, 0, 1, .compress = shake128_compress_portable },

@@ -81,7 +81,7 @@ static TARGET ALWAYS_INLINE void store_state(void *const chains[], const keccak_
 		store_halves(to[1] + i, to[3] + i, _mm256_unpackhi_epi64(first, second));
 	}
 	UNROLLED
-	for (size_t lane = 0; lane < KECCAK_LANES; lane++)
+	for (size_t lane = 0; lane < ARRAY_SIZE(to); lane++)
 		to[lane][last] = state[last][lane];
 }
 

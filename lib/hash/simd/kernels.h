@@ -15,6 +15,13 @@
 #define UNROLLED _Pragma("GCC unroll 32")
 #endif
 
+/* Before a loop that unrolling would only make slower to compile. */
+#ifdef __clang__
+#define ROLLED _Pragma("clang loop unroll(disable)")
+#else
+#define ROLLED _Pragma("GCC unroll 1")
+#endif
+
 /*
  * The AVX-512 kernels are written in the compiler's own vectors, so the tests can also build them
  * for a CPU that lacks it.

@@ -39,15 +39,17 @@ static TARGET ALWAYS_INLINE words16 shuffle_bytes(words16 words, uint32_t order)
 /* Transposes the four-by-four square in each quarter of the registers. */
 static TARGET ALWAYS_INLINE void transpose(words16 out[4], const words16 in[4])
 {
+	typedef uint64_t pairs __attribute__((vector_size(64)));
 	words16 low01 = SHUFFLE(in[0], in[1], EACH_QUARTER(0, 16, 1, 17));
 	words16 high01 = SHUFFLE(in[0], in[1], EACH_QUARTER(2, 18, 3, 19));
 	words16 low23 = SHUFFLE(in[2], in[3], EACH_QUARTER(0, 16, 1, 17));
 	words16 high23 = SHUFFLE(in[2], in[3], EACH_QUARTER(2, 18, 3, 19));
 
-	out[0] = SHUFFLE(low01, low23, EACH_QUARTER(0, 1, 16, 17));
-	out[1] = SHUFFLE(low01, low23, EACH_QUARTER(2, 3, 18, 19));
-	out[2] = SHUFFLE(high01, high23, EACH_QUARTER(0, 1, 16, 17));
-	out[3] = SHUFFLE(high01, high23, EACH_QUARTER(2, 3, 18, 19));
+	/* As pairs, or else gcc misses the instruction that needs no table. */
+	out[0] = (words16)SHUFFLE((pairs)low01, (pairs)low23, 0, 8, 2, 10, 4, 12, 6, 14);
+	out[1] = (words16)SHUFFLE((pairs)low01, (pairs)low23, 1, 9, 3, 11, 5, 13, 7, 15);
+	out[2] = (words16)SHUFFLE((pairs)high01, (pairs)high23, 0, 8, 2, 10, 4, 12, 6, 14);
+	out[3] = (words16)SHUFFLE((pairs)high01, (pairs)high23, 1, 9, 3, 11, 5, 13, 7, 15);
 }
 
 /* Sixteen bytes from @offset past each of every fourth address. */
@@ -100,11 +102,12 @@ static TARGET ALWAYS_INLINE void load_lanes(words16 *words, const uint8_t *const
 	}
 }
 
-/* Writes eight words to each lane's address. */
-static TARGET ALWAYS_INLINE void store_lanes(void *const to[LANES], const words16 words[8])
+/* Writes @count words, a multiple of four, to each lane's address. */
+static TARGET ALWAYS_INLINE void store_words(void *const to[LANES], const words16 *words,
+					     size_t count)
 {
 	UNROLLED
-	for (size_t at = 0; at < 8; at += 4) {
+	for (size_t at = 0; at < count; at += 4) {
 		words16 rows[4];
 
 		transpose(rows, words + at);
@@ -112,6 +115,20 @@ static TARGET ALWAYS_INLINE void store_lanes(void *const to[LANES], const words1
 		for (size_t i = 0; i < 4; i++)
 			store_quarters(to + i, 4 * at, rows[i]);
 	}
+}
+
+static TARGET ALWAYS_INLINE void store_lanes(void *const to[LANES], const words16 words[8])
+{
+	store_words(to, words, 8);
+}
+
+/* Makes the compiler finish @words here, rather than regroup a sum or put off its terms. */
+static TARGET ALWAYS_INLINE words16 settled(words16 words)
+{
+#ifndef EMULATE_AVX512
+	__asm__ volatile("" : "+v"(words));
+#endif
+	return words;
 }
 
 #endif

@@ -162,19 +162,19 @@ static void check_high_chunks(const struct vcs_hash *algorithm UNUSED,
 			      const struct hash_kernel *kernel)
 {
 	const struct blake3_calls *calls = kernel->calls;
-	uint8_t outs[BLAKE3_LANES][BLAKE3_CHAIN_SIZE], expected[2 * BLAKE3_CHAIN_SIZE];
+	uint8_t outs[BLAKE3_MAX_LANES][BLAKE3_CHAIN_SIZE], expected[2 * BLAKE3_CHAIN_SIZE];
 	uint8_t *block = random_bytes(BLAKE3_BLOCK_SIZE, 0);
-	struct blake3_run runs[BLAKE3_LANES];
+	struct blake3_run runs[BLAKE3_MAX_LANES];
 
-	for (size_t i = 0; i < BLAKE3_LANES; i++)
+	for (size_t i = 0; i < calls->lanes; i++)
 		runs[i] = (struct blake3_run){ .out = outs[i],
 					       .chain = block,
 					       .last = block,
 					       .chunk = (uint64_t)i << 32,
 					       .count = 1,
 					       .last_size = BLAKE3_BLOCK_SIZE };
-	calls->hash_runs(runs, BLAKE3_LANES);
-	for (size_t i = 1; i < BLAKE3_LANES; i++) {
+	calls->hash_runs(runs, calls->lanes);
+	for (size_t i = 1; i < calls->lanes; i++) {
 		blake3_long_output(expected, &runs[i]);
 		assert_memory_equal(outs[i], expected, BLAKE3_CHAIN_SIZE);
 		assert_memory_not_equal(outs[i], outs[0], BLAKE3_CHAIN_SIZE);

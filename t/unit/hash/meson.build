@@ -43,7 +43,7 @@ if host_machine.cpu_family() == 'x86_64' and get_option('b_sanitize') == 'none'
     dependencies: core_dep,
   )
   emulated = [declare_dependency(link_whole: emulation)]
-  foreach name : ['batch', 'blake3', 'kernels', 'vectors']
+  foreach name : ['batch', 'blake3', 'keccak', 'kernels', 'vectors']
     exe = executable(
       'hash-@0@-emulated'.format(name),
       objects: hash_tests[name].extract_all_objects(recursive: false),
