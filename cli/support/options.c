@@ -182,7 +182,7 @@ static int parse_long(struct option_parser *parser, char *word, struct vcs_error
 		add_operand(parser->args, word);
 	else
 		*option->flag = true;
-	if (option->given)
+	if (option && option->given)
 		*option->given = true;
 	return 0;
 }
