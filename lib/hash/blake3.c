@@ -95,7 +95,7 @@ static void hash_chunks(struct blake3_row *row, struct blake3_queue *queue,
 		if (at >= context->taken)
 			run->first = run->last = data + (at - context->taken);
 		if (size > BLAKE3_BLOCK_SIZE) {
-			run->count = (uint32_t)(size / BLAKE3_BLOCK_SIZE);
+			run->count = (uint16_t)(size / BLAKE3_BLOCK_SIZE);
 			run->middle = data + (at + BLAKE3_BLOCK_SIZE - context->taken);
 			run->last = run->middle + (size - 2 * BLAKE3_BLOCK_SIZE);
 		}
@@ -180,7 +180,7 @@ static void final(uint8_t *digest, struct hash_state *state)
 
 	memset(context->held + held, 0, BLAKE3_BLOCK_SIZE - held);
 	run.out = context->chain;
-	run.last_size = (uint32_t)held;
+	run.last_size = (uint16_t)held;
 	run.flags |= BLAKE3_CHUNK_END;
 	/* Up the tree's right edge. Each run waits until it is known not to be the root. */
 	for (; chunk; chunk &= chunk - 1) {

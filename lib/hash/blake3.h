@@ -33,9 +33,10 @@ struct blake3_run {
 	const uint8_t *first; /* unused if there is only one block */
 	const uint8_t *middle;
 	const uint8_t *last; /* padded with zeros */
+	/* Vector kernels load the rest as four words. */
 	uint64_t chunk;
-	uint32_t count;
-	uint32_t last_size;
+	uint16_t count;
+	uint16_t last_size;
 	uint32_t flags;
 };
 

@@ -70,8 +70,8 @@ static void enqueue_chunk(struct window *window, struct message *message, size_t
 		.chain = window->key,
 		.last = block_at(message->last, message, at + last * BLAKE3_BLOCK_SIZE),
 		.chunk = chunk,
-		.count = (uint32_t)last + 1,
-		.last_size = (uint32_t)(size - last * BLAKE3_BLOCK_SIZE),
+		.count = (uint16_t)(last + 1),
+		.last_size = (uint16_t)(size - last * BLAKE3_BLOCK_SIZE),
 		.flags = BLAKE3_CHUNK_START | BLAKE3_CHUNK_END | (is_root ? BLAKE3_ROOT : 0),
 	};
 	if (last) {

@@ -3,10 +3,6 @@
 #include "lib/hash/blake3.h"
 #include "lib/hash/simd/words_avx2.h"
 
-#define EACH_LANE(runs, field)                                                             \
-	((words8){ (runs)[0]->field, (runs)[1]->field, (runs)[2]->field, (runs)[3]->field, \
-		   (runs)[4]->field, (runs)[5]->field, (runs)[6]->field, (runs)[7]->field })
-
 /*
  * The state would take all sixteen registers and a rotation needs one more. Left to choose, gcc 12
  * evicts a dozen words and loses 40%, so one word is told to live in memory.

@@ -3,12 +3,6 @@
 #include "lib/hash/blake3.h"
 #include "lib/hash/simd/words_avx512.h"
 
-#define FOUR_LANES(runs, i, field) \
-	(runs)[i]->field, (runs)[(i) + 1]->field, (runs)[(i) + 2]->field, (runs)[(i) + 3]->field
-#define EACH_LANE(runs, field)                                              \
-	((words16){ FOUR_LANES(runs, 0, field), FOUR_LANES(runs, 4, field), \
-		    FOUR_LANES(runs, 8, field), FOUR_LANES(runs, 12, field) })
-
 #define EACH_ROUND ROLLED
 
 /* There are registers enough, so nothing need live in memory. */

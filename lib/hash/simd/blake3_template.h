@@ -2,7 +2,6 @@
  * BLAKE3 with a run in each lane. The including file defines what words_avx2.h does, and:
  *
  *   lanes                        a vector with a word of each run
- *   EACH_LANE(runs, field)       that field of each run, as lanes
  *   EACH_ROUND                   UNROLLED or ROLLED
  *   EVICTED                      the word of the third row that keep_in_memory() is given
  *   rotate(lanes, bits)          to the right
@@ -10,6 +9,9 @@
  */
 
 #include "lib/hash/blake3.h"
+
+_Static_assert(offsetof(struct blake3_run, flags) == offsetof(struct blake3_run, chunk) + 12,
+	       "a run's numbers are four words");
 
 #define ROW(row) v[blake3_word_at(i, row)]
 
@@ -70,15 +72,17 @@ static ALWAYS_INLINE void prefetch_next_pass(const uint8_t *block)
 }
 
 /* A lane whose run is shorter than @steps blocks goes on working, but keeps its chain. */
-static TARGET ALWAYS_INLINE void absorb(lanes chain[8], const struct blake3_run *runs[LANES],
+static TARGET ALWAYS_INLINE void absorb(lanes chain[8], const void *const runs[LANES],
 					uint32_t shortest, uint32_t steps)
 {
-	lanes counts = EACH_LANE(runs, count), flags = EACH_LANE(runs, flags);
-	lanes last_sizes = EACH_LANE(runs, last_size);
-	lanes chunk_low = EACH_LANE(runs, chunk), chunk_high = EACH_LANE(runs, chunk >> 32);
+	lanes fields[4], counts, last_sizes, flags;
 	const uint8_t *blocks[LANES];
 	size_t offset = 0;
 
+	load_lanes(fields, (const uint8_t *const *)runs, offsetof(struct blake3_run, chunk), 4);
+	counts = fields[2] & 0xffff;
+	last_sizes = fields[2] >> 16;
+	flags = fields[3];
 	for (uint32_t step = 0; step < steps; step++) {
 		lanes is_last = (lanes)(counts == step + 1), is_busy = (lanes)(counts > step);
 		lanes v[16];
@@ -100,8 +104,8 @@ static TARGET ALWAYS_INLINE void absorb(lanes chain[8], const struct blake3_run 
 		UNROLLED
 		for (size_t i = 0; i < 12; i++)
 			v[i] = i < 8 ? chain[i] : broadcast(blake3_iv[i - 8]);
-		v[12] = chunk_low;
-		v[13] = chunk_high;
+		v[12] = fields[0];
+		v[13] = fields[1];
 		v[14] = choose(is_last, last_sizes, broadcast(BLAKE3_BLOCK_SIZE));
 		v[15] = flags & (is_last | ~(uint32_t)BLAKE3_LAST_ONLY);
 		flags &= ~(uint32_t)BLAKE3_FIRST_ONLY;
@@ -115,7 +119,7 @@ static TARGET ALWAYS_INLINE void absorb(lanes chain[8], const struct blake3_run 
 
 static TARGET ALWAYS_INLINE void hash_runs(const struct blake3_run *runs, size_t count)
 {
-	const struct blake3_run *padded[LANES];
+	const void *padded[LANES];
 	const uint8_t *chains[LANES];
 	void *outs[LANES];
 	uint32_t shortest = UINT32_MAX, steps = 0;
@@ -124,11 +128,13 @@ static TARGET ALWAYS_INLINE void hash_runs(const struct blake3_run *runs, size_t
 	/* Spare lanes repeat the first run, and write the same result over it. */
 	UNROLLED
 	for (size_t i = 0; i < LANES; i++) {
-		padded[i] = &runs[i < count ? i : 0];
-		chains[i] = padded[i]->chain;
-		outs[i] = padded[i]->out;
-		shortest = MIN_OF(shortest, padded[i]->count);
-		steps = MAX_OF(steps, padded[i]->count);
+		const struct blake3_run *run = &runs[i < count ? i : 0];
+
+		padded[i] = run;
+		chains[i] = run->chain;
+		outs[i] = run->out;
+		shortest = MIN_OF(shortest, run->count);
+		steps = MAX_OF(steps, run->count);
 	}
 	load_lanes(chain, chains, 0, 8);
 	absorb(chain, padded, shortest, steps);
