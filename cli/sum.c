@@ -11,6 +11,7 @@ static struct {
 	const char *key, *key_file, *salt, *personal;
 	unsigned threads;
 	bool check;
+	bool detect_collisions;
 	bool text;
 	struct list_style style;
 	struct check_options checking;
@@ -48,6 +49,8 @@ static const struct option options[] = {
 	  .help = "fail if a line is malformed" },
 	{ 'w', "warn", OPTION_FLAG, .flag = &opts.checking.warn,
 	  .help = "name every malformed line, not only the first" },
+	{ 0, "detect-collisions", OPTION_FLAG, .flag = &opts.detect_collisions,
+	  .help = "with --hash=sha1, refuse a file that is part of an attack" },
 	THREADS_OPTION(&opts.threads),
 	{ 0 },
 };
@@ -75,6 +78,8 @@ static int check_usage(char *const *names, size_t count, struct vcs_error *err)
 			"--ignore-missing, --quiet, --status, --strict and --warn need --check");
 	if (opts.style.binary && opts.text)
 		return usage_error(err, "--binary does not go with --text");
+	if (opts.detect_collisions && opts.hash != hash_sha1())
+		return usage_error(err, "--detect-collisions needs --hash=sha1");
 	if (opts.key && opts.key_file)
 		return usage_error(err, "--key does not go with --key-file");
 	for (size_t i = 0; i < count; i++) {
@@ -155,7 +160,8 @@ static int print_sums(char *const *names, size_t count, const struct checksum *k
 {
 	struct sum_file *files = array_new(count, sizeof(*files));
 	int status = 0, rc;
-	struct sum_job job = { files, count, opts.threads, *params, print_sum, &status };
+	struct sum_job job = { files,	  count,   opts.threads,	  *params,
+			       print_sum, &status, opts.detect_collisions };
 
 	if (!files)
 		return error_no_memory(err);
@@ -177,6 +183,7 @@ static int check_lists(char *const *names, size_t count, const struct checksum *
 	checking.threads = opts.threads;
 	checking.stdin_holds_key = key_is_on_stdin();
 	checking.zero = opts.style.zero;
+	checking.detect_collisions = opts.detect_collisions;
 	for (size_t i = 0; i < count && (!status || status == STATUS_NO); i++) {
 		int rc = check_list(names[i], &checking, err);
 
@@ -222,6 +229,9 @@ const struct command sum_command = {
 		"--check reads such lists. A tagged line names its own algorithm; others use\n"
 		"--hash. Where the length can vary, each line's digest decides it. The exit\n"
 		"status is 1 if a file differs or cannot be read, or if none was checked.\n"
+		"\n"
+		"--detect-collisions names each file that is part of a SHA-1 collision attack,\n"
+		"prints no checksum for it, and exits with 1.\n"
 		"\n"
 		"The SipHash family and poly1305 need a key. A poly1305 key must never serve\n"
 		"two messages.",

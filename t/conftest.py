@@ -14,7 +14,6 @@ import pytest
 
 from support import ROOT, run
 from support.cases import build_case, build_case_once
-from support.libgit2 import stand_in  # noqa: F401 (a fixture)
 
 CONFIG = """\
 [init]

@@ -186,9 +186,13 @@ static int field_fill(struct field *field, const struct sizes *sizes, struct vcs
 	if (!field->data)
 		return error_no_memory(err);
 	fill_with_noise(field->data, data_size);
-	for (size_t i = 0; !rc && (algorithm = selected_algorithm(&opts.algorithms, i)); i++)
-		for (size_t j = 0; !rc && j < sizes->count; j++)
+	for (size_t i = 0; !rc && (algorithm = selected_algorithm(&opts.algorithms, i)); i++) {
+		for (size_t j = 0; !rc && j < sizes->count; j++) {
 			rc = enter_algorithm(field, algorithm, sizes->items[j], err);
+			if (!rc && algorithm == hash_sha1())
+				rc = enter_algorithm(field, hash_sha1dc(), sizes->items[j], err);
+		}
+	}
 	return rc;
 }
 
@@ -281,10 +285,11 @@ const struct command bench_hash_command = {
 		"Hashes messages of each size on one thread, one at a time ('single') and many at\n"
 		"once ('batch'). Candidates are warmed up and take short turns. Each row gives\n"
 		"the median, and as its spread the median absolute deviation. A MB is 10^6 bytes.\n"
+		"SHA-1 is timed plain, and as 'sha1dc' with collision detection.\n"
 		"\n"
-		"--all-kernels adds OpenSSL, libb2, libsodium and libhighwayhash where they are\n"
-		"installed, in rows named '*.so'. JSON and CSV mark those as 'library', and the\n"
-		"kernels that vcs itself uses as 'chosen'.",
+		"--all-kernels adds OpenSSL, libgit2, libb2, libsodium and libhighwayhash where\n"
+		"they are installed, in rows named '*.so'. JSON and CSV mark those as 'library',\n"
+		"and the kernels that vcs itself uses as 'chosen'.",
 	.examples = "vcs bench hash --svg=hashes.svg\n"
 		    "vcs bench hash --hash=sha256,blake2b --sizes=1k,1M --all-kernels",
 	.options = options,

@@ -16,8 +16,11 @@ int libgit2_load(struct vcs_error *err)
 	__typeof__(git_libgit2_version) *get_version;
 	int major, minor, patch;
 	void *library;
-	int rc = dynamic_open(&library, "libgit2.so." LIBGIT2_SOVERSION, err);
+	int rc;
 
+	if (*version)
+		return 0;
+	rc = dynamic_open(&library, "libgit2.so." LIBGIT2_SOVERSION, err);
 	if (!rc)
 		rc = dynamic_function((void *)&init, library, "git_libgit2_init", err);
 	if (!rc)

@@ -1,10 +1,14 @@
-/* The calls are declared here, so that building needs none of these libraries' headers. */
+/* Except for libb2 and libgit2, the calls are declared here, so that building needs no headers. */
 
 #include "cli/bench/peers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#if HAVE_LIBB2
+#include <blake2.h>
+#endif
 
+#include "cli/bench/libgit2.h"
 #include "cli/bench/timing.h"
 #include "cli/support/message.h"
 #include "lib/dynamic.h"
@@ -39,8 +43,9 @@ struct peer {
 		int (*mac_final)(void *context, uint8_t *digest, size_t *size, size_t room);
 	};
 	union {
-		int (*b2)(uint8_t *digest, const void *data, const void *key, size_t digest_size,
-			  size_t size, size_t key_size);
+#if HAVE_LIBB2
+		__typeof__(blake2b) *b2; /* blake2s() has the same type */
+#endif
 		int (*generic)(uint8_t *digest, size_t digest_size, const uint8_t *data,
 			       unsigned long long size, const uint8_t *key, size_t key_size);
 		int (*keyed)(uint8_t *digest, const uint8_t *data, unsigned long long size,
@@ -54,7 +59,7 @@ struct peer {
 /* One way of calling a library. */
 struct driver {
 	const char *name;
-	const char *soname;
+	const char *soname; /* NULL if prepare() loads it */
 	bool (*prepare)(struct peer *peer, const char *symbol);
 	void (*hash)(uint8_t *digest, const struct peer *peer, const uint8_t *data, size_t size);
 };
@@ -155,9 +160,27 @@ static void hash_mac(uint8_t *digest, const struct peer *peer, const uint8_t *da
 	peer->mac_final(peer->context, digest, &written, peer->digest_size);
 }
 
+#if HAVE_LIBB2
 static void hash_b2(uint8_t *digest, const struct peer *peer, const uint8_t *data, size_t size)
 {
 	peer->whole.b2(digest, data, NULL, peer->digest_size, size, 0);
+}
+
+static const struct driver b2 = { "libb2.so", "libb2.so.1", prepare_whole, hash_b2 };
+#endif
+
+static bool prepare_git2(UNUSED struct peer *peer, UNUSED const char *symbol)
+{
+	return !libgit2_load(NULL);
+}
+
+/* It hashes only objects, so each message has a blob's header before it. */
+static void hash_git2(uint8_t *digest, const struct peer *peer, const uint8_t *data, size_t size)
+{
+	struct vcs_oid id;
+
+	libgit2_object_id(&id, VCS_OBJECT_BLOB, span_of(data, size));
+	memcpy(digest, id.bytes, peer->digest_size);
 }
 
 /* Until sodium_init() has run, libsodium uses its portable code. */
@@ -223,7 +246,7 @@ static const struct driver low = { "libcrypto.so/low", LIBCRYPTO, prepare_low, h
 static const struct driver evp = { "libcrypto.so/evp", LIBCRYPTO, prepare_evp, hash_evp };
 static const struct driver xof = { "libcrypto.so/evp", LIBCRYPTO, prepare_xof, hash_xof };
 static const struct driver mac = { "libcrypto.so/evp", LIBCRYPTO, prepare_mac, hash_mac };
-static const struct driver b2 = { "libb2.so", "libb2.so.1", prepare_whole, hash_b2 };
+static const struct driver git2 = { "libgit2.so", NULL, prepare_git2, hash_git2 };
 static const struct driver generic = { "libsodium.so", LIBSODIUM, prepare_sodium, hash_generic };
 static const struct driver keyed = { "libsodium.so", LIBSODIUM, prepare_sodium, hash_keyed };
 static const struct driver highway = { "libhighwayhash.so", LIBHIGHWAYHASH, prepare_highway,
@@ -240,6 +263,7 @@ static const struct {
 } known[] = {
 	{ "sha1", &low, "SHA1" },
 	{ "sha1", &evp, "SHA1" },
+	{ "sha1dc", &git2, NULL },
 	{ "sha256", &low, "SHA256" },
 	{ "sha256", &evp, "SHA256" },
 	{ "sha512-256", &evp, "SHA512-256" },
@@ -247,12 +271,14 @@ static const struct {
 	{ "shake128", &xof, "SHAKE128" },
 	{ "md5", &low, "MD5" },
 	{ "md5", &evp, "MD5" },
+#if HAVE_LIBB2
 	{ "blake2b", &b2, "blake2b" },
-	{ "blake2b", &generic, "crypto_generichash_blake2b" },
 	{ "blake2b-512", &b2, "blake2b" },
+	{ "blake2s", &b2, "blake2s" },
+#endif
+	{ "blake2b", &generic, "crypto_generichash_blake2b" },
 	{ "blake2b-512", &generic, "crypto_generichash_blake2b" },
 	{ "blake2b-512", &evp, "BLAKE2B-512" },
-	{ "blake2s", &b2, "blake2s" },
 	{ "blake2s", &evp, "BLAKE2S-256" },
 	{ "highwayhash", &highway, "A4_m" },
 	{ "highwayhash128", &highway, "A2_m" },
@@ -277,11 +303,17 @@ static bool gives_our_digests(const struct peer *peer, const struct vcs_hash *al
 	_Alignas(32) uint8_t theirs[HASH_MAX_DIGEST_SIZE] = { 0 };
 	uint8_t ours[HASH_MAX_DIGEST_SIZE];
 	uint8_t data[16 * KIB];
+	struct hash_state state;
 
 	fill_with_noise(data, sizeof(data));
 	for (size_t size = 1; size <= sizeof(data); size *= 4) {
 		peer_hash(theirs, peer, data, size);
-		hash_buffer(ours, algorithm, data, size);
+		if (peer->driver == &git2)
+			object_id_begin(&state, algorithm, VCS_OBJECT_BLOB, size);
+		else
+			hash_init(&state, algorithm);
+		hash_update(&state, data, size);
+		hash_final(ours, &state);
 		if (memcmp(ours, theirs, algorithm->digest_size) != 0) {
 			message_warning("%s disagrees with vcs about %s, and is left out",
 					peer_name(peer), algorithm->name);
@@ -298,7 +330,7 @@ int peer_open(struct peer **out, size_t index, const struct vcs_hash *algorithm,
 	struct peer *peer;
 
 	*out = NULL;
-	if (hash_by_name(known[index].algorithm) != algorithm)
+	if (strcmp(known[index].algorithm, algorithm->name) != 0)
 		return 0;
 	peer = aligned_alloc(_Alignof(struct peer), sizeof(*peer));
 	if (!peer)
@@ -306,7 +338,7 @@ int peer_open(struct peer **out, size_t index, const struct vcs_hash *algorithm,
 	*peer = (struct peer){ .driver = driver, .digest_size = algorithm->digest_size };
 	for (size_t i = 0; i < sizeof(peer->key); i++)
 		peer->key[i] = (uint8_t)i;
-	if (!dynamic_open(&peer->library, driver->soname, NULL) &&
+	if ((!driver->soname || !dynamic_open(&peer->library, driver->soname, NULL)) &&
 	    driver->prepare(peer, known[index].symbol) && gives_our_digests(peer, algorithm))
 		*out = peer;
 	else

@@ -19,6 +19,7 @@ struct list_check {
 	size_t malformed;
 	size_t unreadable;
 	size_t mismatched;
+	size_t attacks;
 	size_t matched;
 };
 
@@ -89,7 +90,11 @@ static void judge(void *context, struct buffer *out, const struct sum_file *file
 
 	if (result->rc == VCS_ENOTFOUND && check->options->ignore_missing)
 		return;
-	if (result->rc) {
+	if (result->rc == VCS_ECONFLICT) {
+		message_error("%s", result->failure);
+		check->attacks++;
+		verdict = "FAILED";
+	} else if (result->rc) {
 		message_error("%s", result->failure);
 		check->unreadable++;
 		verdict = "FAILED open or read";
@@ -125,7 +130,7 @@ static int conclude(const struct list_check *check)
 {
 	if (!check->options->status)
 		print_summary(check);
-	if (!check->matched || check->unreadable || check->mismatched)
+	if (!check->matched || check->unreadable || check->mismatched || check->attacks)
 		return STATUS_NO;
 	return check->malformed && check->options->strict ? STATUS_NO : 0;
 }
@@ -149,8 +154,10 @@ int check_list(const char *path, const struct check_options *options, struct vcs
 		message_error("%s", failure.message);
 		rc = STATUS_NO;
 	} else {
-		struct sum_job job = { check.files,	check.count, options->threads,
-				       options->params, judge,	     &check };
+		struct sum_job job = {
+			check.files, check.count, options->threads,	     options->params,
+			judge,	     &check,	  options->detect_collisions
+		};
 
 		rc = sum_files(&job, err);
 	}

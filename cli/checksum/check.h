@@ -14,6 +14,7 @@ struct check_options {
 	bool strict;
 	bool warn;
 	bool ignore_missing;
+	bool detect_collisions;
 };
 
 /* Checks the files that the list at @path names. STATUS_NO means that it has said what is wrong. */

@@ -8,6 +8,7 @@
 #include "lib/file.h"
 #include "lib/ordered.h"
 #include "lib/parallel.h"
+#include "objects/format/object.h"
 
 #define MAX_GROUP 64
 #define GROUPS_PER_THREAD 16 /* enough to even out files of different sizes */
@@ -114,6 +115,20 @@ static const struct sum_file *group_at(size_t *count, const struct sum_run *run,
 	return run->job->files + first;
 }
 
+static bool is_detecting(const struct sum_job *job, const struct sum_file *file)
+{
+	return job->detect_collisions && file->sum.algorithm == hash_sha1();
+}
+
+static int check_collision(const struct checksum *sum, const char *name, struct vcs_error *err)
+{
+	struct vcs_oid digest = { { 0 } };
+
+	memcpy(digest.bytes, sum->digest, sum->size);
+	return object_check_collision(&digest, hash_sha1(),
+				      names_stdin(name) ? "standard input" : name, err);
+}
+
 /* Leaves the group's results in @out, and after them the message of each that failed. */
 static int hash_group(void *context, unsigned worker_index, size_t index, struct buffer *out,
 		      struct vcs_error *err)
@@ -130,6 +145,8 @@ static int hash_group(void *context, unsigned worker_index, size_t index, struct
 		struct vcs_error failure;
 
 		results[i] = (struct sum_result){ .sum = files[i].sum };
+		if (is_detecting(run->job, &files[i]))
+			results[i].sum.algorithm = hash_sha1dc();
 		if (!names_stdin(files[i].name))
 			results[i].rc = hash_path(&results[i].sum, worker, &run->job->params,
 						  files[i].name, &failure);
@@ -166,6 +183,11 @@ static int report_group(void *context, unsigned worker_index, size_t index, stru
 		} else if (result.rc) {
 			result.failure = messages;
 			messages += strlen(messages) + 1;
+		}
+		result.sum.algorithm = files[i].sum.algorithm;
+		if (!result.rc && is_detecting(job, &files[i])) {
+			result.rc = check_collision(&result.sum, files[i].name, &failure);
+			result.failure = failure.message;
 		}
 		job->report(job->context, &run->text, &files[i], &result);
 		rc = output_buffer(&run->text, err);

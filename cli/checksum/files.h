@@ -25,6 +25,7 @@ struct sum_job {
 	void (*report)(void *context, struct buffer *out, const struct sum_file *file,
 		       const struct sum_result *result);
 	void *context;
+	bool detect_collisions; /* under SHA-1; the result of an attack is VCS_ECONFLICT */
 };
 
 /* Starts the hash that @sum calls for. Fails with VCS_EINVALID if @params do not suit it. */

@@ -61,7 +61,7 @@ struct vcs_object {
 /**
  * Compute the ids of @count objects under @hash, as one batch, and store nothing.
  *
- * SHA-1 detects collision attacks through libgit2, and fails if that cannot be loaded.
+ * Under SHA-1, an object that is part of a collision attack gives VCS_ECONFLICT.
  * Fails with VCS_EINVALID for an unknown type, or if @hash is no object format.
  */
 VCS_API int vcs_object_hash(struct vcs_oid *ids, const struct vcs_hash *hash,

@@ -114,6 +114,11 @@ int object_check_collision(const struct vcs_oid *id, const struct vcs_hash *hash
 				      0;
 }
 
+bool error_is_collision_attack(const struct vcs_error *err)
+{
+	return err && err->code == VCS_ECONFLICT && strstr(err->message, COLLISION_ATTACK);
+}
+
 static int refuse(enum vcs_object_type type, struct span body, struct vcs_error *err)
 {
 	struct vcs_oid id = object_id(&plain_sha1, type, body);

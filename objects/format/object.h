@@ -39,6 +39,8 @@ MUST_CHECK int object_check_collision(const struct vcs_oid *id, const struct vcs
 MUST_CHECK int object_id_checked(struct vcs_oid *out, const struct vcs_hash *hash,
 				 enum vcs_object_type type, struct span body,
 				 struct vcs_error *err);
+/* Tells that failure from other conflicts. @err may be NULL. */
+bool error_is_collision_attack(const struct vcs_error *err);
 /* The way out: with @skip_detection, a stand-in for @hash that only this file's calls take. */
 const struct vcs_hash *object_id_hash(const struct vcs_hash *hash, bool skip_detection);
 

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import pytest
 
+from support.collisions import ATTACK, forced_client
 from support.commands import ROOT, VCS, git, run, vcs
 from support.convert import rev
-from support.libgit2 import REFUSING
 from support.state import files, snapshot
 
 BUILD = Path(VCS).parents[1]
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 EXAMPLES = sorted((ROOT / "docs/examples").glob("*.c"))
 EINVALID, ECONFLICT, ECHOICE, ECANCELLED = "-5", "-10", "-11", "-13"
-DRY_RUN, PAD_MISSING, DETECT_COLLISIONS = 1, 2, 16
+DRY_RUN, PAD_MISSING, DETECT_COLLISIONS, NO_DETECT_COLLISIONS = 1, 2, 16, 32
 
 
 def introspect(topic):
@@ -249,15 +249,17 @@ def test_absent_commits_need_a_choice(client):
 
 
 @pytest.mark.parametrize("mode", ["copy", "update", "in-place"])
-def test_collision_detection(client, stand_in, mode):
+def test_collision_detection(client, mode):
     repo = make_history("repo", "sha1")
     if mode == "update":
         convert(client, "copy", repo, "copy.git")
-        add_commit(repo, 1)
-    attacked = partial(client, env=stand_in[REFUSING])
-    assert convert(attacked, mode, repo, "copy.git", flags=DETECT_COLLISIONS)["status"] == ECONFLICT
+    Path(repo, "file").write_bytes(ATTACK)
+    git("-C", repo, "commit", "-am", "Attack")
+    for flags in (0, DETECT_COLLISIONS):
+        assert convert(forced_client, mode, repo, "copy.git", flags=flags)["status"] == ECONFLICT
     assert convert(client, mode, repo, "copy.git", flags=DETECT_COLLISIONS | DRY_RUN)["status"] == "0"
-    assert convert(attacked, mode, repo, "copy.git")["status"] == "0"
+    assert convert(client, mode, repo, "copy.git", flags=DETECT_COLLISIONS | NO_DETECT_COLLISIONS)["status"] == EINVALID
+    assert convert(forced_client, mode, repo, "copy.git", flags=NO_DETECT_COLLISIONS)["status"] == "0"
 
 
 def test_convert_and_map_do_not_go_round_the_library():

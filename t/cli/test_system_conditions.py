@@ -15,7 +15,6 @@ from repos.builder import Repo, put
 from support import GIT, VCS, files, git, read_refs, run, snapshot, vcs
 from support.commands import HANG_SECONDS, SANITIZER_REPORT
 from support.convert import assert_translated, convert, expected, reachable
-from support.libgit2 import REFUSING, TELLTALE, UNUSABLE
 from support.packs import blob, blob_id
 from support.stored_packs import store_pack
 from support.ulimit import vcs_under
@@ -288,21 +287,3 @@ def test_git_commits_and_collects_meanwhile(source):
         found = dict(line.split()[::-1] for line in git("-C", result, "show-ref").lines)
         assert found.pop("refs/heads/main") in history
         assert found == {name: names[oid] for name, oid in refs.items() if name not in ("HEAD", "refs/heads/main")}
-
-
-@pytest.mark.parametrize("kind", ["blob", "streamed blob", "tree"])
-def test_convert_seeks_collisions_on_request(stand_in, kind):
-    git("init", "--bare", "--object-format=sha1", "source")
-    size = (16 << 20) + 1 if kind == "streamed blob" else 10
-    oid = git("-C", "source", "hash-object", "-w", "--stdin", stdin="base" if kind == "tree" else "x" * size).text
-    if kind == "tree":
-        oid = git("-C", "source", "mktree", stdin=f"100644 blob {oid}\tfile\n").text
-    git("-C", "source", "tag", "suspect", oid)
-    command = ("convert", "--detect-collisions", "source", "new")
-    err = vcs(*command, env=stand_in[REFUSING], status=1).err
-    assert "collision attack" in err
-    assert oid in err
-    assert "needs libgit2" in vcs(*command, env=stand_in[UNUSABLE], status=1).err
-    assert [path.name for path in Path().iterdir()] == ["source"]
-    vcs("convert", "source", "new", env=stand_in[REFUSING])
-    vcs("convert", "--hash=blake3", "--detect-collisions", "new", "newer", env=stand_in[TELLTALE])

@@ -98,7 +98,6 @@ def gc():
 
 
 def commit():
-    """Under SHA-1 it would load libgit2, which crashes if memory runs out while it starts."""
     history("repo", "sha256")
     vcs("-C", "repo", "map", "build", "--compat=sha1")
     change("repo", 4)

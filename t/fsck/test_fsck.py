@@ -10,7 +10,6 @@ import pytest
 
 from repos.builder import ABSENT, PEOPLE, WHO, Repo, encode
 from support import GIT_VERSION, case_names, files, git, needs_git, vcs
-from support.libgit2 import REFUSING
 from support.state import flip
 
 PROBLEM = re.compile(r"(error|warning) in (\w+) (\w+): (\w+): (.*)")
@@ -344,12 +343,3 @@ def test_wrong_pair_is_found_behind_a_right_checksum(repo, tmp_path):
     table.chmod(0o644)
     table.write_bytes(data + hashlib.sha256(data).digest())
     assert f"{wrong} instead of {right}" in fsck("new", status=1).err
-
-
-def test_collisions_are_sought_only_on_request(repo, stand_in):
-    blob = repo.blob("suspect\n")
-    env = stand_in[REFUSING]
-    vcs("-C", repo.path, "fsck", env=env)
-    refusal = vcs("-C", repo.path, "fsck", "--detect-collisions", env=env, status=1).err
-    assert re.search(f"{blob}.*collision attack", refusal)
-    fsck(repo.path, "--detect-collisions", status=0)

@@ -2,6 +2,7 @@
 
 import csv
 import ctypes
+import ctypes.util
 import hashlib
 import itertools
 import math
@@ -36,7 +37,8 @@ def test_hash_measures_the_chosen_kernels_of_every_algorithm():
     report = vcs("bench", "hash", QUICK, "--json").json
     rows = report["results"]
     assert report["machine"]["system"].startswith(os.uname().sysname)
-    assert sorted((row["algorithm"], row["kernel"], row["mode"], row["size"]) for row in rows) == sorted(
+    registered = [row for row in rows if row["algorithm"] != "sha1dc"]
+    assert sorted((row["algorithm"], row["kernel"], row["mode"], row["size"]) for row in registered) == sorted(
         (algorithm["name"], algorithm[kernel], mode, size)
         for algorithm in registry()
         for kernel, mode in (("stream_kernel", "single"), ("batch_kernel", "batch"))
@@ -48,13 +50,16 @@ def test_hash_measures_the_chosen_kernels_of_every_algorithm():
 
 def test_repeated_algorithms_and_sizes_count_once():
     rows = results("hash", QUICK, "--hash=SHA-1,sha1", "--sizes=300k,1,300k")
-    assert [(row["algorithm"], row["size"]) for row in rows] == [("sha1", 1)] * 2 + [("sha1", 307200)] * 2
+    assert sorted((row["algorithm"], row["size"], row["mode"]) for row in rows) == list(
+        itertools.product(("sha1", "sha1dc"), (1, 307200), ("batch", "single"))
+    )
 
 
 @pytest.mark.parametrize(
     ("soname", "algorithms"),
     [
         ("libcrypto.so.3", "sha1 sha256 sha512-256 sha3-256 shake128 md5 blake2b-512 blake2s poly1305"),
+        (ctypes.util.find_library("git2") or "libgit2.so", "sha1dc"),
         ("libb2.so.1", "blake2b blake2b-512 blake2s"),
         ("libsodium.so.23", "blake2b blake2b-512 siphash siphash128 poly1305"),
         ("libhighwayhash.so.0", "highwayhash highwayhash64 highwayhash128 siphash siphash13 siptreehash siptreehash13"),
@@ -66,7 +71,7 @@ def test_installed_libraries_agree_with_us_and_get_rows(soname, algorithms):
     except OSError:
         pytest.skip(f"needs {soname}")
     done = vcs("bench", "hash", QUICK, "--sizes=64", "--all-kernels", "--json")
-    rows = [row for row in done.json["results"] if row["kernel"].startswith(soname.rpartition(".")[0])]
+    rows = [row for row in done.json["results"] if row["kernel"].startswith(soname.partition(".")[0] + ".so")]
     assert {row["algorithm"] for row in rows} == set(algorithms.split())
     assert all(row["library"] and not row["chosen"] and row["mode"] == "single" for row in rows)
     assert done.err == ""

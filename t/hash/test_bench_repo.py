@@ -25,7 +25,7 @@ def test_counts_and_rows(case):
     assert groups["all"]["bytes"] == sum(len(body) for _, body in objects)
     assert groups["<1K"]["count"] == sum(len(body) < 1024 for _, body in objects)
     timed = {(row["algorithm"], row["mode"]) for row in report["results"] if row["objects"] == "all"}
-    assert timed == {(name, mode) for name in object_formats() for mode in ("single", "batch")} | {
+    assert timed == {(name, mode) for name in (*object_formats(), "sha1dc") for mode in ("single", "batch")} | {
         ("sha1 (libgit2)", "single")
     }
     assert [row["step"] for row in report["reading"]] == ["inflating", "patching", "hashing"]

@@ -36,7 +36,7 @@ int recompute_run(struct recomputation *run, struct convert_report *report, stru
 {
 	int rc = job_run(&run->job, report, err);
 
-	if (rc == VCS_ECONFLICT && run->job.known.table)
+	if (rc == VCS_ECONFLICT && run->job.known.table && !error_is_collision_attack(err))
 		error_prepend(err, "the %s table disagrees with the objects", report->to->name);
 	return unless_swapped(rc, run->job.input.source, err);
 }

@@ -16,9 +16,8 @@ store_tests = {
   'sort': [],
   'write': [],
 }
-store_oracle = dependency('libgit2', required: get_option('tests'))
-if store_oracle.found()
-  store_tests += {'oracle': [store_oracle]}
+if libgit2.found()
+  store_tests += {'oracle': [libgit2]}
 endif
 
 foreach name, extra : store_tests
