@@ -1,5 +1,8 @@
 #include <signal.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "cli/support/output.h"
 #include "cli/support/progress.h"
@@ -112,6 +115,18 @@ static int exit_status(int rc)
 	return rc < 0 ? STATUS_NO : rc;
 }
 
+/*
+ * By default glibc hands freed blocks back to the kernel early, and each page then costs a fault
+ * and clearing when it is next needed. The setting is the process's, so the library leaves it.
+ */
+static void keep_freed_pages(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_MMAP_THRESHOLD, 16 * MIB);
+	mallopt(M_TRIM_THRESHOLD, 32 * MIB);
+#endif
+}
+
 int main(int argc, char **argv)
 {
 	struct invocation invocation = { 0 };
@@ -119,6 +134,7 @@ int main(int argc, char **argv)
 	char **words = argv + (argc > 0);
 	int rc;
 
+	keep_freed_pages();
 	signals_catch_write_failures();
 	rc = change_directory(&words, &err);
 	if (!rc)
