@@ -27,7 +27,7 @@ static int take_options(struct convert_call *call, const struct vcs_convert_opti
 	struct convert_options *options = &call->options;
 	int rc = check_flags(in->flags, KNOWN_FLAGS, err);
 
-	call->progress = (struct progress){ in->progress, in->payload };
+	call->progress = (struct progress){ in->progress, in->payload, &call->report->workload };
 	options->progress = in->progress ? &call->progress : NULL;
 	options->dry_run = in->flags & VCS_CONVERT_DRY_RUN;
 	options->pad_missing = in->flags & VCS_CONVERT_PAD_MISSING;

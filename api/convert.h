@@ -9,6 +9,7 @@
 
 struct vcs_report {
 	struct convert_report inner;
+	struct workload workload; /* measured if progress is reported */
 };
 
 /* One conversion's arguments in their internal form. It must not move. */

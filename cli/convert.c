@@ -53,7 +53,7 @@ static const struct option options[] = {
 	{ 0, "memory", OPTION_SIZE, .number = &opts.memory,
 	  .help = "bound the caches (default: 256M)" },
 	{ 0, "stats", OPTION_FLAG, .flag = &opts.stats,
-	  .help = "show time and peak memory by phase" },
+	  .help = "show time and memory by phase, and the serial share" },
 	THREADS_OPTION(&opts.threads),
 	JSON_OPTION(&opts.json),
 	QUIET_OPTION(&opts.quiet),
@@ -156,7 +156,7 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	}
 	rc = convert(&conversion, progress, err);
 	if (opts.stats)
-		stats_stop(&stats);
+		stats_stop(&stats, conversion.report ? &conversion.report->workload : NULL);
 	conversion.seconds = clock_seconds() - start;
 	progress_clear();
 	if (!rc || conversion_needs_choice(&conversion)) {

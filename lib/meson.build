@@ -18,6 +18,7 @@ core_sources += files(
   'ordered.c',
   'owner.c',
   'parallel.c',
+  'workload.c',
   'process.c',
   'quote.c',
   'running.c',

@@ -4,11 +4,16 @@
 /* Work done in parallel whose results are needed in order, as for one output file. */
 
 #include "lib/buffer.h"
+#include "lib/workload.h"
 
 struct side_job {
 	int (*run)(void *context, struct vcs_error *err);
 	void *context;
+	const struct side_job *next; /* may be NULL; it may run at the same time */
 };
+
+/* Runs @job, which may be NULL, and those after it, on this thread. */
+MUST_CHECK int side_jobs_run(const struct side_job *job, struct vcs_error *err);
 
 struct ordered_job {
 	unsigned threads;
@@ -22,10 +27,16 @@ struct ordered_job {
 	int (*consume)(void *context, unsigned worker, size_t index, struct span result,
 		       struct vcs_error *err);
 	/*
-	 * May be NULL. Other work, which a worker leaves the job for as early as it can. Worker 0
+	 * May be NULL. Other work, which workers leave the job for as early as they can. Worker 0
 	 * is spared while there is anything else to do, since it alone reports progress.
 	 */
 	const struct side_job *meanwhile;
+	/*
+	 * May be NULL. Does work that @consume left over, if there is any. Workers call it after
+	 * each result and in place of waiting, many at once.
+	 */
+	int (*assist)(void *context, struct vcs_error *err);
+	struct workload *workload; /* may be NULL; each side job is noted as a task */
 };
 
 MUST_CHECK int ordered_run(const struct ordered_job *job, struct vcs_error *err);

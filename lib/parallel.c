@@ -115,6 +115,34 @@ int parallel_for(unsigned threads, size_t count, parallel_task *task, void *cont
 	return rc;
 }
 
+struct timed_tasks {
+	struct workload *workload;
+	parallel_task *task;
+	void *context;
+};
+
+static int run_timed(void *context, unsigned worker, size_t index, struct vcs_error *err)
+{
+	const struct timed_tasks *tasks = context;
+	uint64_t start = workload_clock(tasks->workload);
+	int rc = tasks->task(tasks->context, worker, index, err);
+
+	workload_note_task(tasks->workload, start);
+	return rc;
+}
+
+int parallel_for_timed(struct workload *workload, unsigned threads, size_t count,
+		       parallel_task *task, void *context, struct vcs_error *err)
+{
+	struct timed_tasks tasks = { workload, task, context };
+	int rc;
+
+	workload_begin_stage(workload);
+	rc = parallel_for(threads, count, run_timed, &tasks, err);
+	workload_end_stage(workload);
+	return rc;
+}
+
 struct ranges {
 	size_t count;
 	size_t step;
@@ -130,12 +158,19 @@ static int run_range(void *context, unsigned worker, size_t index, struct vcs_er
 	return ranges->task(ranges->context, worker, first, end, err);
 }
 
-int parallel_ranges(unsigned threads, size_t count, size_t step, range_task *task, void *context,
-		    struct vcs_error *err)
+int parallel_ranges_timed(struct workload *workload, unsigned threads, size_t count, size_t step,
+			  range_task *task, void *context, struct vcs_error *err)
 {
 	struct ranges ranges = { count, step, task, context };
 
-	return parallel_for(threads, (count + step - 1) / step, run_range, &ranges, err);
+	return parallel_for_timed(workload, threads, (count + step - 1) / step, run_range, &ranges,
+				  err);
+}
+
+int parallel_ranges(unsigned threads, size_t count, size_t step, range_task *task, void *context,
+		    struct vcs_error *err)
+{
+	return parallel_ranges_timed(NULL, threads, count, step, task, context, err);
 }
 
 void *parallel_state_new(unsigned count, size_t size)

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "lib/error.h"
+#include "lib/workload.h"
 
 #define PARALLEL_MAX_THREADS 1024
 
@@ -29,6 +30,13 @@ typedef int range_task(void *context, unsigned worker, size_t first, size_t end,
 MUST_CHECK int parallel_ranges(unsigned threads, size_t count, size_t step, range_task *task,
 			       void *context, struct vcs_error *err);
 
+/* The two above, each as one stage of @workload, which may be NULL. */
+MUST_CHECK int parallel_for_timed(struct workload *workload, unsigned threads, size_t count,
+				  parallel_task *task, void *context, struct vcs_error *err);
+MUST_CHECK int parallel_ranges_timed(struct workload *workload, unsigned threads, size_t count,
+				     size_t step, range_task *task, void *context,
+				     struct vcs_error *err);
+
 /* @count zeroed per-thread structs, aligned to a cache line; for free(). */
 void *parallel_state_new(unsigned count, size_t size);
 
@@ -36,7 +44,13 @@ void *parallel_state_new(unsigned count, size_t size);
 struct progress {
 	int (*report)(void *payload, const char *phase, uint64_t done, uint64_t total);
 	void *payload;
+	struct workload *workload; /* may be NULL */
 };
+
+static inline struct workload *progress_workload(const struct progress *progress)
+{
+	return progress ? progress->workload : NULL;
+}
 
 /* Announces a phase, whose work need not be counted. @progress may be NULL. Fails as below. */
 MUST_CHECK int progress_enter(const struct progress *progress, const char *phase,

@@ -101,7 +101,7 @@ static int show_progress(void *payload, const char *phase, uint64_t done, UNUSED
 static int measure(struct table *table, const struct vcs_hash *algorithm, size_t size,
 		   struct forecast *forecast, struct vcs_error *err)
 {
-	struct progress progress = { show_progress, forecast };
+	struct progress progress = { .report = show_progress, .payload = forecast };
 	struct meter meter = { &progress, algorithm->name, gaps_work(size), 0 };
 	unsigned threads = parallel_thread_count(opts.threads);
 	struct row row = { 0 };

@@ -73,7 +73,7 @@ static int note_report(void *payload, const char *name, uint64_t done, uint64_t 
 void stats_start(struct stats *stats, const struct progress *next)
 {
 	*stats = (struct stats){
-		.progress = { note_report, stats },
+		.progress = { .report = note_report, .payload = stats },
 		.next = next,
 		.phases = { { .name = "Reading refs" } },
 		.count = 1,
@@ -86,9 +86,14 @@ void stats_start(struct stats *stats, const struct progress *next)
 		atomic_store(&stats->sampling, false);
 }
 
-void stats_stop(struct stats *stats)
+void stats_stop(struct stats *stats, const struct workload *workload)
 {
+	double total = 0, shared = workload ? (double)workload->shared / 1e9 : 0;
+
 	end_phase(stats);
+	for (size_t i = 0; i < stats->count; i++)
+		total += stats->phases[i].cpu_seconds;
+	stats->serial_share = total > shared ? 1 - shared / total : 0;
 	if (atomic_exchange(&stats->sampling, false))
 		pthread_join(stats->sampler, NULL);
 }
@@ -100,6 +105,8 @@ void stats_print(const struct stats *stats)
 	     phase++)
 		printf("%-32s %8.3f %8.3f %12s\n", phase->name, phase->seconds, phase->cpu_seconds,
 		       human_size(phase->peak_memory).text);
+	printf("\nWork that only one thread can do: %.1f%% of the CPU time\n",
+	       100 * stats->serial_share);
 }
 
 void stats_print_json(struct json *json, const struct stats *stats)
@@ -115,4 +122,5 @@ void stats_print_json(struct json *json, const struct stats *stats)
 		json_end_object(json);
 	}
 	json_end_array(json);
+	json_double(json, "serial_share", stats->serial_share);
 }

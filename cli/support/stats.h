@@ -25,6 +25,7 @@ struct stats {
 	struct phase_stats *current;
 	double since;
 	double cpu_since;
+	double serial_share; /* of all CPU time, the part that more threads would not shorten */
 
 	pthread_t sampler;
 	atomic_bool sampling;
@@ -33,10 +34,11 @@ struct stats {
 
 /* @stats must not move until stats_stop(). */
 void stats_start(struct stats *stats, const struct progress *next);
-void stats_stop(struct stats *stats);
+/* @workload is the job's; NULL if that failed. */
+void stats_stop(struct stats *stats, const struct workload *workload);
 
 void stats_print(const struct stats *stats);
-/* Writes the member "phases". */
+/* Writes the members "phases" and "serial_share". */
 void stats_print_json(struct json *json, const struct stats *stats);
 
 #endif

@@ -244,7 +244,7 @@ static int write_refs(struct copy *copy, const struct vcs_repo *target, struct v
 					NULL, err);
 }
 
-static int write_all_but_the_pack(void *context, struct vcs_error *err)
+static int write_shallow_and_refs(void *context, struct vcs_error *err)
 {
 	struct copy *copy = context;
 	struct vcs_repo *target = NULL;
@@ -258,12 +258,20 @@ static int write_all_but_the_pack(void *context, struct vcs_error *err)
 	if (!rc)
 		rc = write_refs(copy, target, err);
 	repo_free(target);
-	return rc ? rc : pipeline_write_tables(copy->job.pipeline, copy->staging.dir.text, err);
+	return rc;
+}
+
+static int write_tables(void *context, struct vcs_error *err)
+{
+	struct copy *copy = context;
+
+	return pipeline_write_tables(copy->job.pipeline, copy->staging.dir.text, err);
 }
 
 static int write_repository(struct copy *copy, struct vcs_error *err)
 {
-	const struct side_job rest = { write_all_but_the_pack, copy };
+	const struct side_job tables = { write_tables, copy, NULL };
+	const struct side_job rest = { write_shallow_and_refs, copy, &tables };
 	int rc = pipeline_write_pack(&copy->report->pack_bytes, copy->job.pipeline,
 				     copy->staging.dir.text, &rest, err);
 

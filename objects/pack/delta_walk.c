@@ -410,7 +410,9 @@ int delta_walk_run(const struct delta_walk *walk, struct vcs_error *err)
 	if (!rc)
 		rc = meter_advance(walk->meter, 0, 0, err);
 	if (!rc)
-		rc = parallel_for(threads, run.task_count, walk_task, &run, err);
+		rc = parallel_for_timed(walk->meter ? progress_workload(walk->meter->progress) :
+						      NULL,
+					threads, run.task_count, walk_task, &run, err);
 	for (unsigned i = 0; run.walkers && i < threads; i++)
 		walker_release(&run.walkers[i]);
 	free(run.walkers);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "objects/pack/hashed_output.h"
+
 #define RUN_ENTRIES 1024
 #define RUN_BYTES MIB /* to be compressed */
 
@@ -35,6 +37,8 @@ int pack_emitter_extend(struct pack_emitter *emitter, uint32_t count, struct vcs
 		emitter->codecs = array_new(emitter->threads, sizeof(*emitter->codecs));
 	if (!emitter->codecs)
 		return error_no_memory(err);
+	if (emitter->writer.output && emitter->threads > 1)
+		hashed_output_share(emitter->writer.output, emitter->workload);
 	for (uint32_t entry = run_start(emitter, emitter->run_ends.count); !rc && entry < count;
 	     entry++) {
 		bytes += source->weigh ? source->weigh(source->context, entry) : RUN_BYTES;
@@ -57,6 +61,7 @@ static int encode_run(void *context, unsigned worker, size_t index, struct buffe
 	const struct pack_source *source = &emitter->source;
 	size_t run = emitter->runs_ahead + index;
 	uint32_t first = run_start(emitter, run), count = run_start(emitter, run + 1) - first;
+	uint64_t began = workload_clock(emitter->workload);
 	int rc = meter_advance(emitter->meter, worker, 0, err);
 
 	if (!rc && !buffer_extend(out, count * sizeof(struct pack_item)))
@@ -75,6 +80,7 @@ static int encode_run(void *context, unsigned worker, size_t index, struct buffe
 		if (!rc)
 			((struct pack_item *)out->data)[i] = item;
 	}
+	workload_note_task(emitter->workload, began);
 	return rc;
 }
 
@@ -103,11 +109,20 @@ static int append_streamed(struct pack_emitter *emitter, unsigned worker, uint32
 
 static int finish_writer(struct pack_emitter *emitter, struct vcs_error *err)
 {
-	return pack_writer_finish(&emitter->checksum, &emitter->writer, emitter->ids,
-				  emitter->threads, err);
+	struct hashed_output *output = emitter->writer.output;
+	uint64_t began = workload_clock(emitter->workload);
+	int rc;
+
+	output->drain_time = 0;
+	rc = pack_writer_finish(&emitter->checksum, &emitter->writer, emitter->ids,
+				emitter->threads, err);
+	/* The index comes after all of them. */
+	for (unsigned lane = 0; lane < WORKLOAD_LANES; lane++)
+		workload_note_step(emitter->workload, lane, began + output->drain_time);
+	return rc;
 }
 
-/* The serial part: only here are offsets known, and with them headers, CRCs and the checksum. */
+/* Only here are offsets known, and with them headers and CRCs. */
 static int append_run(void *context, unsigned worker, size_t index, struct span encoded,
 		      struct vcs_error *err)
 {
@@ -117,8 +132,10 @@ static int append_run(void *context, unsigned worker, size_t index, struct span 
 	uint32_t first = run_start(emitter, run), count = run_start(emitter, run + 1) - first;
 	const struct pack_item *items = (const struct pack_item *)encoded.data;
 	const uint8_t *next = (const uint8_t *)(items + count);
+	uint64_t began = workload_clock(emitter->workload);
 	int rc = 0;
 
+	writer->output->drain_time = 0;
 	for (uint32_t i = 0; !rc && i < count; i++) {
 		struct span data = items[i].data;
 
@@ -132,6 +149,7 @@ static int append_run(void *context, unsigned worker, size_t index, struct span 
 		else if (!rc)
 			rc = pack_writer_append(writer, data, err);
 	}
+	workload_note_step(emitter->workload, LANE_GATHER, began + writer->output->drain_time);
 	if (!rc)
 		rc = meter_advance(emitter->meter, worker, count, err);
 	/* Here rather than after the job, so that indexing and syncing overlap the side job. */
@@ -152,6 +170,16 @@ int pack_emitter_step(struct pack_emitter *emitter, struct vcs_error *err)
 	return rc;
 }
 
+int pack_emitter_assist(struct pack_emitter *emitter, struct vcs_error *err)
+{
+	return emitter->writer.output ? hashed_output_assist(emitter->writer.output, err) : 0;
+}
+
+static int assist(void *emitter, struct vcs_error *err)
+{
+	return pack_emitter_assist(emitter, err);
+}
+
 int pack_emitter_finish(struct pack_emitter *emitter, const struct oid_view *ids,
 			struct vcs_error *err)
 {
@@ -164,12 +192,18 @@ int pack_emitter_finish(struct pack_emitter *emitter, const struct oid_view *ids
 		.produce = encode_run,
 		.consume = append_run,
 		.meanwhile = emitter->meanwhile,
+		.assist = assist,
+		.workload = emitter->workload,
 	};
 
 	emitter->ids = ids;
+	workload_begin_stage(emitter->workload);
 	if (!rc && !job.count)
 		rc = finish_writer(emitter, err);
-	return rc ? rc : ordered_run(&job, err);
+	if (!rc)
+		rc = ordered_run(&job, err);
+	workload_end_stage(emitter->workload);
+	return rc;
 }
 
 void pack_emitter_release(struct pack_emitter *emitter)

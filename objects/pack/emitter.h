@@ -3,7 +3,8 @@
 
 /*
  * Writes a pack from a source to a sink. Entries are encoded in runs on all threads, and appended
- * in order by one at a time, so the bytes do not depend on the number of threads.
+ * in order by one at a time, so the bytes do not depend on the number of threads. Two more can
+ * hash and write what was appended.
  */
 
 #include "lib/ordered.h"
@@ -50,6 +51,7 @@ struct pack_emitter {
 	size_t memory;			  /* for runs that wait their turn */
 	struct meter *meter;		  /* counts entries */
 	const struct side_job *meanwhile; /* as in struct ordered_job */
+	struct workload *workload;	  /* may be NULL; finishing is a stage of it */
 	struct pack_writer writer;	  /* the sink */
 
 	struct vcs_oid checksum; /* once finished */
@@ -70,5 +72,10 @@ MUST_CHECK int pack_emitter_extend(struct pack_emitter *emitter, uint32_t count,
 				   struct vcs_error *err);
 /* Writes the next run, which must exist, on this thread as worker 0. */
 MUST_CHECK int pack_emitter_step(struct pack_emitter *emitter, struct vcs_error *err);
+/*
+ * Hashes and writes what steps have left over, so call it after each. Any thread may, even during
+ * a step, once pack_emitter_extend() has been called with the writer open.
+ */
+MUST_CHECK int pack_emitter_assist(struct pack_emitter *emitter, struct vcs_error *err);
 
 #endif

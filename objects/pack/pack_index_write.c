@@ -117,7 +117,7 @@ int pack_index_write(struct newfile *file, const struct pack_contents *contents,
 	if (!rc)
 		rc = hashed_output_finish(&checksum, writer.output, err);
 	free(writer.order);
-	free(writer.output);
+	hashed_output_free(writer.output);
 	return rc;
 }
 

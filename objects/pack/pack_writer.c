@@ -16,7 +16,6 @@ struct pack_writer_state {
 	const struct vcs_hash *hash;
 	uint32_t stated_count;
 	struct newfile file;
-	struct hashed_output *output;
 	size_t offset_capacity;
 	size_t crc_capacity;
 };
@@ -49,13 +48,13 @@ static int start(struct pack_writer *writer, const struct vcs_hash *hash, uint32
 	writer->size = sizeof(header);
 	state->hash = hash;
 	state->stated_count = count;
-	state->output = hashed_output_new(&state->file, counted ? hash : NULL);
-	if (!state->output)
+	writer->output = hashed_output_new(&state->file, counted ? hash : NULL);
+	if (!writer->output)
 		return error_no_memory(err);
 	store_be32(header + strlen(PACK_SIGNATURE), PACK_VERSION);
 	store_be32(header + PACK_COUNT_OFFSET, count);
 	rc = reserve_entries(writer, counted ? count : 0, err);
-	return rc ? rc : hashed_output_write(state->output, header, sizeof(header), err);
+	return rc ? rc : hashed_output_write(writer->output, header, sizeof(header), err);
 }
 
 int pack_writer_open(struct pack_writer *writer, const char *pack_dir, const struct vcs_hash *hash,
@@ -80,8 +79,8 @@ int pack_writer_open_stream(struct pack_writer *writer, chunk_sink *sink, void *
 
 	if (rc)
 		return rc;
-	writer->state->output->sink = sink;
-	writer->state->output->context = context;
+	writer->output->sink = sink;
+	writer->output->context = context;
 	return 0;
 }
 
@@ -94,7 +93,7 @@ int pack_writer_open_copy(struct pack_writer *writer, struct newfile *file, cons
 
 	if (rc)
 		return rc;
-	output = writer->state->output;
+	output = writer->output;
 	output->context = file;
 	/* The version stays, as it does in git. */
 	memcpy(output->bytes, pack->data.data, PACK_COUNT_OFFSET);
@@ -110,7 +109,7 @@ int pack_writer_append(void *writer, struct span compressed, struct vcs_error *e
 
 	*crc = crc32_update(*crc, compressed);
 	self->size += compressed.size;
-	return hashed_output_write(self->state->output, compressed.data, compressed.size, err);
+	return hashed_output_write(self->output, compressed.data, compressed.size, err);
 }
 
 /* @distance is how far back the base of a delta starts. */
@@ -168,7 +167,7 @@ int pack_writer_begin_ref_delta(struct pack_writer *writer, const struct vcs_oid
 /* The count is in the header, so hashing can only start once it is known. */
 static int state_count_and_hash(struct pack_writer *writer, struct vcs_error *err)
 {
-	struct hashed_output *output = writer->state->output;
+	struct hashed_output *output = writer->output;
 	struct newfile *file = &writer->state->file;
 	uint8_t count[sizeof(writer->count)];
 	size_t got = HASHED_OUTPUT_SIZE;
@@ -210,7 +209,7 @@ int pack_writer_finish(struct vcs_oid *checksum, struct pack_writer *writer,
 				 name_of(writer), writer->count);
 	rc = state->stated_count == writer->count ? 0 : state_count_and_hash(writer, err);
 	if (!rc)
-		rc = hashed_output_finish(&contents.checksum, state->output, err);
+		rc = hashed_output_finish(&contents.checksum, writer->output, err);
 	if (!rc && state->dir)
 		rc = pack_publish(&state->file, writer->keep, state->dir, &contents, threads, err);
 	if (rc)
@@ -228,8 +227,8 @@ void pack_writer_release(struct pack_writer *writer)
 	if (state) {
 		newfile_release(&state->file);
 		free(state->dir);
-		free(state->output);
 	}
+	hashed_output_free(writer->output);
 	free(writer->offsets);
 	free(writer->crcs);
 	free(state);

@@ -20,6 +20,7 @@ struct pack_writer {
 	struct locks *keep;	       /* if set, it is published as pack_reserve_name() says */
 	uint64_t *offsets;	       /* by entry */
 	uint32_t *crcs;		       /* likewise */
+	struct hashed_output *output;  /* once open */
 	struct pack_writer_state *state;
 };
 

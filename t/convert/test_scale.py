@@ -36,6 +36,12 @@ def test_stats_cover_the_whole_run(case):
     assert all(phase["peak_memory_bytes"] > 2**16 for phase in report["phases"])
 
 
+def test_stats_give_the_serial_share(case):
+    report = convert("sha256", case("churn"), "new", "--stats", "--threads=4")
+
+    assert 0 < report["serial_share"] < 1
+
+
 @pytest.mark.skipif(not shutil.which("parallel"), reason="needs GNU parallel")
 def test_the_recipe_for_many_repositories(case):
     helpers = case("submodule").with_suffix(".aux")

@@ -113,7 +113,7 @@ static int write_tables(void *context, struct vcs_error *err)
 static int stage(struct in_place_task *task, struct convert_report *report,
 		 const struct repo_set *repos, struct vcs_error *err)
 {
-	const struct side_job tables = { write_tables, task };
+	const struct side_job tables = { write_tables, task, NULL };
 	const char *dir = task->incoming.text;
 	struct path backup;
 	int rc = git_dir_path_in(&backup, repos, task->git_dir, OUTGOING_DIR, err);

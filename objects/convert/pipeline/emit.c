@@ -37,18 +37,17 @@ int emit_begin(struct pipeline *pipeline, const char *common_dir, struct vcs_err
 	emitter = &emission->emitter;
 	emitter->threads = pipeline->threads;
 	emitter->memory = pipeline->memory / 4;
+	emitter->workload = pipeline_workload(pipeline);
 	emitter->writer.sharing = pipeline->input.sharing;
 	emitter->writer.keep = pipeline->input.keep;
 	rc = encoding_begin(&emitter->source, &emission->encoding, pipeline, err);
 	if (!rc)
 		rc = layout_place_blobs(&emission->encoding.layout, pipeline, err);
 	if (!rc)
-		rc = pack_emitter_extend(emitter, emission->encoding.layout.count, err);
-	if (!rc)
 		rc = path_join(&pack_dir, common_dir, "objects/pack", err);
 	if (!rc && most)
 		rc = pack_writer_open(&emitter->writer, pack_dir.text, pipeline->to, most, err);
-	return rc;
+	return rc ? rc : pack_emitter_extend(emitter, emission->encoding.layout.count, err);
 }
 
 int emit_keep_pace(struct pipeline *pipeline, double share, struct vcs_error *err)
@@ -56,13 +55,15 @@ int emit_keep_pace(struct pipeline *pipeline, double share, struct vcs_error *er
 	struct emission *emission = pipeline->emission;
 	int rc = 0;
 
-	if (!emission || atomic_exchange(&emission->taken, true))
+	if (!emission)
 		return 0;
-	if (emission->emitter.runs_ahead <
-	    (size_t)(share * (double)emission->emitter.run_ends.count))
-		rc = pack_emitter_step(&emission->emitter, err);
-	atomic_store(&emission->taken, rc != 0);
-	return rc;
+	if (!atomic_exchange(&emission->taken, true)) {
+		if (emission->emitter.runs_ahead <
+		    (size_t)(share * (double)emission->emitter.run_ends.count))
+			rc = pack_emitter_step(&emission->emitter, err);
+		atomic_store(&emission->taken, rc != 0);
+	}
+	return rc ? rc : pack_emitter_assist(&emission->emitter, err);
 }
 
 /* A task, and the writing of blobs until it is done. */
@@ -92,6 +93,8 @@ static int run_part(void *context, unsigned worker, size_t part, struct vcs_erro
 	while (!rc && !atomic_load(&overlap->task_done) && has_blobs_left(overlap->emission)) {
 		rc = pack_emitter_step(&overlap->emission->emitter, err);
 		if (!rc)
+			rc = pack_emitter_assist(&overlap->emission->emitter, err);
+		if (!rc)
 			rc = meter_advance(overlap->meter, worker, 0, err);
 	}
 	return rc;
@@ -102,8 +105,9 @@ int emit_beside(struct pipeline *pipeline, parallel_task *task, void *context, s
 {
 	struct overlap overlap = { pipeline->emission, meter, task, context, .task_done = false };
 
-	return parallel_for(pipeline->threads, has_blobs_left(overlap.emission) ? 2 : 1, run_part,
-			    &overlap, err);
+	return parallel_for_timed(pipeline_workload(pipeline), pipeline->threads,
+				  has_blobs_left(overlap.emission) ? 2 : 1, run_part, &overlap,
+				  err);
 }
 
 static int write_the_rest(uint64_t *size, struct pipeline *pipeline,
@@ -116,7 +120,7 @@ static int write_the_rest(uint64_t *size, struct pipeline *pipeline,
 
 	layout_place_the_rest(layout, pipeline);
 	if (!layout->count)
-		return meanwhile ? meanwhile->run(meanwhile->context, err) : 0;
+		return side_jobs_run(meanwhile, err);
 	meter.total = layout->count - emitter->writer.count;
 	emitter->meter = &meter;
 	emitter->meanwhile = meanwhile;

@@ -59,6 +59,11 @@ static inline int enter_phase(const struct pipeline *pipeline, const char *phase
 	return progress_enter(pipeline->input.options->progress, phase, err);
 }
 
+static inline struct workload *pipeline_workload(const struct pipeline *pipeline)
+{
+	return progress_workload(pipeline->input.options->progress);
+}
+
 static inline bool node_is_stored(const struct pipeline *pipeline, uint32_t n)
 {
 	return n < pipeline->inventory.count;

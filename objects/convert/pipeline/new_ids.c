@@ -221,8 +221,9 @@ int translate_levels(struct pipeline *pipeline, const struct levels *levels, str
 		run.workers[i].maker.pipeline = pipeline;
 	rc = meter_advance(&run.meter, 0, 0, err);
 	for (; !rc && run.level < chain; run.level++)
-		rc = parallel_ranges(pipeline->threads, level_size(levels, run.level),
-				     NODES_PER_TASK, translate_task, &run, err);
+		rc = parallel_ranges_timed(pipeline_workload(pipeline), pipeline->threads,
+					   level_size(levels, run.level), NODES_PER_TASK,
+					   translate_task, &run, err);
 	if (!rc)
 		rc = emit_beside(pipeline, translate_chain, &run, &run.meter, err);
 	for (unsigned i = 0; i < pipeline->threads; i++)

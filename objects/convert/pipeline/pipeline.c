@@ -29,7 +29,8 @@ static int verify_lists(struct pipeline *pipeline, struct vcs_error *err)
 static int take_inventory(struct pipeline *pipeline, struct vcs_error *err)
 {
 	const struct inventory_options options = { .threads = pipeline->threads,
-						   .only = pipeline->input.only };
+						   .only = pipeline->input.only,
+						   .workload = pipeline_workload(pipeline) };
 	int rc = enter_phase(pipeline, "Listing objects", err);
 
 	if (!rc)

@@ -133,8 +133,8 @@ static int add_entries(struct inventory_builder *builder, uint32_t source,
 	if (!rc)
 		rc = sort_by_key(entries, count, builder->threads, err);
 	if (!rc)
-		rc = parallel_ranges(builder->threads, count, OBJECTS_PER_TASK, put_entries_task,
-				     &sorted, err);
+		rc = parallel_ranges_timed(builder->options->workload, builder->threads, count,
+					   OBJECTS_PER_TASK, put_entries_task, &sorted, err);
 	if (!rc)
 		builder->inventory->count += (uint32_t)count;
 	return rc;
@@ -368,11 +368,12 @@ static int link_objects(struct inventory_builder *builder, struct vcs_error *err
 	builder->readers = parallel_state_new(builder->threads, sizeof(*builder->readers));
 	if (!inventory->slots || !builder->readers)
 		return error_no_memory(err);
-	rc = parallel_ranges(builder->threads, inventory->count, OBJECTS_PER_TASK, index_task,
-			     inventory, err);
+	rc = parallel_ranges_timed(builder->options->workload, builder->threads, inventory->count,
+				   OBJECTS_PER_TASK, index_task, inventory, err);
 	if (!rc)
-		rc = parallel_ranges(builder->threads, inventory->count, OBJECTS_PER_TASK,
-				     header_task, builder, err);
+		rc = parallel_ranges_timed(builder->options->workload, builder->threads,
+					   inventory->count, OBJECTS_PER_TASK, header_task, builder,
+					   err);
 	for (unsigned i = 0; i < builder->threads; i++) {
 		codec_release(&builder->readers[i].codec);
 		loose_release(&builder->readers[i].loose);

@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#include "lib/workload.h"
 #include "objects/format/oid_set.h"
 #include "objects/pack/forest.h"
 #include "objects/store/odb.h"
@@ -44,6 +45,7 @@ struct inventory_options {
 	/* Told of each pack that is unusable as a whole; without it, that is an error. */
 	odb_damage_visitor *on_damage;
 	void *context;
+	struct workload *workload; /* may be NULL */
 };
 
 /* Whether a failure to read an object is that object's fault, rather than the system's. */

@@ -7,7 +7,7 @@
 struct journal {
 	size_t consumed;
 	size_t out_of_order;
-	unsigned side_runs;
+	atomic_uint side_runs;
 	bool side_fails;
 };
 
@@ -39,13 +39,15 @@ static int run_aside(void *context, struct vcs_error *err)
 /* Without memory to spare, each producer waits until its result is consumed. */
 static int run(struct journal *journal, unsigned threads, size_t count, struct vcs_error *err)
 {
-	const struct side_job side = { run_aside, journal };
-	const struct ordered_job job = { threads, count, 0, journal, produce, consume, &side };
+	const struct side_job last = { run_aside, journal, NULL };
+	const struct side_job side = { run_aside, journal, &last };
+	const struct ordered_job job = { threads,	    count, 0, journal, produce, consume,
+					 .meanwhile = &side };
 
 	return ordered_run(&job, err);
 }
 
-static void results_come_in_order_and_the_side_job_runs_once(UNUSED void **state)
+static void results_come_in_order_and_each_side_job_runs_once(UNUSED void **state)
 {
 	static const size_t counts[] = { 0, 1, 3, RESULTS };
 
@@ -56,7 +58,7 @@ static void results_come_in_order_and_the_side_job_runs_once(UNUSED void **state
 			assert_int_equal(run(&journal, threads, counts[i], NULL), 0);
 			assert_int_equal(journal.consumed, counts[i]);
 			assert_int_equal(journal.out_of_order, 0);
-			assert_int_equal(journal.side_runs, 1);
+			assert_int_equal(journal.side_runs, 2);
 		}
 	}
 }
@@ -76,7 +78,7 @@ static void a_failed_side_job_fails_the_whole(UNUSED void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(results_come_in_order_and_the_side_job_runs_once),
+		cmocka_unit_test(results_come_in_order_and_each_side_job_runs_once),
 		cmocka_unit_test(a_failed_side_job_fails_the_whole),
 	};
 

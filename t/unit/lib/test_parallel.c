@@ -112,7 +112,7 @@ static int cancel_at_the_end(void *payload, UNUSED const char *phase, uint64_t d
 static void only_the_calling_thread_reports_progress(UNUSED void **state)
 {
 	uint64_t seen = 0;
-	struct progress progress = { cancel_at_the_end, &seen };
+	struct progress progress = { cancel_at_the_end, &seen, NULL };
 	struct meter meter = { .progress = &progress, .phase = "counting", .total = 10 };
 
 	assert_ok(meter_advance(&meter, 1, 4, NULL));

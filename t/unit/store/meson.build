@@ -9,6 +9,7 @@ store_tests = {
   'compress': [],
   'delta': [],
   'emitter': [],
+  'hashed_output': [],
   'indexer': [],
   'loose': [],
   'odb': [],
@@ -29,6 +30,6 @@ foreach name, extra : store_tests
       link_with: store_support,
       dependencies: [core_dep, cmocka, extra],
     ),
-    suite: name in ['emitter', 'odb', 'sort'] ? ['store', 'threaded'] : ['store'],
+    suite: name in ['emitter', 'hashed_output', 'odb', 'sort'] ? ['store', 'threaded'] : ['store'],
   )
 endforeach
