@@ -3,7 +3,11 @@
 #include <stdlib.h>
 
 #define DEFAULT_MEMORY (128 * MIB)
-/* A batch is hashed while it is still in the cache, but not before it can fill every lane. */
+/*
+ * A batch is hashed while it is still in the cache, but not before it can fill every lane.
+ * Neighbours in the forest are of much the same size, so larger batches gain less than their cache
+ * misses cost.
+ */
 #define BATCH_BYTES (384 * KIB)
 #define BATCH_MIN_OBJECTS 16
 /* Enough tasks that the last one is short. */

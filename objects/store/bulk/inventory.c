@@ -331,6 +331,15 @@ static int read_loose_header(struct object_info *info, const struct inventory *i
 	return rc;
 }
 
+/* Each entry starts on a cache line of its own, and mostly on another page. */
+static void prefetch_header(const struct inventory *inventory, const struct stored_object *object)
+{
+	if (!(object->flags & STORED_LOOSE))
+		__builtin_prefetch(
+			pack_bytes_from(inventory->packs[object->source].pack, object->offset)
+				.data);
+}
+
 static int header_task(void *context, unsigned worker, size_t first, size_t end,
 		       struct vcs_error *err)
 {
@@ -342,10 +351,13 @@ static int header_task(void *context, unsigned worker, size_t first, size_t end,
 	for (uint32_t n = (uint32_t)first; n < end; n++) {
 		struct stored_object *object = &inventory->objects[n];
 		struct object_info info = { 0 };
-		int rc = object->flags & STORED_LOOSE ?
-				 read_loose_header(&info, inventory, reader, n, err) :
-				 read_packed_header(&info, builder, reader, n, err);
+		int rc;
 
+		if (n + PREFETCH_DISTANCE < end)
+			prefetch_header(inventory, object + PREFETCH_DISTANCE);
+		rc = object->flags & STORED_LOOSE ?
+			     read_loose_header(&info, inventory, reader, n, err) :
+			     read_packed_header(&info, builder, reader, n, err);
 		if (rc && !status_is_damage(rc))
 			return rc;
 		object->type = rc ? VCS_OBJECT_NONE : (uint8_t)info.type;
