@@ -5,11 +5,12 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import convert, hashes, scale, store
+from . import convert, detection, hashes, scale, store
 from .measure import Setting, output
 
 SUITES = {
     "convert": convert.run,
+    "detection": detection.run,
     "walk": convert.walking,
     "update": convert.updating,
     "export": convert.exporting,

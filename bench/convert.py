@@ -1,4 +1,4 @@
-"""Converting from SHA-1 to SHA-256, against `git index-pack` reading the same pack."""
+"""Converting from SHA-1 to SHA-256, checking and indexing, against `git index-pack` reading the same pack."""
 
 import shlex
 import shutil
@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from .detection import by_cpu
 from .measure import Command, Setting, json_output, output, race, remove, seconds
 from .report import at_least, at_most, heading, row
 
@@ -40,9 +41,10 @@ def side_by_side(setting: Setting, repo: Path) -> Command:
     return Command(["bash", "-c", starts + waits], partial(remove, top))
 
 
-def reading(setting: Setting, repo: Path) -> Command:
+def reading(setting: Setting, repo: Path, tool: str | Path = "") -> Command:
+    """index-pack, by default git's."""
     index = setting.scratch / "pack.idx"
-    argv = [setting.git, "index-pack", f"--threads={setting.threads}"]
+    argv = [tool or setting.git, "index-pack", f"--threads={setting.threads}"]
     return Command([*argv, "-o", index, only_pack(repo)], partial(index.unlink, missing_ok=True))
 
 
@@ -58,18 +60,25 @@ def peak_memory(report: Any) -> float:
 def run(setting: Setting) -> None:
     for repo in setting.repos:
         heading(f"Converting {repo.name}", "Against")
-        ours, alone, together, theirs = race(
+        ours, plain, checking, indexing, alone, together, theirs = race(
             setting.rounds,
             conversion(setting, repo),
+            conversion(setting, repo, "--no-detect-collisions"),
+            Command([setting.vcs, "-C", repo, "fsck", f"--threads={setting.threads}"]),
+            reading(setting, repo, setting.vcs),
             conversion(setting, repo, "--threads=1"),
             side_by_side(setting, repo),
             reading(setting, repo),
         )
-        row("time, against index-pack", ours, theirs, "s", at_most(0.5))
-        row("with --detect-collisions", seconds(conversion(setting, repo, "--detect-collisions")), theirs, "s")
+        row("convert, against git index-pack", ours, theirs, "s", at_most(by_cpu(0.30, 0.38)))
+        row("with --no-detect-collisions", plain, theirs, "s", at_most(by_cpu(0.26, 0.28)))
+        row("fsck, against git index-pack", checking, theirs, "s", at_most(by_cpu(0.24, 0.33)))
+        row("index-pack, against git's", indexing, theirs, "s", at_most(by_cpu(0.30, 0.38)))
         row(f"one thread, against {setting.threads}", alone, ours, "s", at_least(0.9 * setting.threads))
         row("the same for separate processes", alone, together / setting.threads, "s")
         report = report_of(conversion(setting, repo))
+        cpu = sum(phase["cpu_seconds"] for phase in report["phases"])
+        row("CPU that only one thread can use, against all", report["serial_share"] * cpu, cpu, "s", at_most(0.04))
         row(
             "new pack, against old",
             report["pack_bytes"] / MIB,
