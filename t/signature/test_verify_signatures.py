@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from support import git, run, vcs
+from support.collisions import ATTACK, refused
 from support.convert import convert, rev, table
 
 WHO = "Test <test@example.com> 1600000000 +0000"
@@ -153,6 +154,19 @@ def test_a_changed_merge_tag_is_reported(signed):
     oid = store("new", "commit", body("new", "commit", "main").replace(b" pull c\n", b" pull d\n", 1))
     (found,) = vcs("-C", "new", "verify-commit", "--json", oid, status=1).json["objects"]
     assert [each["result"] for each in found["signatures"]] == ["bad", "good", "bad"]
+
+
+@ssh_only
+@pytest.mark.parametrize("place", ["file", "message"])
+def test_a_collision_attack_in_the_signed_form_is_refused(signed, place):
+    git("init", "--object-format=sha1", "attacked")
+    Path("attacked/file").write_bytes(ATTACK if place == "file" else b"innocent")
+    git("-C", "attacked", "add", "file")
+    git("-C", "attacked", "commit", "-S", "-F-", stdin=ATTACK if place == "message" else b"Innocent")
+    git("-C", "attacked", "tag", "-s", "-m", "Signed", "v1")
+    convert("sha256", "attacked", "new")
+    assert outcome("new", "tag", "v1") == [("sha1", "good")]
+    refused("-C", "new", "verify-tag", "v1")
 
 
 def test_signed_natively_under_sha256(signed):
