@@ -13,6 +13,8 @@
 /* Enough tasks that the last one is short. */
 #define TASKS_PER_THREAD 64
 #define MIN_TASK_WEIGHT MIB
+/* A task that ends inside a delta tree has at least this many objects. */
+#define MIN_SPLIT_OBJECTS 64
 /* What an object costs beside its bytes, in bytes' worth of time. */
 #define OBJECT_WEIGHT (4 * KIB)
 /* Past this many shares of memory, a waiting base gives up its body and is rebuilt in its turn. */
@@ -379,8 +381,9 @@ static int plan_tasks(struct walk_plan *run, unsigned threads, struct vcs_error 
 
 		if (!run->marks[n])
 			continue;
-		if (object->base == NO_OBJECT ? weight >= share :
-						weight >= 3 * share && objects >= WALK_MAX_BATCH) {
+		if (object->base == NO_OBJECT ?
+			    weight >= share :
+			    weight >= 3 * share && objects >= MIN_SPLIT_OBJECTS) {
 			rc = end_task_at(run, at, err);
 			weight = objects = 0;
 		}

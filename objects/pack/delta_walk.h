@@ -10,7 +10,7 @@
 #include "lib/parallel.h"
 #include "objects/pack/forest.h"
 
-#define WALK_MAX_BATCH 64
+#define WALK_MAX_BATCH 256
 
 struct walk_object {
 	uint32_t number;
