@@ -129,6 +129,6 @@ int index_write(struct newfile *file, const struct index *index, struct vcs_erro
 
 	if (!rc)
 		rc = hashed_output_finish(&checksum, output, err);
-	free(output);
+	hashed_output_free(output);
 	return rc;
 }
