@@ -33,10 +33,8 @@ static void list_features(struct machine *out)
 		unsigned feature;
 		const char *name;
 	} known[] = {
-		{ CPU_SSE41, "sse4.1" },
-		{ CPU_AVX2, "avx2" },
-		{ CPU_SHA, "sha" },
-		{ CPU_NEON, "neon" },
+		{ CPU_SSE41, "sse4.1" }, { CPU_AVX2, "avx2" }, { CPU_AVX512, "avx512" },
+		{ CPU_SHA, "sha" },	 { CPU_NEON, "neon" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
