@@ -31,7 +31,7 @@ static struct buffer *capture_of(const struct process *process, int stream)
 }
 
 /* The steps below return 0 or an errno value, as the posix_spawn() family does. */
-static int open_pipes(struct pipes *pipes, const struct process *process)
+static int open_pipes(struct pipes *pipes, const struct process *process, bool blocking)
 {
 	for (int stream = 0; stream < STREAM_COUNT; stream++) {
 		bool we_write = stream == STDIN_FILENO;
@@ -44,7 +44,7 @@ static int open_pipes(struct pipes *pipes, const struct process *process)
 		pipes->ours[stream].fd = ends[we_write];
 		pipes->ours[stream].events = we_write ? POLLOUT : POLLIN;
 		pipes->theirs[stream] = ends[!we_write];
-		if (fcntl(ends[we_write], F_SETFL, O_NONBLOCK))
+		if (!blocking && fcntl(ends[we_write], F_SETFL, O_NONBLOCK))
 			return errno;
 	}
 	return 0;
@@ -68,14 +68,16 @@ static const char **merge_environment(const char *const *extra)
 
 	if (!merged)
 		return NULL;
-	for (; count < added; count++)
-		merged[count] = extra[count];
+	for (size_t i = 0; i < added; i++)
+		if (strchr(extra[i], '='))
+			merged[count++] = extra[i];
 	for (size_t i = 0; i < inherited; i++) {
-		size_t name_size = strcspn(environ[i], "=") + 1;
+		size_t name_size = strcspn(environ[i], "=");
 		bool overridden = false;
 
 		for (size_t j = 0; j < added; j++)
-			overridden |= !strncmp(environ[i], extra[j], name_size);
+			overridden |= strcspn(extra[j], "=") == name_size &&
+				      !strncmp(environ[i], extra[j], name_size);
 		if (!overridden)
 			merged[count++] = environ[i];
 	}
@@ -107,8 +109,7 @@ static int spawn(pid_t *pid, const struct process *process, const struct pipes *
 	return failure;
 }
 
-/* write(), but a reader that has gone gives EPIPE and no signal, whatever the handler is. */
-static int write_some(int fd, struct span *input)
+int pipe_write_some(int fd, struct span *input)
 {
 	sigset_t pipe_signal, before, pending;
 	ssize_t written;
@@ -130,7 +131,7 @@ static int write_some(int fd, struct span *input)
 
 static int feed(int *fd, struct span *input)
 {
-	int failure = input->size ? write_some(*fd, input) : 0;
+	int failure = input->size ? pipe_write_some(*fd, input) : 0;
 
 	if (failure == EPIPE || !input->size)
 		close_end(fd);
@@ -182,29 +183,75 @@ static int reap(int *status, pid_t pid)
 	return 0;
 }
 
-int process_run(int *status, const struct process *process, struct vcs_error *err)
+/* Leaves only our ends open, and none on failure. */
+static int start(pid_t *pid, struct pipes *pipes, const struct process *process, bool blocking)
 {
-	struct pipes pipes = { { { .fd = -1 }, { .fd = -1 }, { .fd = -1 } }, { -1, -1, -1 } };
-	int failure = open_pipes(&pipes, process);
-	bool started;
-	pid_t pid = 0;
+	int failure;
 
+	*pipes = (struct pipes){ { { .fd = -1 }, { .fd = -1 }, { .fd = -1 } }, { -1, -1, -1 } };
+	failure = open_pipes(pipes, process, blocking);
 	if (!failure)
-		failure = spawn(&pid, process, &pipes);
-	started = !failure;
-	for (int stream = 0; stream < STREAM_COUNT; stream++)
-		close_end(&pipes.theirs[stream]);
-	if (started)
-		failure = exchange(pipes.ours, process);
-	for (int stream = 0; stream < STREAM_COUNT; stream++)
-		close_end(&pipes.ours[stream].fd);
-	if (started) {
-		int lost = reap(status, pid);
-
-		failure = failure ? failure : lost;
+		failure = spawn(pid, process, pipes);
+	for (int stream = 0; stream < STREAM_COUNT; stream++) {
+		close_end(&pipes->theirs[stream]);
+		if (failure)
+			close_end(&pipes->ours[stream].fd);
 	}
-	if (!failure)
-		return 0;
+	return failure;
+}
+
+static int cannot_run(int failure, const struct process *process, struct vcs_error *err)
+{
 	errno = failure;
 	return error_from_errno(err, "cannot run '%s'", process->argv[0]);
+}
+
+int process_run(int *status, const struct process *process, struct vcs_error *err)
+{
+	struct pipes pipes;
+	pid_t pid = 0;
+	int failure = start(&pid, &pipes, process, false), lost;
+
+	if (failure)
+		return cannot_run(failure, process, err);
+	failure = exchange(pipes.ours, process);
+	for (int stream = 0; stream < STREAM_COUNT; stream++)
+		close_end(&pipes.ours[stream].fd);
+	lost = reap(status, pid);
+	return failure || lost ? cannot_run(failure ? failure : lost, process, err) : 0;
+}
+
+int child_start(struct child *child, const struct process *process, struct vcs_error *err)
+{
+	struct buffer unused;
+	const struct process piped = { process->argv, process->env, process->dir,
+				       .output = &unused };
+	struct pipes pipes;
+	pid_t pid = 0;
+	int failure = start(&pid, &pipes, &piped, true);
+
+	if (failure)
+		return cannot_run(failure, process, err);
+	*child = (struct child){ pid, pipes.ours[STDIN_FILENO].fd, pipes.ours[STDOUT_FILENO].fd };
+	return 0;
+}
+
+void child_close_input(struct child *child)
+{
+	if (child->pid)
+		close_end(&child->to);
+}
+
+int child_finish(struct child *child)
+{
+	int status = 0;
+
+	if (!child->pid)
+		return 0;
+	close_end(&child->to);
+	close_end(&child->from);
+	if (reap(&status, child->pid))
+		status = -1;
+	child->pid = 0;
+	return status;
 }

@@ -1,0 +1,6 @@
+subdir('wire')
+subdir('view')
+subdir('import')
+subdir('export')
+subdir('client')
+subdir('server')

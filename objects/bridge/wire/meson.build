@@ -1,0 +1,1 @@
+core_sources += files('advert.c', 'packet.c', 'push.c', 'sideband.c')
