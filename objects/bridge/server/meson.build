@@ -1,4 +1,5 @@
 core_sources += files(
+  'visible_refs.c',
 )
 
 subdir('receive')
