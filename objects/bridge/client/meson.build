@@ -1,4 +1,8 @@
 core_sources += files(
+  'policy.c',
+  'ssh.c',
+  'transport.c',
+  'url.c',
 )
 
 subdir('push')

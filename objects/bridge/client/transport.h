@@ -21,6 +21,7 @@ struct remote {
 	int ip_version;	     /* 4, 6 or 0 */
 	int verbosity;	     /* 1 is git's default */
 	bool shows_progress;
+	bool from_repository; /* the URL is from .gitmodules or the like, and not from the user */
 	struct bridge_output output;
 };
 
@@ -40,7 +41,8 @@ MUST_CHECK int remote_check_policy(const struct remote *remote, struct vcs_error
 /* Checks that, and reads the advertisement. A push over HTTP cannot go this way. */
 MUST_CHECK int connection_open(struct connection *connection, const struct remote *remote,
 			       enum service service, struct vcs_error *err);
-/* Hangs up and waits. Returns @rc if that is a failure, and otherwise how the program ended. */
+/* Also after a failed open. Hangs up and waits. Returns @rc if that is a failure, and otherwise how
+ * the program ended. */
 int connection_close(struct connection *connection, int rc, struct vcs_error *err);
 
 #endif
