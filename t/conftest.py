@@ -1,6 +1,7 @@
 """Fixtures of the command-line tests; the helpers are in support/.
 
 Each test starts in its own empty `tmp_path`, with a fixed identity and time and none of the caller's git settings.
+The vcs and the git under test come first on PATH.
 
     case("plain")           the path of a make-repos case, shared by the whole run: only read it
     private_case("plain")   the same, built afresh for this test to change
@@ -9,10 +10,11 @@ Each test starts in its own empty `tmp_path`, with a fixed identity and time and
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
-from support import ROOT, run
+from support import GIT, ROOT, VCS, run
 from support.cases import build_case, build_case_once
 
 CONFIG = """\
@@ -31,6 +33,13 @@ def pytest_addoption(parser):
     parser.addoption("--exhaustive", action="store_true", help="try every case where the default is a sample")
 
 
+def link_git(directory):
+    """git's own directory may hold much else that should not come first on PATH."""
+    for name in ("git", "git-upload-pack", "git-receive-pack", "git-upload-archive", "git-shell"):
+        (directory / name).symlink_to(GIT if name == "git" else Path(GIT).resolve().with_name(name))
+    return directory
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolated_environment(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
@@ -40,6 +49,8 @@ def isolated_environment(tmp_path_factory):
             del os.environ[name]
     os.environ.update(HOME=str(home), LC_ALL="C", TZ="UTC", GIT_CONFIG_NOSYSTEM="1")
     os.environ.update(GIT_CEILING_DIRECTORIES=str(tmp_path_factory.getbasetemp()))
+    programs = [Path(VCS).parent, link_git(tmp_path_factory.mktemp("bin")), os.environ["PATH"]]
+    os.environ.update(PATH=os.pathsep.join(map(str, programs)))
     for role in ("AUTHOR", "COMMITTER"):
         for key, value in (("NAME", "Test"), ("EMAIL", "test@example.com"), ("DATE", "1600000000 +0000")):
             os.environ[f"GIT_{role}_{key}"] = value

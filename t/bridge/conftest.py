@@ -1,0 +1,31 @@
+"""A helper or a server can die without git noticing, so here sanitizers report to files, which fail the test."""
+
+import os
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def sanitizer_logs(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("sanitizer")
+    directory.chmod(0o777)
+    return directory
+
+
+@pytest.fixture(scope="session")
+def sanitizer_options(sanitizer_logs):
+    names = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
+    return {name: f"{os.environ.get(name, '')}:log_path={sanitizer_logs}/report" for name in names}
+
+
+@pytest.fixture(autouse=True)
+def no_sanitizer_reports(sanitizer_logs, sanitizer_options, monkeypatch):
+    for name, value in sanitizer_options.items():
+        monkeypatch.setenv(name, value)
+    yield
+    reports = []
+    for path in sanitizer_logs.iterdir():
+        reports.append(path.read_text(errors="replace"))
+        path.unlink()
+    if reports:
+        pytest.fail("sanitizer report\n" + "\n".join(reports))
