@@ -10,6 +10,7 @@ int job_begin(struct job *job, struct vcs_repo *source, const struct convert_opt
 {
 	int rc = shallow_read(&job->shallow, source, err);
 
+	job->modules_of = source->common_dir;
 	job->input = (struct pipeline_input){
 		.source = source,
 		.options = options,

@@ -15,6 +15,7 @@ struct job {
 	struct known_ids known;
 	struct oid_set omit;
 	struct oid_set shallow;
+	const char *modules_of;	       /* the common directory whose submodules are searched */
 	struct pipeline *pipeline;     /* once it has run */
 	struct convert_report *report; /* while it runs */
 

@@ -82,7 +82,7 @@ static int open_modules(struct submodule_search *search, struct vcs_error *err)
 		rc = add_modules_of(search, search->modules[search->count - 1].repo->common_dir,
 				    err);
 	}
-	return rc ? rc : add_modules_of(search, input->source->common_dir, err);
+	return rc ? rc : add_modules_of(search, search->outer->modules_of, err);
 }
 
 /* Crosses a module's table for @hash from @side; under the module's own hash there is no need. */

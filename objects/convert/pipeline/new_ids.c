@@ -8,6 +8,7 @@
 
 /* A task's first tree is traced all the way to its root, so tasks should not be tiny. */
 #define NODES_PER_TASK 256
+#define BLOBS_PER_TASK 4096
 
 static int set_new_id(struct pipeline *pipeline, uint32_t n, const struct vcs_oid *new_id,
 		      struct vcs_error *err)
@@ -53,6 +54,27 @@ static int set_blob_ids(void *context, UNUSED unsigned worker, struct walk_objec
 	return rc;
 }
 
+static int take_received_blobs(void *context, UNUSED unsigned worker, size_t first, size_t end,
+			       struct vcs_error *err)
+{
+	struct pipeline *pipeline = context;
+	const struct received_pack *received = pipeline->input.received;
+	int rc = 0;
+
+	for (uint32_t n = (uint32_t)first; !rc && n < end; n++) {
+		const struct stored_object *object = &pipeline->inventory.objects[n];
+		uint64_t stored_size;
+		struct vcs_oid id;
+
+		if (!is_chosen_blob(&pipeline, n))
+			continue;
+		received->blob(&id, &stored_size, received->context, object->offset);
+		pipeline->bodies[n].stored_size = object->unrooted ? 0 : stored_size;
+		rc = set_new_id(pipeline, n, &id, err);
+	}
+	return rc;
+}
+
 int hash_blobs(struct pipeline *pipeline, struct vcs_error *err)
 {
 	struct meter meter = { .progress = pipeline->input.options->progress,
@@ -70,6 +92,9 @@ int hash_blobs(struct pipeline *pipeline, struct vcs_error *err)
 		.damaged = node_damaged,
 	};
 
+	if (pipeline->input.received)
+		return parallel_ranges(pipeline->threads, pipeline->inventory.count, BLOBS_PER_TASK,
+				       take_received_blobs, pipeline, err);
 	return walk_run(&walk, err);
 }
 

@@ -21,7 +21,7 @@ static int verify_lists(struct pipeline *pipeline, struct vcs_error *err)
 		rc = pipeline->input.only ? map_set_check_sums(maps, err) :
 					    map_set_check(maps, err);
 	/* An object that is asked for by id cannot be hidden by a damaged index unnoticed. */
-	if (rc || pipeline->input.only)
+	if (rc || pipeline->input.only || pipeline->input.received)
 		return rc;
 	return parallel_for(pipeline->threads, inventory->pack_count, verify_index, inventory, err);
 }

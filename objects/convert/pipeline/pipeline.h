@@ -21,6 +21,24 @@ struct pipeline_root {
 typedef int id_finder(void *context, struct known_ids *known, const struct oid_list *unknown,
 		      struct vcs_error *err);
 
+/* A link that is followed, and whose target is not among the objects or has another type. */
+struct odd_link {
+	const struct vcs_oid *holder;
+	const struct vcs_oid *target;
+	enum vcs_object_type claimed; /* none if the holder does not say */
+	enum vcs_object_type actual;  /* none if the target is not there */
+};
+
+/* A source that is one pack, which was indexed just now: no object is hashed again. */
+struct received_pack {
+	/* The new id of the blob whose entry is at @offset, and the size of its zlib stream. */
+	void (*blob)(struct vcs_oid *new_id, uint64_t *stored_size, void *context, uint64_t offset);
+	/* Runs on any thread, and for objects that no root reaches too. */
+	int (*odd_link)(void *context, const struct odd_link *link, struct vcs_error *err);
+	void *context;
+	const char *hint; /* what to do about a missing or damaged object */
+};
+
 /* All of it must outlive the pipeline. */
 struct pipeline_input {
 	struct vcs_repo *source;
@@ -50,6 +68,8 @@ struct pipeline_input {
 	 */
 	const struct oid_list *only;
 	struct odb *converted;
+
+	const struct received_pack *received; /* may be NULL */
 };
 
 struct pipeline;

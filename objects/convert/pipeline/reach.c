@@ -27,10 +27,15 @@ static bool is_partial_clone(const struct pipeline *pipeline)
 	return pipeline->input.source->partial_clone;
 }
 
+static const char *repair_hint(const struct pipeline *pipeline)
+{
+	return pipeline->input.received ? pipeline->input.received->hint : REPAIR_HINT;
+}
+
 static int refuse_missing(const struct reach_search *search, uint32_t n, struct vcs_error *err)
 {
 	const struct pipeline *pipeline = search->pipeline;
-	const char *hint = is_partial_clone(pipeline) ? PARTIAL_CLONE_HINT : REPAIR_HINT;
+	const char *hint = is_partial_clone(pipeline) ? PARTIAL_CLONE_HINT : repair_hint(pipeline);
 	struct locator locator = { .pipeline = pipeline, .referrers = search->referrers };
 	struct location where;
 	int rc;
@@ -57,7 +62,7 @@ static int refuse_damaged(const struct pipeline *pipeline, uint32_t n, struct vc
 
 	while (!oid_equal(&failure->id, node_id(pipeline, n)))
 		failure++;
-	return error_set(err, VCS_ECORRUPT, "%s; " REPAIR_HINT, failure->text);
+	return error_set(err, VCS_ECORRUPT, "%s; %s", failure->text, repair_hint(pipeline));
 }
 
 static int reach(struct reach_search *search, uint32_t n, struct vcs_error *err)

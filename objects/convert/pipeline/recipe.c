@@ -8,24 +8,27 @@ void draft_clear(struct recipe_draft *draft)
 	draft->head = (struct recipe){ .base = NO_OBJECT };
 	buffer_clear(&draft->links);
 	buffer_clear(&draft->target_ids);
+	buffer_clear(&draft->types);
 	buffer_clear(&draft->pieces);
 	buffer_clear(&draft->text);
 }
 
 void draft_add_link(struct recipe_draft *draft, const struct vcs_oid *id, uint32_t offset,
-		    bool weak)
+		    enum vcs_object_type type, bool weak)
 {
+	const uint8_t claimed = (uint8_t)type;
 	struct link link = { .offset = offset, .weak = weak };
 
 	buffer_append(&draft->links, &link, sizeof(link));
 	buffer_append(&draft->target_ids, id, sizeof(*id));
+	buffer_append(&draft->types, &claimed, 1);
 	draft->head.link_count++;
 }
 
 int draft_check(const struct recipe_draft *draft, struct vcs_error *err)
 {
-	if (draft->links.failed || draft->target_ids.failed || draft->pieces.failed ||
-	    draft->text.failed)
+	if (draft->links.failed || draft->target_ids.failed || draft->types.failed ||
+	    draft->pieces.failed || draft->text.failed)
 		return error_no_memory(err);
 	return 0;
 }
@@ -34,6 +37,7 @@ void draft_release(struct recipe_draft *draft)
 {
 	buffer_release(&draft->links);
 	buffer_release(&draft->target_ids);
+	buffer_release(&draft->types);
 	buffer_release(&draft->pieces);
 	buffer_release(&draft->text);
 }
@@ -167,6 +171,7 @@ static bool parse_entry(struct drafter *drafter, uint32_t twin, uint32_t twin_si
 	id = oid_from_raw(entry.id, drafter->from);
 	if (!oid_is_zero(&id))
 		draft_add_link(drafter->draft, &id, drafter->draft->head.size,
+			       tree_mode_type(entry.mode),
 			       tree_mode_type(entry.mode) == VCS_OBJECT_COMMIT);
 	add_text(drafter, hole, drafter->new_id_size);
 	return true;

@@ -59,13 +59,14 @@ struct recipe_draft {
 	struct recipe head;
 	struct buffer links;
 	struct buffer target_ids; /* a struct vcs_oid for each link */
+	struct buffer types;	  /* and a byte: the type that it claims */
 	struct buffer pieces;
 	struct buffer text;
 };
 
 void draft_clear(struct recipe_draft *draft);
 void draft_add_link(struct recipe_draft *draft, const struct vcs_oid *id, uint32_t offset,
-		    bool weak);
+		    enum vcs_object_type type, bool weak);
 MUST_CHECK int draft_check(const struct recipe_draft *draft, struct vcs_error *err);
 void draft_release(struct recipe_draft *draft);
 

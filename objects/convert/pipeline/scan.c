@@ -19,7 +19,8 @@ static int note_link(void *context, const struct object_link *link, UNUSED struc
 	struct link_scanner *scanner = context;
 	bool cut = link->kind == LINK_PARENT && scanner->at_shallow_boundary;
 
-	draft_add_link(&scanner->draft, &link->id, 0, cut || !link_is_followed(link->kind));
+	draft_add_link(&scanner->draft, &link->id, 0, link->type,
+		       cut || !link_is_followed(link->kind));
 	return 0;
 }
 
@@ -60,6 +61,24 @@ static int find_targets(struct recipe_draft *draft, struct pipeline *pipeline,
 	inventory_prefetch(&pipeline->inventory, ids, draft->head.link_count);
 	for (uint32_t i = 0; !rc && i < draft->head.link_count; i++)
 		rc = node_intern(&links[i].target, pipeline, &ids[i], err);
+	return rc;
+}
+
+static int report_odd_links(const struct recipe_draft *draft, const struct pipeline *pipeline,
+			    uint32_t n, struct vcs_error *err)
+{
+	const struct received_pack *received = pipeline->input.received;
+	const struct vcs_oid *ids = (const struct vcs_oid *)draft->target_ids.data;
+	const struct link *links = (const struct link *)draft->links.data;
+	int rc = 0;
+
+	for (uint32_t i = 0; !rc && i < draft->head.link_count; i++) {
+		const struct odd_link link = { node_id(pipeline, n), &ids[i], draft->types.data[i],
+					       node_type(pipeline, links[i].target) };
+
+		if (!links[i].weak && (!link.actual || link.actual != link.claimed))
+			rc = received->odd_link(received->context, &link, err);
+	}
 	return rc;
 }
 
@@ -113,6 +132,8 @@ static int scan_object(void *context, unsigned worker, struct walk_object *objec
 	if (rc)
 		return error_set(err, rc, "%s", failure.message);
 	rc = find_targets(&scanner->draft, pipeline, err);
+	if (!rc && pipeline->input.received)
+		rc = report_odd_links(&scanner->draft, pipeline, object->number, err);
 	return rc ? rc : keep_recipe(pipeline, scanner, object->number, err);
 }
 
@@ -136,6 +157,7 @@ int scan_links(struct pipeline *pipeline, struct vcs_error *err)
 		.threads = pipeline->threads,
 		.memory = pipeline->memory / 2,
 		.meter = &meter,
+		.skip_check = pipeline->input.received,
 		.skip_detection = pipeline->input.options->skip_detection,
 		.context = &scan,
 		.wanted = may_have_links,

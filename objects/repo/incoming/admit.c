@@ -54,8 +54,11 @@ static int read_base(struct buffer *out, void *context, unsigned worker, const s
 		     struct vcs_error *err)
 {
 	struct incoming_pack *in = context;
+	const struct base_lender *lender = in->options->lender;
 	enum vcs_object_type type;
 
+	if (lender)
+		return lender->read(out, lender->context, id, err);
 	return odb_read_checked(out, &type, &in->readers[worker], id, err);
 }
 
@@ -121,21 +124,28 @@ static int inspect(void *context, unsigned worker, struct walk_object *const *ob
 		else if (!rc && admission->pairing)
 			rc = pairing_add_stored(admission->pairing, id, err);
 	}
+	if (!rc && in->options->visit)
+		rc = in->options->visit(in->options->context, worker, objects, count, err);
 	return rc || !admission->pairing ? rc : pairing_add(admission->pairing, jobs, held, err);
 }
 
 static int borrow_bases(struct admission *admission, struct vcs_error *err)
 {
 	struct incoming_pack *in = admission->in;
+	const struct base_lender *lender = in->options->lender;
 	struct object_info info;
 
 	for (size_t i = 0; i < in->indexer.ref_bases.list.count; i++) {
 		const struct vcs_oid *id = &in->indexer.ref_bases.list.ids[i];
 		int rc;
 
-		if (!indexer_lacks_base(&in->indexer, i) || !existing_has(&admission->existing, id))
+		if (!indexer_lacks_base(&in->indexer, i) ||
+		    (!lender && !existing_has(&admission->existing, id)))
 			continue;
-		rc = odb_read_info(&info, in->readers, id, err);
+		rc = lender ? lender->info(&info, lender->context, id, err) :
+			      odb_read_info(&info, in->readers, id, err);
+		if (lender && rc == VCS_ENOTFOUND)
+			continue;
 		if (rc)
 			return rc;
 		indexer_borrow(&in->indexer, id, info.type, info.size);
@@ -284,5 +294,6 @@ void incoming_release(struct incoming_pack *in)
 	indexer_release(&in->indexer);
 	oid_set_release(&in->distinct);
 	free(in->first_entries);
+	buffer_release(&in->lent);
 	*in = (struct incoming_pack){ 0 };
 }

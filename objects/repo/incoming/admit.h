@@ -15,6 +15,7 @@ struct incoming_pack {
 	struct odb_reader *readers; /* by worker */
 	struct oid_set distinct;    /* the pack's own objects */
 	uint32_t *first_entries;    /* by number in @distinct */
+	struct buffer lent;	    /* the base that is being appended */
 };
 
 /* These find the pack's entries. The second copies the input to a new @file in @dir. */

@@ -7,14 +7,30 @@
 #include "objects/pack/indexer.h"
 #include "objects/repo/repo.h"
 
+/* The delta bases of a thin pack, where they do not come from a repository. */
+struct base_lender {
+	/* VCS_ENOTFOUND if there is no such object. */
+	int (*info)(struct object_info *out, void *context, const struct vcs_oid *id,
+		    struct vcs_error *err);
+	/* Replaces @out with the body, checked against @id. Any thread may call it. */
+	int (*read)(struct buffer *out, void *context, const struct vcs_oid *id,
+		    struct vcs_error *err);
+	void *context;
+};
+
 struct incoming_options {
 	struct vcs_repo *repo; /* may be NULL for a pack that is a file */
 	const struct vcs_hash *hash;
 	unsigned threads;
 	const struct progress *progress;
-	const struct pack_stream *input; /* for the calls that take no file */
-	bool strict;			 /* refuse bad syntax, broken links and repeated objects */
-	bool fix_thin;			 /* take missing delta bases from the repository */
+	const struct pack_stream *input;  /* for the calls that take no file */
+	bool strict;			  /* refuse bad syntax, broken links and repeated objects */
+	bool fix_thin;			  /* take missing delta bases from the repository */
+	const struct base_lender *lender; /* or else from this; may be NULL */
+	/* May be NULL. As in struct indexer_pass; it sees each object once. */
+	int (*visit)(void *context, unsigned worker, struct walk_object *const *objects,
+		     size_t count, struct vcs_error *err);
+	void *context;
 };
 
 /* An input that holds one pack and nothing else. */

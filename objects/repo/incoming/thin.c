@@ -22,6 +22,20 @@ static int describe_base(void *context, unsigned worker, uint32_t base, struct p
 	return rc;
 }
 
+/* Such a pack is only a step on the way, so nothing is spent on compressing. */
+static int describe_lent_base(void *context, unsigned worker, uint32_t base, struct pack_item *item,
+			      struct vcs_error *err)
+{
+	struct incoming_pack *in = context;
+	int rc = in->indexer.read_base(&in->lent, in, worker, base_id(in, base), err);
+
+	*item = (struct pack_item){ .kind = in->indexer.objects[in->indexer.pack.count + base].type,
+				    .form = PACK_ITEM_PLAIN,
+				    .level = COMPRESS_STORE,
+				    .data = buffer_span(&in->lent) };
+	return rc;
+}
+
 static int stream_base(void *context, unsigned worker, uint32_t base, chunk_sink *sink,
 		       void *sink_context, struct vcs_error *err)
 {
@@ -39,6 +53,8 @@ int incoming_thicken(struct vcs_oid *checksum, struct newfile *file, struct inco
 	int rc = pack_writer_open_copy(&emitter.writer, file, &indexer->pack, indexer->borrowed,
 				       err);
 
+	if (in->options->lender)
+		emitter.source.describe = describe_lent_base;
 	if (!rc)
 		rc = pack_emitter_finish(&emitter, &(struct oid_view){ .count = indexer->borrowed },
 					 err);
