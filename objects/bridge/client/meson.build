@@ -5,4 +5,5 @@ core_sources += files(
   'url.c',
 )
 
+subdir('fetch')
 subdir('push')
