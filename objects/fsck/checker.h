@@ -7,6 +7,7 @@
 
 #include "objects/fsck/fsck.h"
 #include "objects/fsck/graph.h"
+#include "objects/fsck/policy.h"
 #include "objects/repo/refs/refs.h"
 #include "objects/store/bulk/walk.h"
 
@@ -44,8 +45,7 @@ struct checker {
 	const struct fsck_options *options;
 	unsigned threads;
 
-	enum severity severities[SYNTAX_PROBLEM_COUNT];
-	struct oid_set excused; /* from the checks of syntax */
+	struct fsck_policy policy;
 	struct root *roots;
 	size_t root_count;
 	size_t root_capacity;
@@ -69,7 +69,6 @@ struct checker {
 };
 
 /* The steps, in order. */
-MUST_CHECK int fsck_load_policy(struct checker *checker, struct vcs_error *err);
 MUST_CHECK int fsck_collect_roots(struct checker *checker, struct vcs_error *err);
 MUST_CHECK int fsck_check_files(struct checker *checker, struct vcs_error *err);
 MUST_CHECK int fsck_check_objects(struct checker *checker, struct vcs_error *err);

@@ -44,12 +44,12 @@ int fsck_add_problem(struct checker *checker, const struct fsck_object *object,
 {
 	struct fsck_finding finding = {
 		.kind = FSCK_SYNTAX,
-		.severity = checker->severities[problem],
+		.severity = fsck_policy_judge(&checker->policy, problem, &object->id),
 		.object = *object,
 		.check = syntax_problem_name(problem),
 	};
 
-	if (finding.severity == SEVERITY_IGNORE || oid_set_contains(&checker->excused, &object->id))
+	if (finding.severity == SEVERITY_IGNORE)
 		return 0;
 	return fsck_add_message(checker, finding, err, "%s%s%s", syntax_problem_text(problem),
 				detail ? ": " : "", detail ? detail : "");

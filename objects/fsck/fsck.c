@@ -21,8 +21,10 @@ static int take_inventory(struct checker *checker, struct vcs_error *err)
 static int check(struct checker *checker, struct vcs_error *err)
 {
 	bool thorough = !checker->options->connectivity_only;
-	int rc = fsck_load_policy(checker, err);
+	int rc;
 
+	checker->policy = (struct fsck_policy){ "fsck", .strict = checker->options->strict };
+	rc = fsck_policy_load(&checker->policy, checker->repo, err);
 	/* Roots come first: whoever moves a ref meanwhile has stored its objects before. */
 	if (!rc)
 		rc = fsck_collect_roots(checker, err);
@@ -43,7 +45,7 @@ static int check(struct checker *checker, struct vcs_error *err)
 
 static void checker_free(struct checker *checker)
 {
-	oid_set_release(&checker->excused);
+	fsck_policy_release(&checker->policy);
 	free(checker->roots);
 	string_list_release(&checker->root_sources);
 	oid_set_release(&checker->shallow);

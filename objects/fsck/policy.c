@@ -1,10 +1,9 @@
-/* How much each problem matters: git's settings fsck.<msg-id> and fsck.skipList. */
+#include "objects/fsck/policy.h"
 
 #include <ctype.h>
 #include <stdio.h>
 
 #include "lib/text.h"
-#include "objects/fsck/checker.h"
 #include "objects/repo/config/config.h"
 
 #define MAX_KEY_SIZE 64
@@ -28,16 +27,16 @@ static int parse_severity(enum severity *out, const struct config_entry *entry,
 		entry, error_set(err, VCS_EINVALID, "expected 'error', 'warn' or 'ignore'"), err);
 }
 
-static int load_severity(struct checker *checker, enum syntax_problem problem,
-			 struct vcs_error *err)
+static int load_severity(struct fsck_policy *policy, const struct config *config,
+			 enum syntax_problem problem, struct vcs_error *err)
 {
 	const struct config_entry *entry;
 	char key[MAX_KEY_SIZE];
 
-	checker->severities[problem] = syntax_problem_severity(problem, checker->options->strict);
-	snprintf(key, sizeof(key), "fsck.%s", syntax_problem_name(problem));
-	entry = config_find(checker->repo->config, key);
-	return entry ? parse_severity(&checker->severities[problem], entry, err) : 0;
+	policy->severities[problem] = syntax_problem_severity(problem, policy->strict);
+	snprintf(key, sizeof(key), "%s.%s", policy->section, syntax_problem_name(problem));
+	entry = config_find(config, key);
+	return entry ? parse_severity(&policy->severities[problem], entry, err) : 0;
 }
 
 static struct span without_comment_and_blanks(struct span line)
@@ -52,10 +51,9 @@ static struct span without_comment_and_blanks(struct span line)
 	return text;
 }
 
-static int parse_skip_list(struct checker *checker, struct span in, const char *path,
-			   struct vcs_error *err)
+static int parse_skip_list(struct fsck_policy *policy, const struct vcs_hash *hash, struct span in,
+			   const char *path, struct vcs_error *err)
 {
-	const struct vcs_hash *hash = checker->repo->hash;
 	struct vcs_oid id;
 	struct span line;
 	int rc = 0;
@@ -63,8 +61,9 @@ static int parse_skip_list(struct checker *checker, struct span in, const char *
 	text_check_mark(&in);
 	for (size_t number = 1; !rc && cursor_take_line(&line, &in); number++) {
 		line = without_comment_and_blanks(line);
-		if (oid_parse(&id, line, hash))
-			rc = oid_set_add(NULL, NULL, &checker->excused, &id, err);
+		if (oid_parse(&id, line, hash) ||
+		    (policy->other && oid_parse(&id, line, policy->other)))
+			rc = oid_set_add(NULL, NULL, &policy->excused, &id, err);
 		else if (line.size)
 			rc = error_set(err, VCS_EINVALID, "%s:%zu: expected a full %s id", path,
 				       number, hash->name);
@@ -72,10 +71,9 @@ static int parse_skip_list(struct checker *checker, struct span in, const char *
 	return rc;
 }
 
-static int load_skip_list(struct checker *checker, const struct config_entry *entry,
-			  struct vcs_error *err)
+static int load_skip_list(struct fsck_policy *policy, const struct vcs_repo *repo,
+			  const struct config_entry *entry, struct vcs_error *err)
 {
-	const struct vcs_repo *repo = checker->repo;
 	struct buffer text = { 0 };
 	struct path given, path;
 	int rc = config_entry_path(&given, entry, err);
@@ -88,19 +86,33 @@ static int load_skip_list(struct checker *checker, const struct config_entry *en
 	if (!rc)
 		rc = file_read_input(&text, path.text, err);
 	if (!rc)
-		rc = parse_skip_list(checker, buffer_span(&text), path.text, err);
+		rc = parse_skip_list(policy, repo->hash, buffer_span(&text), path.text, err);
 	buffer_release(&text);
 	return rc ? config_entry_blame(entry, rc, err) : 0;
 }
 
-int fsck_load_policy(struct checker *checker, struct vcs_error *err)
+int fsck_policy_load(struct fsck_policy *policy, const struct vcs_repo *repo, struct vcs_error *err)
 {
 	const struct config_entry *entry = NULL;
+	char key[MAX_KEY_SIZE];
 	int rc = 0;
 
 	for (enum syntax_problem problem = 0; !rc && problem < SYNTAX_PROBLEM_COUNT; problem++)
-		rc = load_severity(checker, problem, err);
-	while (!rc && (entry = config_next(checker->repo->config, "fsck.skipList", entry)))
-		rc = load_skip_list(checker, entry, err);
+		rc = load_severity(policy, repo->config, problem, err);
+	snprintf(key, sizeof(key), "%s.skipList", policy->section);
+	while (!rc && (entry = config_next(repo->config, key, entry)))
+		rc = load_skip_list(policy, repo, entry, err);
 	return rc;
+}
+
+enum severity fsck_policy_judge(const struct fsck_policy *policy, enum syntax_problem problem,
+				const struct vcs_oid *id)
+{
+	return oid_set_contains(&policy->excused, id) ? SEVERITY_IGNORE :
+							policy->severities[problem];
+}
+
+void fsck_policy_release(struct fsck_policy *policy)
+{
+	oid_set_release(&policy->excused);
 }

@@ -1,4 +1,4 @@
-/* The blobs that git acts on when it checks them out: .gitmodules and .gitattributes. */
+#include "objects/fsck/special_blobs.h"
 
 #include <stdlib.h>
 
@@ -14,11 +14,11 @@ struct special_kind {
 	enum syntax_problem missing;
 	enum syntax_problem not_blob;
 	enum syntax_problem large;
-	int (*check)(struct checker *checker, const struct fsck_object *blob, struct span text,
-		     struct vcs_error *err);
+	int (*check)(const struct special_check *check, const struct fsck_object *blob,
+		     struct span text, struct vcs_error *err);
 };
 
-static int check_setting(struct checker *checker, const struct fsck_object *blob,
+static int check_setting(const struct special_check *check, const struct fsck_object *blob,
 			 const struct config_item *item, struct vcs_error *err)
 {
 	const char *key = strrchr(item->key, '.'), *value = item->value ? item->value : "";
@@ -30,22 +30,22 @@ static int check_setting(struct checker *checker, const struct fsck_object *blob
 	if (!submodule_name_is_safe(name)) {
 		char *text = string_from_span(name);
 
-		rc = text ? fsck_add_problem(checker, blob, SYNTAX_GITMODULES_NAME, text, err) :
+		rc = text ? check->report(check->context, blob, SYNTAX_GITMODULES_NAME, text, err) :
 			    error_no_memory(err);
 		free(text);
 	}
 	if (!rc && !strcmp(key, ".url") && !submodule_url_is_safe(value))
-		rc = fsck_add_problem(checker, blob, SYNTAX_GITMODULES_URL, value, err);
+		rc = check->report(check->context, blob, SYNTAX_GITMODULES_URL, value, err);
 	/* It would pass for an option. */
 	if (!rc && !strcmp(key, ".path") && value[0] == '-')
-		rc = fsck_add_problem(checker, blob, SYNTAX_GITMODULES_PATH, value, err);
+		rc = check->report(check->context, blob, SYNTAX_GITMODULES_PATH, value, err);
 	/* It would be run. */
 	if (!rc && !strcmp(key, ".update") && value[0] == '!')
-		rc = fsck_add_problem(checker, blob, SYNTAX_GITMODULES_UPDATE, value, err);
+		rc = check->report(check->context, blob, SYNTAX_GITMODULES_UPDATE, value, err);
 	return rc;
 }
 
-static int check_gitmodules(struct checker *checker, const struct fsck_object *blob,
+static int check_gitmodules(const struct special_check *check, const struct fsck_object *blob,
 			    struct span text, struct vcs_error *err)
 {
 	struct config_parser parser = { .text = text, .origin = ".gitmodules" };
@@ -55,15 +55,15 @@ static int check_gitmodules(struct checker *checker, const struct fsck_object *b
 	do {
 		rc = config_parser_next(&item, &parser, err);
 		if (!rc && item.kind == CONFIG_ITEM_ENTRY)
-			rc = check_setting(checker, blob, &item, err);
+			rc = check_setting(check, blob, &item, err);
 	} while (!rc && item.kind != CONFIG_ITEM_END);
 	config_parser_release(&parser);
 	if (rc == VCS_EINVALID)
-		rc = fsck_add_problem(checker, blob, SYNTAX_GITMODULES_PARSE, NULL, err);
+		rc = check->report(check->context, blob, SYNTAX_GITMODULES_PARSE, NULL, err);
 	return rc;
 }
 
-static int check_gitattributes(struct checker *checker, const struct fsck_object *blob,
+static int check_gitattributes(const struct special_check *check, const struct fsck_object *blob,
 			       struct span text, struct vcs_error *err)
 {
 	struct span in = text, line;
@@ -72,8 +72,8 @@ static int check_gitattributes(struct checker *checker, const struct fsck_object
 	cursor_take_until(&in, &text, '\0');
 	while (cursor_take_line(&line, &in))
 		if (line.size > MAX_ATTRIBUTES_LINE)
-			return fsck_add_problem(checker, blob, SYNTAX_GITATTRIBUTES_LINE_LENGTH,
-						NULL, err);
+			return check->report(check->context, blob, SYNTAX_GITATTRIBUTES_LINE_LENGTH,
+					     NULL, err);
 	return 0;
 }
 
@@ -93,6 +93,32 @@ static const struct special_kind gitattributes = {
 	.check = check_gitattributes,
 };
 
+int special_blob_check(const struct special_check *check, enum reserved_name name,
+		       const struct vcs_oid *id, struct vcs_error *err)
+{
+	const struct special_kind *kind =
+		name == RESERVED_GITMODULES ? &gitmodules : &gitattributes;
+	struct odb_reader *reader = check->reader;
+	struct fsck_object blob = { *id, VCS_OBJECT_BLOB };
+	struct buffer text = { 0 };
+	struct object_info info;
+	int rc = odb_read_info(&info, reader, id, err);
+
+	if (!rc && info.type != VCS_OBJECT_BLOB)
+		return check->report(check->context, &(struct fsck_object){ *id, info.type },
+				     kind->not_blob, NULL, err);
+	if (!rc && info.size > kind->max_size)
+		return check->report(check->context, &blob, kind->large, NULL, err);
+	if (!rc)
+		rc = odb_read(&text, &info.type, reader, id, err);
+	if (!rc)
+		rc = kind->check(check, &blob, buffer_span(&text), err);
+	else if (rc != VCS_ENOMEM)
+		rc = check->report(check->context, &blob, kind->missing, NULL, err);
+	buffer_release(&text);
+	return rc;
+}
+
 static bool is_promised(const struct checker *checker, const struct vcs_oid *id)
 {
 	uint32_t number = target_find(checker, id);
@@ -100,30 +126,13 @@ static bool is_promised(const struct checker *checker, const struct vcs_oid *id)
 	return number != NO_OBJECT && target_at(checker, number)->flags & TARGET_PROMISED;
 }
 
-static int check_blob(struct checker *checker, struct odb_reader *reader,
-		      const struct special_kind *kind, const struct vcs_oid *id,
-		      struct vcs_error *err)
+static int add_problem(void *checker, const struct fsck_object *object, enum syntax_problem problem,
+		       const char *detail, struct vcs_error *err)
 {
-	struct fsck_object blob = { *id, VCS_OBJECT_BLOB };
-	struct buffer text = { 0 };
-	struct object_info info;
-	int rc = odb_read_info(&info, reader, id, err);
-
-	if (!rc && info.type != VCS_OBJECT_BLOB)
-		return fsck_add_problem(checker, &(struct fsck_object){ *id, info.type },
-					kind->not_blob, NULL, err);
-	if (!rc && info.size > kind->max_size)
-		return fsck_add_problem(checker, &blob, kind->large, NULL, err);
-	if (!rc)
-		rc = odb_read(&text, &info.type, reader, id, err);
-	if (!rc)
-		rc = kind->check(checker, &blob, buffer_span(&text), err);
-	else if (rc != VCS_ENOMEM)
-		rc = is_promised(checker, id) ?
-			     0 :
-			     fsck_add_problem(checker, &blob, kind->missing, NULL, err);
-	buffer_release(&text);
-	return rc;
+	if ((problem == gitmodules.missing || problem == gitattributes.missing) &&
+	    is_promised(checker, &object->id))
+		return 0;
+	return fsck_add_problem(checker, object, problem, detail, err);
 }
 
 int fsck_check_special_blobs(struct checker *checker, struct vcs_error *err)
@@ -131,12 +140,13 @@ int fsck_check_special_blobs(struct checker *checker, struct vcs_error *err)
 	const struct oid_list *modules = &checker->gitmodules.list;
 	const struct oid_list *attributes = &checker->gitattributes.list;
 	struct odb_reader reader = { .odb = checker->repo->odb };
+	const struct special_check check = { &reader, add_problem, checker };
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < modules->count; i++)
-		rc = check_blob(checker, &reader, &gitmodules, &modules->ids[i], err);
+		rc = special_blob_check(&check, RESERVED_GITMODULES, &modules->ids[i], err);
 	for (size_t i = 0; !rc && i < attributes->count; i++)
-		rc = check_blob(checker, &reader, &gitattributes, &attributes->ids[i], err);
+		rc = special_blob_check(&check, RESERVED_GITATTRIBUTES, &attributes->ids[i], err);
 	odb_reader_release(&reader);
 	return rc;
 }

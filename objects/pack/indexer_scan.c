@@ -17,12 +17,16 @@
 #define MAX_ENTRY_HEADER_SIZE (10 + sizeof(struct vcs_oid))
 #define READ_SIZE (128 * KIB)
 #define METER_STEP 1024
+#define FIRST_ROOM 65536
+/* No compressor doubles its input, but a stream of empty blocks could go on for ever. */
+#define MAX_DEFLATED_SIZE(inflated) (2 * (inflated) + MIB)
 
 struct pack_scanner {
 	struct indexer *indexer;
 	struct codec codec;
 	struct buffer scratch;
 	size_t ref_capacity;
+	size_t room; /* in the tables, for entries */
 
 	const struct pack_stream *stream;
 	struct newfile *file; /* all that was read; the indexer's pack maps it */
@@ -61,7 +65,13 @@ static int await_size(struct pack_scanner *scanner, uint64_t size, struct vcs_er
 static int await_bytes(struct pack_scanner *scanner, uint64_t offset, uint64_t size,
 		       struct vcs_error *err)
 {
-	return await_size(scanner, offset + size + scanner->indexer->hash->digest_size, err);
+	uint64_t needed = offset + size + scanner->indexer->hash->digest_size;
+	int rc = await_size(scanner, needed, err);
+
+	if (rc || !scanner->stream || !scanner->stream->rest || scanner->file->size >= needed)
+		return rc;
+	return error_set(err, VCS_ECORRUPT, "%s: the pack is cut short after %" PRIu64 " bytes",
+			 scanner->stream->name, scanner->file->size);
 }
 
 /* Reads until the entry's zlib stream ends or proves to be damaged; zlib can tell these apart. */
@@ -83,7 +93,11 @@ static int await_zlib_stream(struct pack_scanner *scanner, const struct pack_ent
 		status = inflate(&stream, Z_NO_FLUSH);
 		offset += (size_t)(stream.next_in - in.data);
 		inflated += sizeof(discarded) - stream.avail_out;
-		if (status == Z_BUF_ERROR && !scanner->ended) {
+		if (offset - entry->data_offset > MAX_DEFLATED_SIZE(inflated))
+			rc = pack_entry_blame(
+				error_set(err, VCS_ECORRUPT, "its compressed data does not end"),
+				&scanner->indexer->pack, entry, err);
+		if (!rc && status == Z_BUF_ERROR && !scanner->ended) {
 			rc = await_bytes(scanner, offset, 1, err);
 			status = Z_OK;
 		}
@@ -196,6 +210,29 @@ static int await_entry(struct pack_entry *entry, size_t *stored, struct pack_sca
 	return rc;
 }
 
+static int make_room(struct indexer *indexer, size_t count, struct vcs_error *err)
+{
+	void *entries = reallocarray(indexer->entries, count + 1, sizeof(*indexer->entries));
+	void *objects = reallocarray(indexer->objects, count + 1, sizeof(*indexer->objects));
+	void *offsets = reallocarray(indexer->offsets, count + 1, sizeof(*indexer->offsets));
+	void *crcs = reallocarray(indexer->crcs, count + 1, sizeof(*indexer->crcs));
+
+	indexer->entries = entries ? entries : indexer->entries;
+	indexer->objects = objects ? objects : indexer->objects;
+	indexer->offsets = offsets ? offsets : indexer->offsets;
+	indexer->crcs = crcs ? crcs : indexer->crcs;
+	return entries && objects && offsets && crcs ? 0 : error_no_memory(err);
+}
+
+/* A stream's header can claim any count, so the tables grow with the entries that come. */
+static int make_room_for(struct pack_scanner *scanner, uint32_t number, struct vcs_error *err)
+{
+	if (number < scanner->room)
+		return 0;
+	scanner->room = MIN_OF(scanner->indexer->pack.count, MAX_OF(number * 4ULL, FIRST_ROOM));
+	return make_room(scanner->indexer, scanner->room, err);
+}
+
 static int scan_entry(struct pack_scanner *scanner, uint32_t number, struct vcs_error *err)
 {
 	struct indexer *indexer = scanner->indexer;
@@ -203,9 +240,10 @@ static int scan_entry(struct pack_scanner *scanner, uint32_t number, struct vcs_
 	uint64_t offset = indexer->offsets[number];
 	struct pack_entry entry;
 	size_t stored;
-	int rc = await_bytes(scanner, offset, (uint64_t)(pack->count - number) * MIN_ENTRY_SIZE,
-			     err);
+	int rc = make_room_for(scanner, number, err);
 
+	if (!rc)
+		rc = await_bytes(scanner, offset, MIN_ENTRY_SIZE, err);
 	if (!rc)
 		rc = await_entry(&entry, &stored, scanner, offset, err);
 	if (rc)
@@ -256,6 +294,10 @@ static int scan_entries(struct pack_scanner *scanner, unsigned worker, struct vc
 		if (!rc && number % METER_STEP == METER_STEP - 1)
 			rc = meter_advance(&meter, worker, METER_STEP, err);
 	}
+	if (!rc && pack->count)
+		rc = meter_advance(&meter, worker, pack->count % METER_STEP, err);
+	if (!rc)
+		rc = await_bytes(scanner, indexer->offsets[pack->count], 0, err);
 	if (!rc && scanner->stream && scanner->stream->rest)
 		rc = return_rest(scanner, err);
 	if (!rc && pack_bytes_from(pack, indexer->offsets[pack->count]).size)
@@ -274,18 +316,24 @@ static int scan_or_verify(void *context, unsigned worker, size_t task, struct vc
 		      scan_entries(scanner, worker, err);
 }
 
-static int make_room(struct indexer *indexer, size_t count, struct vcs_error *err)
+/* Whether the mapping starts like a pack, whose entries need not be there yet. */
+static bool take_header(struct pack *pack)
 {
-	void *entries = reallocarray(indexer->entries, count + 1, sizeof(*indexer->entries));
-	void *objects = reallocarray(indexer->objects, count + 1, sizeof(*indexer->objects));
-	void *offsets = reallocarray(indexer->offsets, count + 1, sizeof(*indexer->offsets));
-	void *crcs = reallocarray(indexer->crcs, count + 1, sizeof(*indexer->crcs));
+	struct span in = pack->data;
+	uint32_t version;
 
-	indexer->entries = entries ? entries : indexer->entries;
-	indexer->objects = objects ? objects : indexer->objects;
-	indexer->offsets = offsets ? offsets : indexer->offsets;
-	indexer->crcs = crcs ? crcs : indexer->crcs;
-	return entries && objects && offsets && crcs ? 0 : error_no_memory(err);
+	return cursor_skip_prefix(&in, PACK_SIGNATURE) && cursor_take_be32(&version, &in) &&
+	       (version == 2 || version == 3) && cursor_take_be32(&pack->count, &in);
+}
+
+static int open_pack(struct indexer *indexer, bool is_whole, const char *path,
+		     struct vcs_error *err)
+{
+	indexer->pack.hash = indexer->hash;
+	if (!is_whole && take_header(&indexer->pack))
+		return 0;
+	file_unmap(&indexer->pack.data);
+	return pack_open_data(&indexer->pack, path, indexer->hash, err);
 }
 
 static int scan(struct pack_scanner *scanner, const char *path, const char *name,
@@ -296,7 +344,7 @@ static int scan(struct pack_scanner *scanner, const char *path, const char *name
 	/* The checksum is checked beside the scan only if the mapping will not change. */
 	bool is_whole = !scanner->stream || !scanner->stream->rest;
 	size_t most;
-	int rc = pack_open_data(pack, path, indexer->hash, err);
+	int rc = open_pack(indexer, is_whole, path, err);
 
 	if (rc)
 		return path == name ? rc : error_wrap(err, rc, "%s", name);
@@ -304,11 +352,13 @@ static int scan(struct pack_scanner *scanner, const char *path, const char *name
 	pack->path = strdup(name);
 	if (!pack->path)
 		return error_no_memory(err);
-	if (pack->count > pack->data.size / MIN_ENTRY_SIZE || pack->count >= NO_OBJECT / 2)
+	if ((is_whole && pack->count > pack->data.size / MIN_ENTRY_SIZE) ||
+	    pack->count >= NO_OBJECT / 2)
 		return error_set(err, VCS_ECORRUPT,
 				 "%s: the pack cannot hold the %" PRIu32 " objects that it claims",
 				 name, pack->count);
-	rc = make_room(indexer, pack->count, err);
+	scanner->room = is_whole ? pack->count : 0;
+	rc = make_room(indexer, scanner->room, err);
 	if (!rc)
 		rc = parallel_for(is_whole ? indexer->threads : 1, 2, scan_or_verify, scanner, err);
 	most = pack->count + indexer->ref_bases.list.count;
@@ -341,15 +391,7 @@ int indexer_scan_stream(struct indexer *indexer, struct newfile *file,
 	struct pack_scanner scanner = { .indexer = indexer, .stream = stream, .file = file };
 	int rc = stream->rest ? await_bytes(&scanner, 0, PACK_HEADER_SIZE, err) :
 				await_size(&scanner, UINT64_MAX, err);
-	struct span header = indexer->pack.data;
-	uint32_t version, count;
 
-	/* The tables are sized by the count, so it is believed only once that many bytes are here.
-	 */
-	if (!rc && cursor_skip_prefix(&header, PACK_SIGNATURE) &&
-	    cursor_take_be32(&version, &header) && cursor_take_be32(&count, &header))
-		rc = await_bytes(&scanner, PACK_HEADER_SIZE, (uint64_t)count * MIN_ENTRY_SIZE, err);
-	file_unmap(&indexer->pack.data);
 	if (!rc)
 		rc = scan(&scanner, file->path, stream->name, err);
 	scanner_release(&scanner);

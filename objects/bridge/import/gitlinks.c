@@ -2,119 +2,27 @@
 
 #include <stdlib.h>
 
+#include "objects/bridge/import/gitmodules.h"
 #include "objects/bridge/import/run.h"
-#include "objects/format/syntax/submodule_rules.h"
-#include "objects/format/tree.h"
-#include "objects/repo/config/parse.h"
-#include "objects/revision/object_walk.h"
 
-#define MAX_GITMODULES_SIZE (16 * MIB)
 #define MAX_NAMED 3
 
-struct url_search {
-	struct importer *import;
-	struct odb_reader foreign;
-	struct buffer body;
-	struct oid_set blobs;
-	struct string_list urls;
-};
-
-static int add_url(struct string_list *urls, const struct config_item *item, struct vcs_error *err)
-{
-	if (item->kind != CONFIG_ITEM_ENTRY || !item->value ||
-	    !string_starts_with(item->key, "submodule.") || !string_ends_with(item->key, ".url") ||
-	    !submodule_url_is_safe(item->value))
-		return 0;
-	for (size_t i = 0; i < urls->count; i++)
-		if (!strcmp(urls->items[i], item->value))
-			return 0;
-	return string_list_add(urls, item->value, err);
-}
-
-/* A file that cannot be read or parsed only gives fewer URLs. */
-static int read_urls(struct url_search *search, struct vcs_oid id, struct vcs_error *err)
-{
-	struct config_parser parser = { .origin = ".gitmodules" };
-	struct odb_reader *reader = &search->foreign;
-	struct config_item item;
-	struct object_info info;
-	struct vcs_oid own;
-	int rc;
-
-	if (bridge_own_id(&own, search->import->bridge, &id)) {
-		reader = import_own_reader(search->import);
-		id = own;
-	}
-	rc = odb_read_info(&info, reader, &id, err);
-	if (rc || info.size > MAX_GITMODULES_SIZE)
-		return rc == VCS_ENOTFOUND ? 0 : rc;
-	rc = odb_read(&search->body, &info.type, reader, &id, err);
-	parser.text = buffer_span(&search->body);
-	while (!rc) {
-		rc = config_parser_next(&item, &parser, err);
-		if (rc || item.kind == CONFIG_ITEM_END)
-			break;
-		rc = add_url(&search->urls, &item, err);
-	}
-	config_parser_release(&parser);
-	return rc == VCS_EINVALID ? 0 : rc;
-}
-
-static int search_root_tree(struct url_search *search, const struct vcs_oid *tree,
-			    struct vcs_error *err)
-{
-	const struct vcs_hash *hash = search->import->bridge->other;
-	enum vcs_object_type type;
-	struct tree_entry entry;
-	int rc = odb_read(&search->body, &type, &search->foreign, tree, err);
-	struct span rest = buffer_span(&search->body);
-
-	while (!rc && cursor_take_tree_entry(&entry, &rest, hash->digest_size)) {
-		struct vcs_oid id = oid_from_raw(entry.id, hash);
-		bool is_new;
-
-		if (!span_equal(entry.name, span_of_string(".gitmodules")))
-			continue;
-		rc = oid_set_add(NULL, &is_new, &search->blobs, &id, err);
-		return rc || !is_new ? rc : read_urls(search, id, err);
-	}
-	return rc;
-}
-
-static int visit(void *context, bool *follow, const struct object_link *link, struct vcs_error *err)
-{
-	struct url_search *search = context;
-	int rc = odb_exists(search->foreign.odb, &link->id, err);
-
-	*follow = !rc && link->kind != LINK_TREE && link->kind != LINK_ENTRY;
-	if (!rc && link->kind == LINK_TREE)
-		rc = search_root_tree(search, &link->id, err);
-	return rc == VCS_ENOTFOUND ? 0 : rc;
-}
-
-/* Every commit counts, since a submodule that was removed is named only by the older ones. */
 static int ask_caller(struct importer *import, struct vcs_error *err)
 {
 	const struct import_request *request = import->request;
-	struct url_search search = { import, .foreign.odb = import->foreign.odb };
-	struct object_walk walk = { &search.foreign, .visit = visit, .context = &search };
+	struct string_list urls = { 0 };
 	struct path dir;
-	int rc = path_format(&dir, err, "%s-submodules", import->dir.text);
+	int rc = gitmodules_list_urls(&urls, import->foreign.odb, request->tips, import->bridge,
+				      err);
 
-	for (size_t i = 0; !rc && i < import->job.input.root_count; i++)
-		rc = object_walk_want(&walk, &import->job.roots[i].id, err);
-	while (!rc && !object_walk_is_done(&walk))
-		rc = object_walk_step(&walk, err);
-	if (!rc && search.urls.count)
+	if (!rc)
+		rc = path_format(&dir, err, "%s-submodules", import->dir.text);
+	if (!rc && urls.count)
 		rc = dir_create_unsynced(dir.text, NULL, err);
-	if (!rc && search.urls.count)
-		rc = request->find_submodules(request->context, import->bridge, &search.urls,
-					      dir.text, err);
-	object_walk_release(&walk);
-	odb_reader_release(&search.foreign);
-	buffer_release(&search.body);
-	oid_set_release(&search.blobs);
-	string_list_release(&search.urls);
+	if (!rc && urls.count)
+		rc = request->find_submodules(request->context, import->bridge, &urls, dir.text,
+					      err);
+	string_list_release(&urls);
 	return rc;
 }
 

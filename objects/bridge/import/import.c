@@ -168,15 +168,15 @@ static int check_pair(void *context, const struct map_pair *pair, struct vcs_err
 static int check_result(struct importer *import, struct vcs_error *err)
 {
 	const struct report_items *verbatim = &import->report.kept_verbatim;
-	int rc = 0;
+	int rc = import_fsck_judge(import, err);
 
-	if (import->request->is_push && verbatim->count)
+	if (!rc && import->request->is_push && verbatim->count)
 		return error_set(
 			err, VCS_EUNSUPPORTED,
 			"object %s would not come back from %s byte for byte, as with an id in mixed case; write it anew and push again",
 			oid_hex(&verbatim->items[0].id, import->bridge->other).text,
 			import->options.hash->name);
-	if (import->job.known.target_table)
+	if (!rc && import->job.known.target_table)
 		rc = pipeline_each_pair(import->job.pipeline, check_pair, import, err);
 	return rc ? rc : import_check_outside(import, err);
 }
@@ -215,6 +215,8 @@ static int run(struct importer *import, struct vcs_error *err)
 	if (!rc)
 		rc = shallow_read(&import->own_shallow, import->bridge->repo, err);
 	if (!rc)
+		rc = import_fsck_begin(import, err);
+	if (!rc)
 		rc = open_foreign(import, err);
 	if (!rc)
 		rc = import_receive(import, err);
@@ -241,6 +243,7 @@ int bridge_import(struct bridge *bridge, const struct import_request *request,
 	rc = run(&import, err);
 	job_release(&import.job);
 	convert_report_release(&import.report);
+	import_fsck_release(&import.fsck);
 	free(import.blobs);
 	free(import.sent.ids);
 	deriver_release(&import.deriver);

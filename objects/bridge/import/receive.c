@@ -84,6 +84,8 @@ static int inspect(void *context, unsigned worker, struct walk_object *const *ob
 		else if (object->type == VCS_OBJECT_BLOB)
 			jobs[held++] = (struct object_job){ VCS_OBJECT_BLOB, object->body,
 							    &self->own_ids[object->number] };
+		else if (self->import->fsck.enabled)
+			rc = import_fsck_inspect(self->import, object, err);
 	}
 	return rc ? rc : object_ids(self->import->options.hash, jobs, held, err);
 }

@@ -7,6 +7,8 @@
 
 #include "objects/bridge/import/import.h"
 #include "objects/convert/job.h"
+#include "objects/fsck/fsck.h"
+#include "objects/fsck/policy.h"
 #include "objects/map/derive.h"
 #include "objects/repo/incoming/admit.h"
 
@@ -14,6 +16,22 @@ struct received_blob {
 	uint64_t offset;
 	uint64_t stored_size;
 	struct vcs_oid own_id;
+};
+
+struct suspect {
+	struct fsck_object object;
+	uint64_t problems; /* of SYNTAX_BIT() */
+};
+
+/* What fetch.fsckObjects or receive.fsckObjects asks for. */
+struct import_fsck {
+	bool enabled;
+	struct fsck_policy policy;
+	struct suspect *suspects;
+	size_t count;
+	size_t capacity;
+	struct oid_set gitmodules;
+	struct oid_set gitattributes;
 };
 
 struct importer {
@@ -38,6 +56,7 @@ struct importer {
 	struct odb_reader own;
 	struct deriver deriver;
 	struct oid_set own_shallow;
+	struct import_fsck fsck;
 	/* What the pack links to but lacks, by the type that the links claim. */
 	struct oid_set outside[VCS_OBJECT_TAG + 1];
 };
@@ -61,6 +80,14 @@ struct odb_reader *import_own_reader(struct importer *import);
 int import_note_link(void *import, const struct odd_link *link, struct vcs_error *err);
 /* Checks that the own objects in @outside have the right types, and all that they link to. */
 MUST_CHECK int import_check_outside(struct importer *import, struct vcs_error *err);
+
+MUST_CHECK int import_fsck_begin(struct importer *import, struct vcs_error *err);
+/* Notes the problems of a received object. Any thread may call it. */
+MUST_CHECK int import_fsck_inspect(struct importer *import, const struct walk_object *object,
+				   struct vcs_error *err);
+/* Once the job has run, so that a skip list may give an object's id under either hash. */
+MUST_CHECK int import_fsck_judge(struct importer *import, struct vcs_error *err);
+void import_fsck_release(struct import_fsck *fsck);
 
 /* An id_finder whose context is the import. */
 int import_find_gitlinks(void *import, struct known_ids *known, const struct oid_list *unknown,
