@@ -4,13 +4,12 @@
 
 #include "objects/gc/repack.h"
 #include "objects/map/writer.h"
+#include "objects/store/bulk/delta_search.h"
 
 #define ATTEMPTS 3
 
 /* git's defaults and limit. */
-#define DEFAULT_WINDOW 10
 #define AGGRESSIVE_WINDOW 250
-#define DEFAULT_DEPTH 50
 #define MAX_DEPTH 4095
 
 #define MAX_WINDOW 65535
@@ -24,7 +23,8 @@ static int read_settings(struct repack *repack, struct vcs_error *err)
 {
 	const struct config *config = repack->repo->config;
 	bool aggressive = repack->options->aggressive;
-	int64_t window = aggressive ? AGGRESSIVE_WINDOW : DEFAULT_WINDOW, depth = DEFAULT_DEPTH;
+	int64_t window = aggressive ? AGGRESSIVE_WINDOW : DELTA_DEFAULT_WINDOW,
+		depth = DELTA_DEFAULT_DEPTH;
 	int rc = config_get_int(&window, config, aggressive ? "gc.aggressivewindow" : "pack.window",
 				err);
 

@@ -5,6 +5,7 @@
 #include "lib/sort.h"
 #include "objects/format/tree.h"
 #include "objects/gc/repack.h"
+#include "objects/store/bulk/delta_search.h"
 
 struct ranking {
 	struct repack *repack;
@@ -12,14 +13,6 @@ struct ranking {
 	uint32_t listed; /* of that, how much has had its entries ranked */
 	struct meter meter;
 };
-
-/* The last bytes weigh most, so that a file's versions sort together, and near its kind. */
-static uint32_t extend_name_hash(uint32_t hash, struct span text)
-{
-	for (size_t i = 0; i < text.size; i++)
-		hash = (hash >> 2) + ((uint32_t)text.data[i] << 24);
-	return hash;
-}
 
 /* False if it is not to be packed, or has its place already. */
 static bool rank(struct ranking *ranking, uint32_t number)
@@ -39,7 +32,6 @@ static int rank_entries(struct ranking *ranking, uint32_t tree, struct vcs_error
 	struct repack *repack = ranking->repack;
 	const struct inventory *inventory = &repack->inventory;
 	struct repack_worker *worker = repack->workers;
-	uint32_t dir_hash = extend_name_hash(repack->items[tree].name_hash, span_of_string("/"));
 	enum vcs_object_type type;
 	struct tree_entry entry;
 	int rc = odb_read(&worker->body, &type, &worker->reader, &inventory->ids[tree], err);
@@ -50,7 +42,8 @@ static int rank_entries(struct ranking *ranking, uint32_t tree, struct vcs_error
 		uint32_t number = inventory_find(inventory, &id);
 
 		if (rank(ranking, number))
-			repack->items[number].name_hash = extend_name_hash(dir_hash, entry.name);
+			repack->items[number].name_hash =
+				name_hash_of_entry(repack->items[tree].name_hash, entry.name);
 	}
 	return rc;
 }

@@ -33,7 +33,6 @@ struct item {
 struct old_pack {
 	bool kept;
 	bool settled; /* it is sure to stay, so other copies of its objects can go */
-	bool has_deltas;
 };
 
 struct repack_worker {

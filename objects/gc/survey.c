@@ -39,8 +39,6 @@ static void choose_objects(struct repack *repack)
 			first_copy(repack, number)->flags |= ITEM_DISPOSABLE;
 		else if (pack->settled)
 			first_copy(repack, number)->flags |= ITEM_IN_SETTLED_PACK;
-		if (inventory->objects[number].base != NO_OBJECT)
-			repack->packs[inventory->objects[number].source].has_deltas = true;
 	}
 	for (uint32_t number = 0; number < inventory->count; number++) {
 		struct item *item = &repack->items[number];

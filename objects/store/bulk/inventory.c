@@ -180,6 +180,7 @@ static int list_objects(struct inventory_builder *builder, struct vcs_error *err
 	const struct inventory_options *options = builder->options;
 	struct inventory *inventory = builder->inventory;
 	size_t store_count = options->own_store_only ? 1 : odb_store_count(inventory->odb);
+	struct vcs_oid empty_tree = empty_tree_id(inventory->hash);
 	struct oid_list *loose = array_new(store_count, sizeof(*loose));
 	int rc = 0;
 
@@ -203,6 +204,8 @@ static int list_objects(struct inventory_builder *builder, struct vcs_error *err
 	}
 	/* A loose object that is not where it is said to be is looked for everywhere. */
 	builder->store = 0;
+	if (!rc && options->with_empty_tree)
+		rc = oid_list_add(&builder->sought, &empty_tree, err);
 	for (size_t i = 0; !rc && i < builder->sought.count; i++)
 		rc = add_loose(builder, &builder->sought.ids[i], err);
 	for (size_t store = 0; store < store_count; store++)
@@ -402,6 +405,7 @@ int inventory_build(struct inventory *inventory, struct odb *odb,
 
 	builder.threads = parallel_thread_count(options->threads);
 	inventory->odb = odb;
+	inventory->is_complete = !options->only;
 	inventory->hash = odb_hash(odb);
 	rc = list_objects(&builder, err);
 	if (!rc)

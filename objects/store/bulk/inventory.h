@@ -26,6 +26,7 @@ struct inventory {
 	struct odb_pack *packs;
 	size_t pack_count;
 
+	bool is_complete; /* it has every entry of its packs */
 	uint32_t count;
 	struct vcs_oid *ids;
 	struct stored_object *objects;
@@ -40,6 +41,7 @@ struct inventory {
 struct inventory_options {
 	unsigned threads;
 	bool own_store_only;
+	bool with_empty_tree; /* even if it is not stored */
 	/* Only these objects, which must exist; the time taken then follows their number. */
 	const struct oid_list *only;
 	/* Told of each pack that is unusable as a whole; without it, that is an error. */

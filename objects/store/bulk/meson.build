@@ -1,1 +1,1 @@
-core_sources += files('inventory.c', 'walk.c')
+core_sources += files('delta_search.c', 'inventory.c', 'reuse.c', 'walk.c')
