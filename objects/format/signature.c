@@ -37,6 +37,18 @@ static bool parse_header_suffix(struct span *out, const struct header *header)
 	       (!out->size || (cursor_skip_prefix(out, "-") && out->size));
 }
 
+bool commit_is_signed_under(struct span commit, const struct vcs_hash *hash)
+{
+	struct header header;
+	struct span suffix;
+
+	while (cursor_take_header(&header, &commit))
+		if (parse_header_suffix(&suffix, &header) &&
+		    span_equal(suffix, header_suffix(hash)))
+			return true;
+	return false;
+}
+
 static bool sorts_before(struct span a, struct span b)
 {
 	int order = memcmp(a.data, b.data, MIN_OF(a.size, b.size));

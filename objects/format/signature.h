@@ -20,4 +20,7 @@ size_t tag_signature_offset(struct span tag);
 bool tag_move_signatures(struct buffer *out, struct buffer *scratch, struct span tag,
 			 const struct vcs_hash *from, const struct vcs_hash *to);
 
+/* Whether @commit has a header with a signature that was made over its form under @hash. */
+bool commit_is_signed_under(struct span commit, const struct vcs_hash *hash);
+
 #endif

@@ -47,6 +47,11 @@ int history_open(struct history **out, struct vcs_repo *repo, struct vcs_error *
 	return shallow_read(&(*out)->shallow, repo, err);
 }
 
+int history_cut_at(struct history *history, const struct vcs_oid *commit, struct vcs_error *err)
+{
+	return oid_set_add(NULL, NULL, &history->shallow, commit, err);
+}
+
 bool history_is_cut_at(const struct history *history, const struct vcs_oid *commit)
 {
 	return oid_set_contains(&history->shallow, commit);

@@ -11,6 +11,9 @@ MUST_CHECK int history_open(struct history **out, struct vcs_repo *repo, struct 
 /* Before the first history_next(). What an @excluded commit reaches is not shown. */
 MUST_CHECK int history_add(struct history *history, const struct vcs_oid *commit, bool excluded,
 			   struct vcs_error *err);
+/* Before the first history_add(): the parents of @commit do not count. */
+MUST_CHECK int history_cut_at(struct history *history, const struct vcs_oid *commit,
+			      struct vcs_error *err);
 /* *@out is zero at the end. */
 MUST_CHECK int history_next(struct vcs_oid *out, struct history *history, struct vcs_error *err);
 /* Whether @commit is on the shallow boundary, where parents do not count. */

@@ -16,15 +16,14 @@ void object_filter_free(struct object_filter *filter);
 struct export_request {
 	const struct oid_list *wants;
 	const struct oid_list *haves; /* the peer has these, and all that they reach */
-	/* Commits whose parents the peer lacks now, and those whose parents it is not to get. */
+	/* The peer's whole boundary now, and afterwards; without the second it stays as it is. */
 	const struct oid_set *peer_shallow;
 	const struct oid_set *new_shallow;
 	const struct object_filter *filter; /* leaves the wants themselves alone */
 	const struct oid_list *tags;	    /* each goes along if what it points at does */
 	bool thin;			    /* deltas may have bases that only the peer has */
 	bool no_offset_deltas;
-	/* May be NULL. Told of each commit in the pack whose signature is over the own hash alone.
-	 */
+	/* Told of each commit in the pack whose signature is over the own hash alone. */
 	oid_visitor *on_signed;
 	void *context;
 };

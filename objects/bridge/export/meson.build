@@ -1,2 +1,6 @@
 core_sources += files(
+  'choose.c',
+  'edges.c',
+  'export.c',
+  'filter.c',
 )

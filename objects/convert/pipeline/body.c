@@ -12,9 +12,11 @@ static int check_link(const struct pipeline *pipeline, const struct link *link,
 {
 	uint32_t target = link->target;
 
-	if ((link->weak && pipeline->marks[target] & NODE_PRESET) ||
+	if (((link->weak || pipeline->shipment) && pipeline->marks[target] & NODE_PRESET) ||
 	    pipeline->outcomes[target] == NODE_CONVERTED)
 		return 0;
+	if (pipeline->shipment)
+		return refuse_unpaired(pipeline, target, err);
 	return error_set(err, VCS_ENOTFOUND, "it refers to %s, which is %s",
 			 node_hex(pipeline, target).text,
 			 node_is_stored(pipeline, target) ? "left out" : "absent");

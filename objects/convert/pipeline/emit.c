@@ -4,6 +4,7 @@
 
 #include "lib/file.h"
 #include "objects/convert/pipeline/encode.h"
+#include "objects/convert/pipeline/send.h"
 
 #define WRITING "Writing"
 
@@ -23,13 +24,10 @@ static uint32_t count_candidates(const struct pipeline *pipeline)
 	return count;
 }
 
-int emit_begin(struct pipeline *pipeline, const char *common_dir, struct vcs_error *err)
+static int emission_open(struct pipeline *pipeline, struct vcs_error *err)
 {
 	struct emission *emission = calloc(1, sizeof(*emission));
-	uint32_t most = count_candidates(pipeline);
 	struct pack_emitter *emitter;
-	struct path pack_dir;
-	int rc;
 
 	if (!emission)
 		return error_no_memory(err);
@@ -40,14 +38,46 @@ int emit_begin(struct pipeline *pipeline, const char *common_dir, struct vcs_err
 	emitter->workload = pipeline_workload(pipeline);
 	emitter->writer.sharing = pipeline->input.sharing;
 	emitter->writer.keep = pipeline->input.keep;
-	rc = encoding_begin(&emitter->source, &emission->encoding, pipeline, err);
+	return encoding_begin(&emitter->source, &emission->encoding, pipeline, err);
+}
+
+int emit_begin(struct pipeline *pipeline, const char *common_dir, struct vcs_error *err)
+{
+	uint32_t most = count_candidates(pipeline);
+	int rc = emission_open(pipeline, err);
+	struct emission *emission = pipeline->emission;
+	struct path pack_dir;
+
 	if (!rc)
 		rc = layout_place_blobs(&emission->encoding.layout, pipeline, err);
 	if (!rc)
 		rc = path_join(&pack_dir, common_dir, "objects/pack", err);
 	if (!rc && most)
-		rc = pack_writer_open(&emitter->writer, pack_dir.text, pipeline->to, most, err);
-	return rc ? rc : pack_emitter_extend(emitter, emission->encoding.layout.count, err);
+		rc = pack_writer_open(&emission->emitter.writer, pack_dir.text, pipeline->to, most,
+				      err);
+	return rc ? rc :
+		    pack_emitter_extend(&emission->emitter, emission->encoding.layout.count, err);
+}
+
+int emit_begin_stream(struct pipeline *pipeline, struct vcs_error *err)
+{
+	const struct shipment *shipment = pipeline->shipment;
+	int rc = emission_open(pipeline, err);
+	struct pack_layout *layout;
+	uint32_t blobs = 0;
+
+	if (rc)
+		return rc;
+	layout = &pipeline->emission->encoding.layout;
+	rc = layout_place_all(layout, pipeline, err);
+	if (!rc)
+		rc = pack_writer_open_stream(&pipeline->emission->emitter.writer, shipment->sink,
+					     shipment->sink_context, pipeline->to, layout->count,
+					     err);
+	while (blobs < layout->count &&
+	       node_type(pipeline, layout->nodes[blobs]) == VCS_OBJECT_BLOB)
+		blobs++;
+	return rc ? rc : pack_emitter_extend(&pipeline->emission->emitter, blobs, err);
 }
 
 int emit_keep_pace(struct pipeline *pipeline, double share, struct vcs_error *err)
@@ -118,9 +148,11 @@ static int write_the_rest(uint64_t *size, struct pipeline *pipeline,
 	struct meter meter = { .progress = pipeline->input.options->progress, .phase = WRITING };
 	int rc;
 
-	layout_place_the_rest(layout, pipeline);
-	if (!layout->count)
-		return side_jobs_run(meanwhile, err);
+	if (!pipeline->shipment) {
+		layout_place_the_rest(layout, pipeline);
+		if (!layout->count)
+			return side_jobs_run(meanwhile, err);
+	}
 	meter.total = layout->count - emitter->writer.count;
 	emitter->meter = &meter;
 	emitter->meanwhile = meanwhile;

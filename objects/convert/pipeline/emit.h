@@ -10,6 +10,8 @@
 
 /* Call it once the blobs are hashed. Without it, the calls below write nothing. */
 MUST_CHECK int emit_begin(struct pipeline *pipeline, const char *common_dir, struct vcs_error *err);
+/* The same for a shipment, once its objects have their ids. */
+MUST_CHECK int emit_begin_stream(struct pipeline *pipeline, struct vcs_error *err);
 /* Writes a few blobs, unless @share of them are written or another thread is at it. */
 MUST_CHECK int emit_keep_pace(struct pipeline *pipeline, double share, struct vcs_error *err);
 /* Runs @task, whose index is 0, while a second thread writes blobs. @meter may be NULL. */

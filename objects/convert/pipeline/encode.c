@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "objects/convert/pipeline/body.h"
+#include "objects/convert/pipeline/send.h"
 #include "objects/pack/delta.h"
+#include "objects/store/bulk/reuse.h"
 #include "objects/store/checked.h"
 
 /*
@@ -15,6 +17,7 @@
 struct object_encoder {
 	_Alignas(CACHE_LINE) struct body_maker maker;
 	struct odb_reader reader;
+	struct codec codec;
 	struct buffer blob;
 	struct buffer delta;
 	struct buffer text;
@@ -150,6 +153,16 @@ static enum compression choose_compression(const struct pipeline *pipeline, uint
 	return COMPRESS_FAST;
 }
 
+/* A shipment's blobs have not been read, so nothing is known of them but where they lie. */
+static bool can_be_copied(const struct pipeline *pipeline, uint32_t n)
+{
+	const struct stored_object *object = &pipeline->inventory.objects[n];
+
+	if (pipeline->shipment)
+		return !(object->flags & STORED_LOOSE) && !object->unrooted;
+	return pipeline->bodies[n].stored_size > 0;
+}
+
 static enum pack_item_form form_of(const struct encoding *encoding, uint32_t n)
 {
 	const struct stored_object *object = &encoding->pipeline->inventory.objects[n];
@@ -158,7 +171,7 @@ static enum pack_item_form form_of(const struct encoding *encoding, uint32_t n)
 	if (object->type != VCS_OBJECT_BLOB)
 		return PACK_ITEM_PLAIN;
 	/* A blob is the same under every hash, so its stored bytes serve. */
-	if (encoding->pipeline->bodies[n].stored_size && base == object->base)
+	if (can_be_copied(encoding->pipeline, n) && base == object->base)
 		return PACK_ITEM_DEFLATED;
 	return base == NO_OBJECT && object->weight > OBJECT_STREAM_SIZE ? PACK_ITEM_STREAMED :
 									  PACK_ITEM_PLAIN;
@@ -175,6 +188,17 @@ static uint64_t weigh(void *context, uint32_t entry)
 	return encoding->layout.bases[n] == NO_OBJECT ? weight : weight / 16;
 }
 
+static void name_base(struct pack_item *item, const struct encoding *encoding, uint32_t base)
+{
+	const struct shipment *shipment = encoding->pipeline->shipment;
+
+	item->base_entry = encoding->layout.entries[base];
+	item->base_id = &encoding->pipeline->new_ids[base];
+	item->kind = item->base_entry == NO_OBJECT || (shipment && shipment->no_offset_deltas) ?
+			     PACK_REF_DELTA :
+			     PACK_OFS_DELTA;
+}
+
 static int describe(void *context, unsigned worker, uint32_t entry, struct pack_item *item,
 		    struct vcs_error *err)
 {
@@ -188,7 +212,9 @@ static int describe(void *context, unsigned worker, uint32_t entry, struct pack_
 	int rc;
 
 	item->form = form_of(encoding, n);
-	if (item->form == PACK_ITEM_DEFLATED) {
+	if (item->form == PACK_ITEM_DEFLATED && pipeline->shipment) {
+		rc = inventory_reuse(item, &pipeline->inventory, n, &encoder->codec, err);
+	} else if (item->form == PACK_ITEM_DEFLATED) {
 		rc = pack_item_reuse(item, pipeline->inventory.packs[object->source].pack,
 				     object->offset, pipeline->bodies[n].stored_size, err);
 	} else if (item->form == PACK_ITEM_STREAMED) {
@@ -199,8 +225,10 @@ static int describe(void *context, unsigned worker, uint32_t entry, struct pack_
 		rc = choose_content(&item->data, &is_delta, encoder, n, base, err);
 		item->level = choose_compression(pipeline, n, item->data.size);
 	}
-	item->kind = is_delta ? PACK_OFS_DELTA : node_type(pipeline, n);
-	item->base_entry = is_delta ? encoding->layout.entries[base] : 0;
+	if (is_delta)
+		name_base(item, encoding, base);
+	else
+		item->kind = node_type(pipeline, n);
 	return rc;
 }
 
@@ -249,6 +277,7 @@ void encoding_release(struct encoding *encoding)
 
 		body_maker_release(&encoder->maker);
 		odb_reader_release(&encoder->reader);
+		codec_release(&encoder->codec);
 		buffer_release(&encoder->blob);
 		buffer_release(&encoder->delta);
 		buffer_release(&encoder->text);

@@ -18,6 +18,7 @@ enum node_mark {
 	NODE_PRESET = 1 << 3,	 /* its new id was recorded or padded, not computed */
 	NODE_PADDED = 1 << 4,
 	NODE_EARLIER = 1 << 5, /* converted by an earlier run */
+	NODE_AT_PEER = 1 << 6, /* not sent, but a thin pack may have deltas of it */
 };
 
 enum node_outcome {
@@ -31,8 +32,11 @@ union node_body {
 	uint64_t stored_size;	     /* of a blob's zlib stream; 0 if it cannot be copied */
 };
 
+struct shipment;
+
 struct pipeline {
 	struct pipeline_input input;
+	const struct shipment *shipment; /* NULL unless pipeline_send() runs it */
 	const struct vcs_hash *from;
 	const struct vcs_hash *to;
 	unsigned threads;
@@ -114,6 +118,8 @@ MUST_CHECK int node_fail(struct pipeline *pipeline, uint32_t n, const struct vcs
 /* node_fail() as a walk's `damaged`; the context must start with a pointer to the pipeline. */
 int node_damaged(void *context, unsigned worker, uint32_t n, const struct vcs_error *damage,
 		 struct vcs_error *err);
+/* Fails with VCS_ENOTFOUND, since a shipment needs the id of @n and the table lacks it. */
+MUST_CHECK int refuse_unpaired(const struct pipeline *pipeline, uint32_t n, struct vcs_error *err);
 /* Makes room for the inventory's nodes, and later for the absent ones. */
 MUST_CHECK int graph_open(struct pipeline *pipeline, struct vcs_error *err);
 MUST_CHECK int graph_seal(struct pipeline *pipeline, struct vcs_error *err);

@@ -9,7 +9,7 @@
 struct pack_layout {
 	uint32_t count;
 	uint32_t *nodes;   /* by entry */
-	uint32_t *entries; /* by node */
+	uint32_t *entries; /* by node; NO_OBJECT for a base that a thin pack lacks */
 	uint32_t *bases;   /* by node: the one to try a delta against, or NO_OBJECT */
 };
 
@@ -17,6 +17,13 @@ struct pack_layout {
 MUST_CHECK int layout_place_blobs(struct pack_layout *layout, const struct pipeline *pipeline,
 				  struct vcs_error *err);
 void layout_place_the_rest(struct pack_layout *layout, const struct pipeline *pipeline);
+/* For a shipment, instead of those two. Also looks for new deltas. */
+MUST_CHECK int layout_place_all(struct pack_layout *layout, const struct pipeline *pipeline,
+				struct vcs_error *err);
 void layout_release(struct pack_layout *layout);
+
+/* Gives bases to the written nodes that have none in @bases, where a delta is worth it. */
+MUST_CHECK int find_new_bases(uint32_t *bases, const struct pipeline *pipeline,
+			      struct vcs_error *err);
 
 #endif

@@ -25,6 +25,13 @@ static int set_new_id(struct pipeline *pipeline, uint32_t n, const struct vcs_oi
 			object_type_name(node_type(pipeline, n)), node_hex(pipeline, n).text,
 			oid_hex(new_id, pipeline->to).text,
 			oid_hex(&recorded.other, pipeline->to).text);
+		if (pipeline->shipment)
+			return error_set(
+				err, VCS_ECORRUPT,
+				"%s %s does not hash to its %s id %s: it or the table is damaged; run `vcs fsck`",
+				object_type_name(node_type(pipeline, n)),
+				node_hex(pipeline, n).text, pipeline->to->name,
+				oid_hex(&recorded.other, pipeline->to).text);
 		return node_fail(pipeline, n, &conflict, err);
 	}
 	/* Other threads may be reading a preset id. */

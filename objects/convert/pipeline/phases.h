@@ -5,6 +5,10 @@
 
 #include "objects/convert/pipeline/graph.h"
 
+/* Lists the objects and their links. Release *@out with pipeline_free(), even after a failure. */
+MUST_CHECK int pipeline_open(struct pipeline **out, const struct pipeline_input *input,
+			     const struct shipment *shipment, struct vcs_error *err);
+
 /* Reads and checks every tree, commit and tag, and keeps a recipe for each. */
 MUST_CHECK int scan_links(struct pipeline *pipeline, struct vcs_error *err);
 

@@ -29,6 +29,7 @@ static int verify_lists(struct pipeline *pipeline, struct vcs_error *err)
 static int take_inventory(struct pipeline *pipeline, struct vcs_error *err)
 {
 	const struct inventory_options options = { .threads = pipeline->threads,
+						   .with_empty_tree = pipeline->shipment != NULL,
 						   .only = pipeline->input.only,
 						   .workload = pipeline_workload(pipeline) };
 	int rc = enter_phase(pipeline, "Listing objects", err);
@@ -36,7 +37,8 @@ static int take_inventory(struct pipeline *pipeline, struct vcs_error *err)
 	if (!rc)
 		rc = inventory_build(&pipeline->inventory, pipeline->input.source->odb, &options,
 				     err);
-	return rc ? rc : verify_lists(pipeline, err);
+	/* A shipment is checked against the table, which shows damage to either list. */
+	return rc || pipeline->shipment ? rc : verify_lists(pipeline, err);
 }
 
 static int build_graph(struct pipeline *pipeline, struct vcs_error *err)
@@ -114,18 +116,19 @@ static int translate_objects(struct pipeline *pipeline, struct vcs_error *err)
 	return rc;
 }
 
-int pipeline_run(struct pipeline **out, struct convert_report *report,
-		 const struct pipeline_input *input, struct vcs_error *err)
+int pipeline_open(struct pipeline **out, const struct pipeline_input *input,
+		  const struct shipment *shipment, struct vcs_error *err)
 {
 	const struct convert_options *options = input->options;
 	struct pipeline *pipeline = malloc(sizeof(*pipeline));
 	int rc;
 
-	*out = NULL;
+	*out = pipeline;
 	if (!pipeline)
 		return error_no_memory(err);
 	*pipeline = (struct pipeline){
 		.input = *input,
+		.shipment = shipment,
 		.from = input->source->hash,
 		.to = options->hash,
 		.threads = parallel_thread_count(options->threads),
@@ -134,13 +137,21 @@ int pipeline_run(struct pipeline **out, struct convert_report *report,
 	};
 	arena_init(&pipeline->recipes, pipeline->memory / 2, input->scratch_dir);
 	rc = take_inventory(pipeline, err);
-	if (!rc)
-		rc = build_graph(pipeline, err);
+	return rc ? rc : build_graph(pipeline, err);
+}
+
+int pipeline_run(struct pipeline **out, struct convert_report *report,
+		 const struct pipeline_input *input, struct vcs_error *err)
+{
+	struct pipeline *pipeline;
+	int rc = pipeline_open(&pipeline, input, NULL, err);
+
+	*out = NULL;
 	if (!rc)
 		rc = choose_objects(report, pipeline, err);
 	if (!rc)
 		rc = translate_objects(pipeline, err);
-	if (!rc && options->dry_run)
+	if (!rc && input->options->dry_run)
 		rc = check_ids_differ(pipeline, err);
 	if (!rc)
 		rc = account_for_objects(report, pipeline, err);

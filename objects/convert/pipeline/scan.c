@@ -157,7 +157,8 @@ int scan_links(struct pipeline *pipeline, struct vcs_error *err)
 		.threads = pipeline->threads,
 		.memory = pipeline->memory / 2,
 		.meter = &meter,
-		.skip_check = pipeline->input.received,
+		/* A shipment is hashed once it is translated. */
+		.skip_check = pipeline->input.received || pipeline->shipment,
 		.skip_detection = pipeline->input.options->skip_detection,
 		.context = &scan,
 		.wanted = may_have_links,
