@@ -61,6 +61,8 @@ static int add_blobs(struct pairing *pairing, size_t table, const struct object_
 		if (objects[i].type == VCS_OBJECT_BLOB)
 			blobs[blob_count++] =
 				(struct object_job){ VCS_OBJECT_BLOB, objects[i].body, &others[i] };
+	if (!blob_count)
+		return 0;
 	rc = object_ids(pairing->tables[table].batch.other_hash, blobs, blob_count, err);
 	pthread_mutex_lock(&pairing->lock);
 	for (size_t i = 0; !rc && i < count; i++)
