@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/dir_tree.h"
+#include "lib/newfile.h"
 #include "lib/owner.h"
 
 typedef int entry_step(const char *from, const char *to, struct vcs_error *err);
@@ -78,4 +79,49 @@ int move_path(const char *from, const char *to, const char *transit, struct vcs_
 	if (errno == ENOTEMPTY || errno == EEXIST)
 		return move_contents(from, to, err);
 	return error_from_errno(err, "cannot rename %s to %s", from, to);
+}
+
+static int move_by_copy(const char *from, const char *to, const char *prefix,
+			const struct sharing *sharing, struct vcs_error *err)
+{
+	struct newfile copy = { .sharing = sharing };
+	struct span contents = { 0 };
+	struct path dir;
+	int rc = path_parent(&dir, to, err);
+
+	if (!rc)
+		rc = file_map(&contents, from, err);
+	if (!rc)
+		rc = newfile_create(&copy, dir.text, prefix, 0444, err);
+	if (!rc)
+		rc = newfile_write(&copy, contents.data, contents.size, err);
+	if (!rc)
+		rc = newfile_commit(&copy, to, err);
+	newfile_release(&copy);
+	file_unmap(&contents);
+	if (!rc && unlink(from))
+		rc = error_from_errno(err, "cannot remove %s", from);
+	return rc;
+}
+
+int move_file_synced(const char *from, const char *to, const char *prefix,
+		     const struct sharing *sharing, struct vcs_error *err)
+{
+	uint64_t size;
+	int fd, rc = file_open(&fd, &size, from, err);
+
+	if (rc)
+		return rc;
+	rc = sharing_apply(sharing, fd, from, err);
+	if (!rc && fsync(fd))
+		rc = error_from_errno(err, "cannot sync %s", from);
+	close(fd);
+	if (!rc)
+		rc = sharing_check(sharing, err);
+	if (rc)
+		return rc;
+	if (!rename(from, to))
+		return dir_sync_parent(to, err);
+	return errno == EXDEV ? move_by_copy(from, to, prefix, sharing, err) :
+				error_from_errno(err, "cannot rename %s to %s", from, to);
 }

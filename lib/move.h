@@ -15,4 +15,11 @@ MUST_CHECK int move_path(const char *from, const char *to, const char *transit,
 /* Renames each file below @from to its place below @to, and removes @from. */
 MUST_CHECK int move_contents(const char *from, const char *to, struct vcs_error *err);
 
+/*
+ * Publishes the finished, read-only file @from as @to and syncs both it and the directory. Between
+ * file systems it is copied through a temporary file whose name starts with @prefix.
+ */
+MUST_CHECK int move_file_synced(const char *from, const char *to, const char *prefix,
+				const struct sharing *sharing, struct vcs_error *err);
+
 #endif

@@ -21,6 +21,10 @@ struct pending {
 struct deriver_state {
 	struct oid_set derived;
 	struct oid_list others; /* by number in @derived */
+	struct buffer flags;	/* likewise */
+	struct oid_set blocked;
+	struct oid_list obstacles; /* by number in @blocked */
+	struct vcs_oid obstacle;   /* behind the latest VCS_ECHOICE */
 	struct vcs_oid empty_tree;
 
 	struct pending *stack;
@@ -48,14 +52,39 @@ static bool find_other(struct vcs_oid *out, const struct deriver *deriver, const
 	return true;
 }
 
-static int remember(struct deriver_state *state, const struct vcs_oid *id, struct vcs_oid other,
-		    struct vcs_error *err)
+static int remember(struct deriver_state *state, const struct map_pair *pair, struct vcs_error *err)
 {
-	int rc = oid_list_add(&state->others, &other, err);
+	int rc;
+
+	buffer_append_byte(&state->flags, pair->flags);
+	rc = buffer_check(&state->flags, err);
+	if (!rc)
+		rc = oid_list_add(&state->others, &pair->other, err);
+	if (!rc)
+		rc = oid_set_add(NULL, NULL, &state->derived, &pair->own, err);
+	state->others.count = state->flags.size = state->derived.list.count;
+	return rc;
+}
+
+bool derive_obstacle(struct vcs_oid *out, const struct deriver *deriver, const struct vcs_oid *id)
+{
+	const struct deriver_state *state = deriver->state;
+	uint32_t number = state ? oid_set_find(&state->blocked, id) : OID_SET_ABSENT;
+
+	if (number != OID_SET_ABSENT)
+		*out = state->obstacles.ids[number];
+	return number != OID_SET_ABSENT;
+}
+
+/* Gives up on the top of the stack. */
+static int block_top(struct deriver_state *state, struct vcs_error *err)
+{
+	int rc = oid_list_add(&state->obstacles, &state->obstacle, err);
 
 	if (!rc)
-		rc = oid_set_add(NULL, NULL, &state->derived, id, err);
-	state->others.count = state->derived.list.count;
+		rc = oid_set_add(NULL, NULL, &state->blocked, &state->stack[--state->depth].id,
+				 err);
+	state->obstacles.count = state->blocked.list.count;
 	return rc;
 }
 
@@ -86,6 +115,10 @@ static int resolve_link(struct vcs_oid *out, void *context, const struct object_
 
 	if (find_other(out, deriver, &link->id))
 		return 0;
+	if (derive_obstacle(&deriver->state->obstacle, deriver, &link->id))
+		return error_set(err, VCS_ECHOICE, "%s is absent and has no recorded %s name",
+				 oid_hex(&deriver->state->obstacle, deriver->own).text,
+				 deriver->other->name);
 	return error_set(err, VCS_ECORRUPT, "its link to %s has no name",
 			 oid_hex(&link->id, deriver->own).text);
 }
@@ -116,6 +149,7 @@ static int report_absent(const struct deriver *deriver, const struct pending *ab
 			"is a partial one, or else run `vcs fsck`",
 			id.text, from.text);
 	}
+	deriver->state->obstacle = absent->id;
 	return error_set(err, VCS_ECHOICE, "%s, %s %s, is absent and has no recorded %s name; %s",
 			 id.text, role, from.text, deriver->other->name, remedy);
 }
@@ -150,7 +184,7 @@ static int remember_hashed(struct deriver *deriver, const struct vcs_oid *id, st
 	int rc =
 		object_check_collision(&other, deriver->other, oid_hex(id, deriver->own).text, err);
 
-	return rc ? rc : remember(deriver->state, id, other, err);
+	return rc ? rc : remember(deriver->state, &(struct map_pair){ *id, other, 0 }, err);
 }
 
 static int hash_blob(struct deriver *deriver, const struct vcs_oid *id, uint64_t size,
@@ -217,7 +251,7 @@ static int step(struct deriver *deriver, struct vcs_error *err)
 	uint64_t size;
 	int rc;
 
-	if (find_other(&other, deriver, &top.id)) {
+	if (find_other(&other, deriver, &top.id) || oid_set_contains(&state->blocked, &top.id)) {
 		state->depth--;
 		return 0;
 	}
@@ -243,13 +277,15 @@ static int run_down_to(struct deriver *deriver, size_t depth, struct vcs_error *
 {
 	int rc = 0;
 
-	while (!rc && deriver->state->depth > depth)
+	while (!rc && deriver->state->depth > depth) {
 		rc = step(deriver, err);
+		if (rc == VCS_ECHOICE && deriver->keep_going)
+			rc = block_top(deriver->state, err);
+	}
 	return rc;
 }
 
-/* Leaves @id alone on the stack, whatever an earlier call that failed left there. */
-static int start(struct deriver *deriver, const struct vcs_oid *id, struct vcs_error *err)
+static int ensure_state(struct deriver *deriver, struct vcs_error *err)
 {
 	struct deriver_state *state = deriver->state;
 
@@ -262,6 +298,24 @@ static int start(struct deriver *deriver, const struct vcs_oid *id, struct vcs_e
 							 .to = deriver->other,
 							 .resolve = resolve_link };
 	}
+	return 0;
+}
+
+int derive_assume(struct deriver *deriver, const struct map_pair *pair, struct vcs_error *err)
+{
+	int rc = ensure_state(deriver, err);
+
+	return rc ? rc : remember(deriver->state, pair, err);
+}
+
+/* Leaves @id alone on the stack, whatever an earlier call that failed left there. */
+static int start(struct deriver *deriver, const struct vcs_oid *id, struct vcs_error *err)
+{
+	int rc = ensure_state(deriver, err);
+	struct deriver_state *state = deriver->state;
+
+	if (rc)
+		return rc;
 	state->translator.context = deriver;
 	state->depth = 0;
 	oid_set_release(&state->expanded);
@@ -317,6 +371,7 @@ struct map_batch derive_batch(const struct deriver *deriver)
 	if (deriver->state) {
 		batch.own = deriver->state->derived.list.ids;
 		batch.other = deriver->state->others.ids;
+		batch.flags = deriver->state->flags.data;
 		batch.count = deriver->state->others.count;
 	}
 	return batch;
@@ -331,6 +386,9 @@ void deriver_release(struct deriver *deriver)
 	oid_set_release(&state->derived);
 	oid_set_release(&state->expanded);
 	free(state->others.ids);
+	buffer_release(&state->flags);
+	oid_set_release(&state->blocked);
+	free(state->obstacles.ids);
 	free(state->stack);
 	translator_release(&state->translator);
 	buffer_release(&state->body);

@@ -6,6 +6,7 @@
 #include "lib/compress.h"
 #include "objects/format/oid_set.h"
 #include "objects/map/writer.h"
+#include "objects/store/odb.h"
 
 /* How objects are read. Only @info is asked about objects that may not be there. */
 struct derive_source {
@@ -21,6 +22,9 @@ struct derive_source {
 	void *context;
 };
 
+/* Reads through @reader. */
+struct derive_source derive_source_of(struct odb_reader *reader);
+
 /* Set all but @state, which starts as NULL. For one thread; it remembers what it derives. */
 struct deriver {
 	const struct vcs_hash *own;
@@ -28,6 +32,8 @@ struct deriver {
 	const struct map_table *table; /* believed before anything is derived; may be NULL */
 	const struct oid_set *shallow; /* commits whose parents may be absent; may be NULL */
 	struct derive_source source;
+	bool keep_going; /* before VCS_ECHOICE, derive all that does not depend on the absent object
+			  */
 	struct deriver_state *state;
 };
 
@@ -41,6 +47,12 @@ MUST_CHECK int derive_id(struct vcs_oid *out, struct deriver *deriver, const str
 /* Replaces @out with the body under the other hash. */
 MUST_CHECK int derive_body(struct buffer *out, enum vcs_object_type *type, struct deriver *deriver,
 			   const struct vcs_oid *id, struct vcs_error *err);
+
+/* Takes the id of an absent object on trust. It then counts among the pairs, with its flags. */
+MUST_CHECK int derive_assume(struct deriver *deriver, const struct map_pair *pair,
+			     struct vcs_error *err);
+/* With @keep_going: whether @id was met and got no id, and for want of which object's. */
+bool derive_obstacle(struct vcs_oid *out, const struct deriver *deriver, const struct vcs_oid *id);
 
 /* The pairs derived so far, for map_write(); valid until the next call on @deriver. */
 struct map_batch derive_batch(const struct deriver *deriver);

@@ -1,8 +1,10 @@
 core_sources += files(
   'derive.c',
+  'derive_source.c',
   'encode.c',
   'file.c',
   'merge.c',
+  'move.c',
   'set.c',
   'table.c',
   'text_read.c',

@@ -11,6 +11,7 @@
 struct map_set {
 	struct map_table *tables;
 	size_t count;
+	size_t capacity;
 };
 
 int map_table_dir(struct path *out, const char *common_dir, const struct vcs_hash *other,
@@ -115,6 +116,35 @@ int map_table_load(struct map_table *table, const char *dir, struct vcs_error *e
 				     rc;
 }
 
+static int join_files(struct map_table *table, struct map_table *more, struct vcs_error *err)
+{
+	size_t capacity = table->file_count;
+	int rc = ARRAY_RESERVE(table->files, capacity, table->file_count + more->file_count, err);
+
+	if (rc)
+		return rc;
+	while (more->file_count)
+		table->files[table->file_count++] = more->files[--more->file_count];
+	qsort(table->files, table->file_count, sizeof(*table->files), larger_first);
+	return 0;
+}
+
+/* Moves the files of @loaded to the table of @set that has the same hashes. */
+static int take_files(struct map_set *set, struct map_table *loaded, struct vcs_error *err)
+{
+	int rc;
+
+	for (size_t i = 0; i < set->count; i++)
+		if (set->tables[i].hashes[MAP_OTHER] == loaded->hashes[MAP_OTHER])
+			return join_files(&set->tables[i], loaded, err);
+	rc = ARRAY_RESERVE(set->tables, set->capacity, set->count + 1, err);
+	if (!rc) {
+		set->tables[set->count++] = *loaded;
+		*loaded = (struct map_table){ 0 };
+	}
+	return rc;
+}
+
 static int add_table(struct map_set *set, const char *root, const char *name,
 		     const struct vcs_hash *own, struct vcs_error *err)
 {
@@ -133,33 +163,46 @@ static int add_table(struct map_set *set, const char *root, const char *name,
 			dir.text);
 	rc = map_table_load(&table, dir.text, err);
 	if (!rc && table.file_count)
-		set->tables[set->count++] = table;
-	else
-		map_table_release(&table);
+		rc = take_files(set, &table, err);
+	map_table_release(&table);
+	return rc;
+}
+
+static int add_tables_of(struct map_set *set, const char *common_dir, const struct vcs_hash *own,
+			 struct vcs_error *err)
+{
+	struct string_list names = { 0 };
+	struct path root;
+	int rc = path_join(&root, common_dir, TABLES_DIR, err);
+
+	if (!rc)
+		rc = dir_list_optional(&names, root.text, err);
+	for (size_t i = 0; !rc && i < names.count; i++)
+		rc = add_table(set, root.text, names.items[i], own, err);
+	string_list_release(&names);
+	return rc;
+}
+
+int map_set_open_borrowing(struct map_set **out, const char *common_dir,
+			   const struct string_list *lenders, const struct vcs_hash *own,
+			   struct vcs_error *err)
+{
+	struct map_set *set = calloc(1, sizeof(*set));
+	/* Files move only from a borrower to its lender, so in this order none is missed. */
+	int rc = set ? add_tables_of(set, common_dir, own, err) : error_no_memory(err);
+
+	for (size_t i = 0; !rc && i < lenders->count; i++)
+		rc = add_tables_of(set, lenders->items[i], own, err);
+	if (rc)
+		map_set_free(set);
+	*out = rc ? NULL : set;
 	return rc;
 }
 
 int map_set_open(struct map_set **out, const char *common_dir, const struct vcs_hash *own,
 		 struct vcs_error *err)
 {
-	struct map_set *set = calloc(1, sizeof(*set));
-	struct string_list names = { 0 };
-	struct path root;
-	int rc = set ? path_join(&root, common_dir, TABLES_DIR, err) : error_no_memory(err);
-
-	if (!rc)
-		rc = dir_list_optional(&names, root.text, err);
-	if (!rc) {
-		set->tables = array_new(names.count, sizeof(*set->tables));
-		rc = set->tables ? 0 : error_no_memory(err);
-	}
-	for (size_t i = 0; !rc && i < names.count; i++)
-		rc = add_table(set, root.text, names.items[i], own, err);
-	string_list_release(&names);
-	if (rc)
-		map_set_free(set);
-	*out = rc ? NULL : set;
-	return rc;
+	return map_set_open_borrowing(out, common_dir, &(struct string_list){ 0 }, own, err);
 }
 
 void map_set_free(struct map_set *set)

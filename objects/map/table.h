@@ -3,6 +3,7 @@
 
 /* Translation tables: each pairs a repository's own ids with those under one other hash. */
 
+#include "lib/text.h"
 #include "objects/format/oid.h"
 
 enum map_flag {
@@ -42,6 +43,10 @@ struct map_table;
 /* Opens every table under @common_dir/vcs/; there may be none. */
 MUST_CHECK int map_set_open(struct map_set **out, const char *common_dir,
 			    const struct vcs_hash *own, struct vcs_error *err);
+/* Adds the pairs under each of the common directories @lenders, whose own hash is the same. */
+MUST_CHECK int map_set_open_borrowing(struct map_set **out, const char *common_dir,
+				      const struct string_list *lenders, const struct vcs_hash *own,
+				      struct vcs_error *err);
 void map_set_free(struct map_set *set);
 /* NULL past the last table, and where there is none for @other. The set owns them. */
 const struct map_table *map_set_at(const struct map_set *set, size_t index);

@@ -32,6 +32,14 @@ struct map_batch {
 MUST_CHECK int map_write(const char *common_dir, const struct sharing *sharing,
 			 const struct map_batch *batch, unsigned threads, struct vcs_error *err);
 
+/*
+ * The same for all of the table between @own and @other under @from_common_dir, which nobody else
+ * uses. Its files are moved, not rewritten; one that adds nothing stays behind.
+ */
+MUST_CHECK int map_move(const char *common_dir, const struct sharing *sharing,
+			const char *from_common_dir, const struct vcs_hash *own,
+			const struct vcs_hash *other, struct vcs_error *err);
+
 /* Leaves each table as one file. Readers and writers may run meanwhile. */
 MUST_CHECK int map_merge_all(const char *common_dir, const struct sharing *sharing,
 			     const struct vcs_hash *own, struct vcs_error *err);

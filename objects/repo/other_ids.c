@@ -11,31 +11,6 @@ struct other_ids {
 	struct deriver deriver;
 };
 
-static int read_info(enum vcs_object_type *type, uint64_t *size, void *reader,
-		     const struct vcs_oid *id, struct vcs_error *err)
-{
-	struct object_info info = { 0 };
-	int rc = odb_read_info(&info, reader, id, err);
-
-	*type = info.type;
-	*size = info.size;
-	return rc;
-}
-
-static int read_body(struct buffer *out, void *reader, const struct vcs_oid *id,
-		     struct vcs_error *err)
-{
-	enum vcs_object_type type;
-
-	return odb_read(out, &type, reader, id, err);
-}
-
-static int stream_body(void *reader, const struct vcs_oid *id, chunk_sink *sink, void *context,
-		       struct vcs_error *err)
-{
-	return odb_stream(reader, id, sink, context, err);
-}
-
 int other_ids_table(const struct map_table **out, struct vcs_repo *repo,
 		    const struct vcs_hash *hash, struct vcs_error *err)
 {
@@ -65,7 +40,7 @@ int other_ids_open(struct other_ids **out, struct vcs_repo *repo, const struct v
 		.own = repo->hash,
 		.other = hash,
 		.shallow = &ids->shallow,
-		.source = { read_info, read_body, stream_body, &ids->reader },
+		.source = derive_source_of(&ids->reader),
 	};
 	rc = hash == repo->hash ? 0 : other_ids_table(&ids->deriver.table, repo, hash, err);
 	if (!rc && ids->deriver.table)

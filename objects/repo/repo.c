@@ -294,6 +294,7 @@ void repo_free(struct vcs_repo *repo)
 	if (repo->odb)
 		odb_free(repo->odb);
 	config_free(repo->config);
+	string_list_release(&repo->table_lenders);
 	free(repo->git_dir);
 	free(repo->common_dir);
 	free(repo->work_tree);
@@ -314,7 +315,7 @@ int repo_check_accepts_objects(const struct vcs_repo *repo, struct vcs_error *er
 
 int repo_maps(const struct map_set **out, struct vcs_repo *repo, struct vcs_error *err)
 {
-	int rc = repo->maps ? 0 : map_set_open(&repo->maps, repo->common_dir, repo->hash, err);
+	int rc = repo->maps ? 0 : repo_reopen_maps(repo, err);
 
 	*out = repo->maps;
 	return rc;
@@ -323,11 +324,19 @@ int repo_maps(const struct map_set **out, struct vcs_repo *repo, struct vcs_erro
 int repo_reopen_maps(struct vcs_repo *repo, struct vcs_error *err)
 {
 	struct map_set *fresh;
-	int rc = map_set_open(&fresh, repo->common_dir, repo->hash, err);
+	int rc = map_set_open_borrowing(&fresh, repo->common_dir, &repo->table_lenders, repo->hash,
+					err);
 
 	if (!rc) {
 		map_set_free(repo->maps);
 		repo->maps = fresh;
 	}
 	return rc;
+}
+
+int repo_borrow_tables(struct vcs_repo *repo, const char *common_dir, struct vcs_error *err)
+{
+	int rc = string_list_add(&repo->table_lenders, common_dir, err);
+
+	return rc ? rc : repo_reopen_maps(repo, err);
 }

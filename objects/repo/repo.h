@@ -36,7 +36,8 @@ struct vcs_repo {
 	struct sharing sharing; /* for whatever is written below its directories */
 	struct config *config;
 	struct odb *odb;
-	struct map_set *maps; /* see repo_maps() */
+	struct map_set *maps;		  /* see repo_maps() */
+	struct string_list table_lenders; /* see repo_borrow_tables() */
 };
 
 /*
@@ -73,5 +74,11 @@ MUST_CHECK int repo_variable_path(struct path *out, const struct vcs_repo *repo,
 MUST_CHECK int repo_maps(const struct map_set **out, struct vcs_repo *repo, struct vcs_error *err);
 /* Takes in what was added to the tables since; earlier handles to them are then invalid. */
 MUST_CHECK int repo_reopen_maps(struct vcs_repo *repo, struct vcs_error *err);
+/*
+ * Reopens them with the pairs of the repository at @common_dir too, which has the same hash. This
+ * lasts as long as @repo; what is written to its tables stays its own.
+ */
+MUST_CHECK int repo_borrow_tables(struct vcs_repo *repo, const char *common_dir,
+				  struct vcs_error *err);
 
 #endif

@@ -1,1 +1,1 @@
-core_sources += files('rekey.c', 'rekey_undo.c', 'rewrite.c')
+core_sources += files('names.c', 'rekey.c', 'rekey_undo.c', 'rewrite.c')

@@ -4,9 +4,9 @@
 /* The commit that keeps notes attached when their objects get new ids. */
 
 #include "objects/convert/job.h"
+#include "objects/convert/refs/names.h"
 #include "objects/revision/notes/notes_tree.h"
 
-#define REPLACE_PREFIX "refs/replace/"
 #define REKEY_MESSAGE_START "vcs: re-key notes from "
 
 struct rekey_commit {

@@ -1,13 +1,12 @@
 #include "objects/convert/refs/rewrite.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "objects/convert/refs/rekey.h"
 
 static bool holds_notes(const struct ref *ref)
 {
-	return !ref->target && string_starts_with(ref->name, NOTES_PREFIX);
+	return !ref->target && ref_name_holds_notes(ref->name);
 }
 
 /* Replace refs in another place would keep their old ids as names, and so replace nothing. */
@@ -17,7 +16,7 @@ static int check_replace_base(const struct ref_list *refs, struct vcs_error *err
 
 	for (size_t i = 0; base && *base && i < refs->count; i++)
 		if (string_starts_with(refs->refs[i].name, base) &&
-		    !string_starts_with(refs->refs[i].name, REPLACE_PREFIX))
+		    !string_starts_with(ref_name_in_namespace(refs->refs[i].name), REPLACE_PREFIX))
 			return error_set(
 				err, VCS_EUNSUPPORTED,
 				"GIT_REPLACE_REF_BASE makes %s a replace ref, which vcs renames only under " REPLACE_PREFIX
@@ -38,37 +37,21 @@ int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_error *err)
 	return rc;
 }
 
-/* Git warns at every command of a replace ref whose id is too short, so pad where that can be
- * undone. */
-static bool padded_name(struct vcs_oid *out, const struct vcs_oid *old_id, const struct job *job)
-{
-	*out = oid_padded(old_id, job->known.to);
-	return oid_equal(out, old_id);
-}
-
 char *ref_new_name(const char *name, const struct job *job)
 {
-	struct span digits = span_of_string(name);
 	struct vcs_oid old_id, new_id;
-	struct oid_hex hex;
 
-	if (!cursor_skip_prefix(&digits, REPLACE_PREFIX) ||
-	    !oid_parse(&old_id, digits, job->known.from) ||
-	    !(known_new_id(&new_id, job, &old_id) || padded_name(&new_id, &old_id, job)))
+	if (!replace_ref_target(&old_id, name, job->known.from))
 		return strdup(name);
-	hex = oid_hex(&new_id, job->known.to);
-	name += strlen(REPLACE_PREFIX);
-	if (strpbrk(name, "ABCDEF") && !strpbrk(name, "abcdef"))
-		for (char *digit = hex.text; *digit; digit++)
-			*digit = (char)toupper(*digit);
-	return string_format(REPLACE_PREFIX "%s", hex.text);
+	return replace_ref_renamed(
+		name, &old_id, known_new_id(&new_id, job, &old_id) ? &new_id : NULL, job->known.to);
 }
 
 static int rename_ref(char **name, const struct job *job, struct vcs_error *err)
 {
 	char *renamed;
 
-	if (!*name || !string_starts_with(*name, REPLACE_PREFIX))
+	if (!*name || !string_starts_with(ref_name_in_namespace(*name), REPLACE_PREFIX))
 		return 0;
 	renamed = ref_new_name(*name, job);
 	if (!renamed)

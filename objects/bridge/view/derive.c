@@ -1,0 +1,318 @@
+/*
+ * A few objects are derived one by one. For many, the pipeline is faster, though it looks at the
+ * whole store. Either way a table that has an object's pair has those of all that it reaches.
+ */
+
+#include <stdlib.h>
+
+#include "objects/bridge/view/state.h"
+#include "objects/bridge/view/survey.h"
+#include "objects/convert/tables/recompute.h"
+#include "objects/map/derive.h"
+#include "objects/repo/shallow.h"
+
+/* One by one goes up to this many objects, plus this part of those in packs. */
+#define FEW_OBJECTS 2000
+#define PACKED_PER_DERIVED 32
+
+/* Some tips that have no ids, and where to read them. */
+struct derivation {
+	struct bridge *bridge;
+	struct vcs_repo *source;
+	bool lasting; /* the pairs are for the repository's table, and build on no other */
+	bool lenient;
+	struct oid_list tips;
+};
+
+static const struct map_table *table_of(const struct derivation *self)
+{
+	return bridge_table(self->bridge, self->lasting ? self->bridge->repo : self->bridge->view);
+}
+
+static int store_pairs(const struct derivation *self, const struct map_batch *batch,
+		       struct vcs_error *err)
+{
+	struct bridge *bridge = self->bridge;
+	const unsigned threads = bridge->options.threads;
+	int rc = 0;
+
+	if (!batch->count)
+		return 0;
+	if (self->lasting) {
+		rc = map_write(bridge->repo->common_dir, &bridge->repo->sharing, batch, threads,
+			       err);
+		bridge->state->read_only = rc == VCS_EIO;
+	}
+	if (!self->lasting || bridge->state->read_only) {
+		rc = bridge_open_scratch(bridge, err);
+		if (!rc)
+			rc = map_write(bridge->view->common_dir, &bridge->view->sharing, batch,
+				       threads, err);
+	}
+	return rc ? rc : bridge_reopen_tables(bridge, err);
+}
+
+static void note_obstacle(struct bridge *bridge, const struct vcs_oid *id)
+{
+	bridge->state->has_obstacle = true;
+	bridge->state->obstacle = *id;
+}
+
+int bridge_report_obstacle(const struct bridge *bridge, struct vcs_error *err)
+{
+	return error_set(
+		err, VCS_ECHOICE,
+		"the commit %s, of a submodule or beyond a shallow boundary, is absent and has no %s id; set vcs.map to a file from `vcs map export` in a repository that has it, or vcs.missing to pad",
+		oid_hex(&bridge->state->obstacle, bridge->repo->hash).text, bridge->other->name);
+}
+
+/* Searches the real repository's submodules, whatever the source of @job is. */
+static int find_in_submodules(struct job *job, struct bridge *bridge,
+			      const struct oid_list *unknown, struct vcs_error *err)
+{
+	struct convert_report report = { 0 };
+	int rc;
+
+	job->report = &report;
+	rc = unknown->count ? submodule_find_ids(job, &job->known, unknown, err) : 0;
+	job->report = NULL;
+	bridge_pass_on_warnings(bridge, &report);
+	convert_report_release(&report);
+	return rc;
+}
+
+/* From vcs.map, then from submodules, then by padding, as in a conversion. */
+static int name_absent(struct deriver *deriver, struct bridge *bridge,
+		       const struct oid_list *absent, struct vcs_error *err)
+{
+	struct oid_list unknown = { 0 };
+	struct job job = { 0 };
+	struct map_pair pair;
+	int rc = job_begin(&job, bridge->repo, &bridge->options, err);
+
+	job.known.table = bridge_table(bridge, bridge->view);
+	for (size_t i = 0; !rc && i < absent->count; i++)
+		if (!known_ids_find(&pair, &job.known, &absent->ids[i]))
+			rc = oid_list_add(&unknown, &absent->ids[i], err);
+	if (!rc)
+		rc = find_in_submodules(&job, bridge, &unknown, err);
+	for (size_t i = 0; !rc && i < absent->count; i++) {
+		const struct vcs_oid *id = &absent->ids[i];
+
+		pair = (struct map_pair){ *id, oid_padded(id, bridge->other), MAP_PADDED };
+		if (!known_ids_find(&pair, &job.known, id) && !bridge->options.pad_missing)
+			continue;
+		pair.flags |= MAP_ABSENT;
+		rc = derive_assume(deriver, &pair, err);
+	}
+	job_release(&job);
+	free(unknown.ids);
+	return rc;
+}
+
+static int derive_tips(const struct derivation *self, struct deriver *deriver,
+		       struct vcs_error *err)
+{
+	struct map_batch batch;
+	bool blocked = false;
+	struct vcs_oid id;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < self->tips.count; i++) {
+		rc = derive_id(&id, deriver, &self->tips.ids[i], err);
+		if (rc == VCS_ECHOICE && derive_obstacle(&id, deriver, &self->tips.ids[i])) {
+			note_obstacle(self->bridge, &id);
+			blocked = true;
+			rc = 0;
+		}
+	}
+	if (!rc && blocked && !self->lenient)
+		return bridge_report_obstacle(self->bridge, err);
+	batch = derive_batch(deriver);
+	return rc ? rc : store_pairs(self, &batch, err);
+}
+
+/* Does nothing but clear *@done if more than @limit objects have no ids. */
+static int derive_one_by_one(bool *done, const struct derivation *self, size_t limit,
+			     struct vcs_error *err)
+{
+	struct odb_reader reader = { .odb = self->source->odb };
+	struct oid_set shallow = { 0 };
+	struct survey survey = { &reader, table_of(self), &shallow, .limit = limit };
+	struct deriver deriver = { .own = self->source->hash,
+				   .other = self->bridge->other,
+				   .table = survey.table,
+				   .shallow = &shallow,
+				   .source = derive_source_of(&reader),
+				   .keep_going = true };
+	int rc = shallow_read(&shallow, self->source, err);
+
+	if (!rc)
+		rc = survey_run(&survey, &self->tips, err);
+	*done = !survey.too_many;
+	if (!rc && *done && survey.absent.count)
+		rc = name_absent(&deriver, self->bridge, &survey.absent, err);
+	survey_release(&survey);
+	if (!rc && *done)
+		rc = derive_tips(self, &deriver, err);
+	deriver_release(&deriver);
+	oid_set_release(&shallow);
+	odb_reader_release(&reader);
+	return rc;
+}
+
+/*
+ * The pipeline takes a commit that no root reaches for absent. If it is stored after all, it must
+ * not be padded, so that is left to derive_one_by_one().
+ */
+static int find_unless_stored(void *context, struct known_ids *known,
+			      const struct oid_list *unknown, struct vcs_error *err)
+{
+	const struct job *job = context;
+
+	for (size_t i = 0; i < unknown->count; i++)
+		if (!odb_exists(job->input.source->odb, &unknown->ids[i], NULL))
+			return error_set(err, VCS_ECHOICE, "%s is stored, but not reached",
+					 oid_hex(&unknown->ids[i], known->from).text);
+	return submodule_find_ids(context, known, unknown, err);
+}
+
+static int run_pipeline(struct recomputation *run, struct convert_report *report,
+			const struct derivation *self, struct vcs_error *err)
+{
+	struct job *job = &run->job;
+	int rc = job_begin(job, self->source, &self->bridge->options, err);
+
+	report->from = run->additions.batch.own_hash = self->source->hash;
+	report->to = run->additions.batch.other_hash = self->bridge->other;
+	job->known.table = table_of(self);
+	job->input.reachable_only = true;
+	job->input.find_ids = find_unless_stored;
+	for (size_t i = 0; !rc && i < self->tips.count; i++)
+		rc = job_add_root(
+			job, (struct pipeline_root){ self->tips.ids[i], .label = "a ref" }, err);
+	if (!rc)
+		rc = recompute_run(run, report, err);
+	if (!rc)
+		rc = pipeline_each_pair(job->pipeline, recompute_offer, run, err);
+	/* Sorting the pairs needs the memory. */
+	pipeline_free(job->pipeline);
+	job->pipeline = NULL;
+	return rc;
+}
+
+/* The pipeline translates all or nothing: *@done is false where some tips may still get ids. */
+static int derive_in_bulk(bool *done, const struct derivation *self, struct vcs_error *err)
+{
+	struct convert_report report = { 0 };
+	struct recomputation run = { 0 };
+	int rc = run_pipeline(&run, &report, self, err);
+
+	*done = rc != VCS_ECHOICE || (report.unnamed.count && !self->lenient);
+	if (!*done) {
+		rc = 0;
+	} else if (rc == VCS_ECHOICE) {
+		note_obstacle(self->bridge, &report.unnamed.items[0].id);
+		rc = bridge_report_obstacle(self->bridge, err);
+	} else if (!rc) {
+		rc = store_pairs(self, &run.additions.batch, err);
+	}
+	if (*done)
+		bridge_pass_on_warnings(self->bridge, &report);
+	recompute_release(&run);
+	convert_report_release(&report);
+	return rc;
+}
+
+static int one_by_one_limit(size_t *out, const struct derivation *self, struct vcs_error *err)
+{
+	struct odb_pack *packs = NULL;
+	size_t count = 0;
+	int rc = table_of(self) ?
+			 odb_list_packs(&packs, &count, self->source->odb, NULL, NULL, err) :
+			 0;
+
+	*out = FEW_OBJECTS;
+	for (size_t i = 0; i < count; i++)
+		*out += packs[i].pack->count / PACKED_PER_DERIVED;
+	free(packs);
+	return rc;
+}
+
+/* Takes those of @tips that have no id yet; if @only_stored, passes over what the source lacks. */
+static int derive_from(struct derivation self, const struct oid_list *tips, bool only_stored,
+		       struct vcs_error *err)
+{
+	struct vcs_oid other;
+	bool done = false;
+	size_t limit;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < tips->count; i++) {
+		const struct vcs_oid *tip = &tips->ids[i];
+
+		if (oid_is_zero(tip) || bridge_other_id(&other, self.bridge, tip))
+			continue;
+		rc = odb_exists(self.source->odb, tip, err);
+		if (!rc)
+			rc = oid_list_add(&self.tips, tip, err);
+		else if (rc == VCS_ENOTFOUND && only_stored)
+			rc = 0;
+	}
+	done = !self.tips.count;
+	if (!rc && !done)
+		rc = one_by_one_limit(&limit, &self, err);
+	if (!rc && !done)
+		rc = derive_one_by_one(&done, &self, limit, err);
+	if (!rc && !done)
+		rc = derive_in_bulk(&done, &self, err);
+	if (!rc && !done)
+		rc = derive_one_by_one(&done, &self, SIZE_MAX, err);
+	free(self.tips.ids);
+	return rc;
+}
+
+int bridge_derive(struct bridge *bridge, const struct oid_list *tips, bool lenient,
+		  struct vcs_error *err)
+{
+	/* The scratch repository may have the ids, or even the objects, that the other lacks. */
+	const bool second_try = bridge->state->scratch && !bridge->state->read_only;
+	struct derivation first = { bridge, bridge->repo, !bridge->state->read_only,
+				    .lenient = lenient || second_try };
+	const bool has_scratch = bridge->state->scratch;
+	int rc = derive_from(first, tips, lenient || has_scratch, err);
+
+	if (!has_scratch || (rc && rc != VCS_ECORRUPT))
+		return rc;
+	return derive_from((struct derivation){ bridge, bridge->view, .lenient = lenient }, tips,
+			   lenient, err);
+}
+
+static int ignore_damage(UNUSED void *context, UNUSED const char *name,
+			 UNUSED const struct vcs_error *damage, UNUSED struct vcs_error *err)
+{
+	return 0;
+}
+
+int bridge_derive_refs(struct bridge *bridge, struct vcs_error *err)
+{
+	struct ref_list refs = { 0 };
+	struct oid_list tips = { 0 };
+	struct vcs_oid head;
+	int rc;
+
+	if (bridge->state->refs_derived)
+		return 0;
+	rc = refs_list_lenient(&refs, bridge->repo, ignore_damage, NULL, err);
+	for (size_t i = 0; !rc && i < refs.count; i++)
+		if (!refs.refs[i].target)
+			rc = oid_list_add(&tips, &refs.refs[i].id, err);
+	if (!rc && !refs_resolve(&head, bridge->repo, "HEAD", NULL))
+		rc = oid_list_add(&tips, &head, err);
+	if (!rc)
+		rc = bridge_derive(bridge, &tips, true, err);
+	bridge->state->refs_derived = !rc;
+	ref_list_release(&refs);
+	free(tips.ids);
+	return rc;
+}

@@ -1,0 +1,29 @@
+#ifndef OBJECTS_BRIDGE_VIEW_SURVEY_H
+#define OBJECTS_BRIDGE_VIEW_SURVEY_H
+
+/* Looks at what a table lacks before anything is hashed, to choose how to derive it. */
+
+#include "objects/format/oid_set.h"
+#include "objects/map/table.h"
+#include "objects/store/odb.h"
+
+/* Set the first four fields and zero the rest. */
+struct survey {
+	struct odb_reader *reader;
+	const struct map_table *table; /* may be NULL */
+	const struct oid_set *shallow;
+	size_t limit; /* on the objects to meet */
+
+	bool too_many;
+	struct oid_list absent; /* commits that may be: of submodules, or beyond the boundary */
+
+	struct oid_set seen;
+	struct oid_list unread;
+	struct vcs_oid current;
+};
+
+MUST_CHECK int survey_run(struct survey *survey, const struct oid_list *tips,
+			  struct vcs_error *err);
+void survey_release(struct survey *survey);
+
+#endif
