@@ -5,8 +5,7 @@
 
 #include "lib/process.h"
 
-#define SHELL_WORDS 4 /* sh -c SCRIPT NAME */
-#define LOCATION_VARIABLES 3
+#define TO_STDERR "exec >&2; "
 /* Where a repository was opened by its path, these describe another one. */
 #define FORGET_LOCATION                                                              \
 	"unset GIT_WORK_TREE GIT_IMPLICIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE "  \
@@ -86,13 +85,13 @@ static int find_configured(struct hook_list *list, const struct config *config, 
 	return rc;
 }
 
-static const char *start_directory(const struct vcs_repo *repo)
+static const char *start_directory(const struct vcs_repo *repo, const struct hook_host *host)
 {
-	return repo->work_tree ? repo->work_tree : repo->git_dir;
+	return repo->work_tree && !host ? repo->work_tree : repo->git_dir;
 }
 
 static int find_file(struct hook_list *list, const struct vcs_repo *repo, const char *event,
-		     struct vcs_error *err)
+		     const struct hook_host *host, struct vcs_error *err)
 {
 	struct path configured, dir, file;
 	int rc = path_join(&configured, repo->common_dir, "hooks", err);
@@ -100,7 +99,7 @@ static int find_file(struct hook_list *list, const struct vcs_repo *repo, const 
 	if (!rc)
 		rc = config_get_path(&configured, repo->config, "core.hooksPath", err);
 	if (!rc)
-		rc = path_join(&dir, start_directory(repo), configured.text, err);
+		rc = path_join(&dir, start_directory(repo, host), configured.text, err);
 	if (!rc)
 		rc = path_join(&file, dir.text, event, err);
 	if (rc || !*configured.text || access(file.text, X_OK) || !path_is_file(file.text))
@@ -109,12 +108,12 @@ static int find_file(struct hook_list *list, const struct vcs_repo *repo, const 
 }
 
 static int find_hooks(struct hook_list *list, const struct vcs_repo *repo, const char *event,
-		      struct vcs_error *err)
+		      const struct hook_host *host, struct vcs_error *err)
 {
 	int rc = find_configured(list, repo->config, event, err);
 
 	if (!rc)
-		rc = find_file(list, repo, event, err);
+		rc = find_file(list, repo, event, host, err);
 	if (!rc && list->names.count && !repo->trusted)
 		rc = error_set(
 			err, VCS_EUNSUPPORTED,
@@ -125,8 +124,14 @@ static int find_hooks(struct hook_list *list, const struct vcs_repo *repo, const
 
 int hook_exists(bool *out, const struct vcs_repo *repo, const char *name, struct vcs_error *err)
 {
+	return hook_exists_for(out, repo, name, NULL, err);
+}
+
+int hook_exists_for(bool *out, const struct vcs_repo *repo, const char *name,
+		    const struct hook_host *host, struct vcs_error *err)
+{
 	struct hook_list list = { 0 };
-	int rc = find_hooks(&list, repo, name, err);
+	int rc = find_hooks(&list, repo, name, host, err);
 
 	*out = !rc && list.names.count;
 	hook_list_release(&list);
@@ -150,35 +155,66 @@ static int describe_location(struct string_list *env, const struct vcs_repo *rep
 }
 
 /* A file goes through the shell too, since git lets a script do without its "#!" line. */
+static int list_arguments(struct string_list *argv, const char *preamble, const char *name,
+			  const char *command, const struct hook *hook, struct vcs_error *err)
+{
+	size_t more = hook->more_args ? hook->more_args->count : 0;
+	int rc = string_list_add(argv, "/bin/sh", err);
+
+	if (!rc)
+		rc = string_list_add(argv, "-c", err);
+	if (!rc)
+		rc = string_list_adopt(argv,
+				       string_format("%s%s%s", preamble,
+						     command ? command : "exec \"$0\"",
+						     hook->args[0] || more ? " \"$@\"" : ""),
+				       err);
+	if (!rc)
+		rc = string_list_add(argv, name, err);
+	for (size_t i = 0; !rc && i < HOOK_MAX_ARGS && hook->args[i]; i++)
+		rc = string_list_add(argv, hook->args[i], err);
+	for (size_t i = 0; !rc && i < more; i++)
+		rc = string_list_add(argv, hook->more_args->items[i], err);
+	return rc;
+}
+
+static int run_unhosted(int *status, struct process process, const struct vcs_repo *repo,
+			const struct hook *hook, struct vcs_error *err)
+{
+	struct string_list env = { 0 };
+	int rc = describe_location(&env, repo, err);
+
+	for (size_t i = 0; !rc && i < HOOK_MAX_ENV && hook->env[i]; i++)
+		rc = string_list_add(&env, hook->env[i], err);
+	process.env = string_list_argv(&env);
+	if (!rc)
+		rc = process_run(status, &process, err);
+	string_list_release(&env);
+	return rc;
+}
+
 static int launch(int *status, const struct vcs_repo *repo, const char *name, const char *command,
 		  const struct hook *hook, struct vcs_error *err)
 {
-	char *script =
-		string_format("exec >&2; %s%s%s", repo->discovered ? "" : FORGET_LOCATION,
-			      command ? command : "exec \"$0\"", hook->args[0] ? " \"$@\"" : "");
-	const char *argv[SHELL_WORDS + HOOK_MAX_ARGS + 1] = { "/bin/sh", "-c", script, name };
-	const char *env[LOCATION_VARIABLES + HOOK_MAX_ENV + 1] = { 0 };
-	const struct process process = { argv, env, start_directory(repo), .input = hook->input };
-	struct string_list location = { 0 };
-	int rc = script ? describe_location(&location, repo, err) : error_no_memory(err);
+	const struct hook_host *host = hook->host;
+	const char *preamble = repo->discovered ? TO_STDERR : TO_STDERR FORGET_LOCATION;
+	struct process process = { .dir = start_directory(repo, host), .input = hook->input };
+	struct string_list argv = { 0 };
+	int rc = list_arguments(&argv, host ? host->redirection : preamble, name, command, hook,
+				err);
 
-	for (size_t i = 0; i < HOOK_MAX_ARGS; i++)
-		argv[SHELL_WORDS + i] = hook->args[i];
-	for (size_t i = 0; i < location.count; i++)
-		env[i] = location.items[i];
-	for (size_t i = 0; i < HOOK_MAX_ENV; i++)
-		env[location.count + i] = hook->env[i];
+	process.argv = string_list_argv(&argv);
 	if (!rc)
-		rc = process_run(status, &process, err);
-	string_list_release(&location);
-	free(script);
+		rc = host ? host->run(status, host->context, &process, err) :
+			    run_unhosted(status, process, repo, hook, err);
+	string_list_release(&argv);
 	return rc;
 }
 
 int hook_run(const struct vcs_repo *repo, const struct hook *hook, struct vcs_error *err)
 {
 	struct hook_list list = { 0 };
-	int refusal = 0, rc = find_hooks(&list, repo, hook->name, err);
+	int refusal = 0, rc = find_hooks(&list, repo, hook->name, hook->host, err);
 
 	/* As in git, one that fails does not keep the rest from running. */
 	for (size_t i = 0; !rc && i < list.names.count; i++) {

@@ -11,11 +11,27 @@
 #define HOOK_MAX_ARGS 3
 #define HOOK_MAX_ENV 5
 
+struct process;
+
+/*
+ * A server, which gives hooks their variables and takes their output. They start in the git
+ * directory, where a relative core.hooksPath then starts too.
+ */
+struct hook_host {
+	const char *redirection; /* shell commands, each ending in "; " */
+	/* As process_run(). @process has no variables yet. */
+	int (*run)(int *status, void *context, const struct process *process,
+		   struct vcs_error *err);
+	void *context;
+};
+
 struct hook {
 	const char *name;		 /* of the event */
 	const char *args[HOOK_MAX_ARGS]; /* those that are not NULL */
 	const char *env[HOOK_MAX_ENV];	 /* likewise, as "NAME=VALUE" */
 	struct span input;
+	const struct string_list *more_args; /* may be NULL */
+	const struct hook_host *host;	     /* may be NULL; with one, @env is not used */
 };
 
 /*
@@ -24,9 +40,12 @@ struct hook {
  */
 MUST_CHECK int hook_exists(bool *out, const struct vcs_repo *repo, const char *name,
 			   struct vcs_error *err);
+/* The same for hooks that @host, which may be NULL, is to run. */
+MUST_CHECK int hook_exists_for(bool *out, const struct vcs_repo *repo, const char *name,
+			       const struct hook_host *host, struct vcs_error *err);
 /*
- * Runs each at the top of the work tree and with its output on standard error. Fails as
- * hook_exists() does, and with VCS_ECONFLICT if any exits with another status than 0.
+ * Without a host, runs each at the top of the work tree and with its output on standard error.
+ * Fails as hook_exists() does, and with VCS_ECONFLICT if any exits with another status than 0.
  */
 MUST_CHECK int hook_run(const struct vcs_repo *repo, const struct hook *hook,
 			struct vcs_error *err);

@@ -35,6 +35,7 @@ struct ref_change {
 
 struct ref_batch {
 	const struct vcs_repo *repo;
+	const struct ref_transaction *transaction;
 	struct ref_change *changes; /* at least one; sorted by name, which is storable and unique */
 	size_t count;
 	const char *who;	/* as in struct reflog_entry */
@@ -52,7 +53,7 @@ static inline bool ref_change_deletes(const struct ref_change *change)
 /*
  * Reads the refs through refs_read() and refs_list(), and completes @batch. VCS_ECONFLICT if an
  * old value differs, or if a name would be both a ref and a directory of refs, or if the hook
- * objects.
+ * objects. Its last step is the transaction's @on_prepared.
  */
 MUST_CHECK int ref_batch_check(struct ref_batch *batch, struct vcs_error *err);
 

@@ -214,7 +214,10 @@ static int check_new_names(const struct ref_batch *batch, struct vcs_error *err)
 
 static struct hook hook_for(const struct ref_batch *batch, const char *state)
 {
-	return (struct hook){ REF_TRANSACTION_HOOK, { state }, .input = batch->hook_input };
+	return (struct hook){ REF_TRANSACTION_HOOK,
+			      { state },
+			      .input = batch->hook_input,
+			      .host = batch->transaction->hook_host };
 }
 
 static int ask_hook(const struct ref_batch *batch, const char *state, struct vcs_error *err)
@@ -227,7 +230,9 @@ static int ask_hook(const struct ref_batch *batch, const char *state, struct vcs
 
 int ref_batch_check(struct ref_batch *batch, struct vcs_error *err)
 {
-	struct odb_reader reader = { .odb = batch->repo->odb };
+	const struct ref_transaction *transaction = batch->transaction;
+	struct odb_reader reader = { .odb = transaction->objects ? transaction->objects :
+								   batch->repo->odb };
 	enum log_policy policy = 0;
 	bool any_new = false;
 	int rc = repo_check_unswapped(batch->repo, err);
@@ -241,7 +246,11 @@ int ref_batch_check(struct ref_batch *batch, struct vcs_error *err)
 	odb_reader_release(&reader);
 	if (!rc && any_new)
 		rc = check_new_names(batch, err);
-	return rc ? rc : ask_hook(batch, "prepared", err);
+	if (!rc)
+		rc = ask_hook(batch, "prepared", err);
+	if (!rc && transaction->on_prepared)
+		rc = transaction->on_prepared(transaction->context, err);
+	return rc;
 }
 
 static int check_names(const struct ref_batch *batch, struct vcs_error *err)
@@ -305,7 +314,8 @@ static int list_for_hook(struct buffer *out, const struct ref_batch *batch, stru
 {
 	static const struct ref_update unchecked;
 	bool exists;
-	int rc = hook_exists(&exists, batch->repo, REF_TRANSACTION_HOOK, err);
+	int rc = hook_exists_for(&exists, batch->repo, REF_TRANSACTION_HOOK,
+				 batch->transaction->hook_host, err);
 
 	for (size_t i = 0; exists && i < batch->count; i++) {
 		const struct ref_update *update = &batch->changes[i].update;
@@ -333,9 +343,9 @@ static int update_with_hook(struct ref_batch *batch, struct vcs_error *err)
 	return rc;
 }
 
-static int submit(struct ref_batch *batch, const struct ref_transaction *transaction,
-		  struct vcs_error *err)
+static int submit(struct ref_batch *batch, struct vcs_error *err)
 {
+	const struct ref_transaction *transaction = batch->transaction;
 	const struct vcs_repo *repo = batch->repo;
 	struct buffer message = { 0 }, hook_input = { 0 };
 	char *committer = NULL;
@@ -363,7 +373,7 @@ static int submit(struct ref_batch *batch, const struct ref_transaction *transac
 int refs_update(const struct vcs_repo *repo, const struct ref_transaction *transaction,
 		struct vcs_error *err)
 {
-	struct ref_batch batch = { .repo = repo, .count = transaction->count };
+	struct ref_batch batch = { repo, transaction, .count = transaction->count };
 	struct ref head = { 0 };
 	int rc;
 
@@ -381,7 +391,7 @@ int refs_update(const struct vcs_repo *repo, const struct ref_transaction *trans
 	if (!rc)
 		rc = add_head_log(&batch, &head, err);
 	if (!rc)
-		rc = submit(&batch, transaction, err);
+		rc = submit(&batch, err);
 	ref_release(&head);
 	free(batch.changes);
 	return rc;

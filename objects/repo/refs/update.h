@@ -18,6 +18,8 @@ struct ref_update {
 	struct vcs_oid old_id;	/* zero if it must not exist */
 };
 
+struct hook_host;
+
 struct ref_transaction {
 	const struct ref_update *updates; /* each name at most once */
 	size_t count;
@@ -33,6 +35,13 @@ struct ref_transaction {
 	 * from one ref to another is never left to a prune.
 	 */
 	bool at_once;
+
+	/* For a push, whose objects are still in quarantine. Each may be NULL. */
+	const struct hook_host *hook_host;
+	struct odb *objects; /* where the new values are, if not yet in the repository */
+	/* Called with every ref locked and checked, before any changes. A failure aborts. */
+	int (*on_prepared)(void *context, struct vcs_error *err);
+	void *context;
 };
 
 /* For an @id from a user: it must exist and, for HEAD or a branch, be a commit. HEAD must stay. */
