@@ -272,6 +272,18 @@ int checkout_switch(struct checkout_report *report, struct vcs_repo *repo,
 	return rc;
 }
 
+int checkout_check_switch(struct checkout_report *report, struct vcs_repo *repo,
+			  const struct head_move *move, struct vcs_error *err)
+{
+	struct plan plan = { .report = report };
+	int rc = plan_open(&plan, repo, err);
+
+	if (!rc)
+		rc = prepare_switch(&plan, move, err);
+	plan_release(&plan);
+	return rc;
+}
+
 int checkout_paths(struct checkout_report *report, struct vcs_repo *repo,
 		   const struct vcs_oid *source, struct pathspec *pathspec, bool force,
 		   struct vcs_error *err)

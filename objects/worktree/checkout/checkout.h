@@ -24,6 +24,9 @@ void checkout_report_release(struct checkout_report *report);
 /* Makes @move, carrying local changes along as git does; @force discards them instead. */
 MUST_CHECK int checkout_switch(struct checkout_report *report, struct vcs_repo *repo,
 			       const struct head_move *move, bool force, struct vcs_error *err);
+/* Fails where that would without @force, and changes nothing. */
+MUST_CHECK int checkout_check_switch(struct checkout_report *report, struct vcs_repo *repo,
+				     const struct head_move *move, struct vcs_error *err);
 
 /*
  * Restores what @pathspec matches from the tree @source, or for NULL from the index. Changes to

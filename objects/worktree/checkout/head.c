@@ -70,21 +70,33 @@ static int read_previous(char **out, const struct vcs_repo *repo, struct vcs_err
 	return rc;
 }
 
+static int add_use(struct branches_in_use *out, struct span branch, const char *dir,
+		   struct vcs_error *err)
+{
+	int rc = string_list_add(&out->git_dirs, dir, err);
+
+	return rc ? rc : string_list_adopt(&out->branches, string_from_span(branch), err);
+}
+
 /* @dir is the git directory of a work tree. A rebase detaches HEAD, but will move its branch. */
-static int uses_branch(bool *out, const struct vcs_repo *repo, const char *dir, const char *branch,
-		       struct vcs_error *err)
+static int add_uses(struct branches_in_use *out, const struct vcs_repo *repo, const char *dir,
+		    struct vcs_error *err)
 {
 	static const char *const rebases[] = { "rebase-merge/head-name", "rebase-apply/head-name" };
 	const char *within = dir + strlen(repo->common_dir);
 	struct buffer text = { 0 };
 	struct ref head = { 0 };
+	char *branch = NULL;
 	struct path path;
 	int rc = path_format(&path, err, "%s/HEAD", *within ? within + 1 : "main-worktree");
 
 	if (!rc)
 		rc = refs_read(&head, repo, path.text, err);
-	*out = head.target && !strcmp(head.target, branch);
-	for (size_t i = 0; !rc && !*out && i < ARRAY_SIZE(rebases); i++) {
+	if (!rc && head.target)
+		rc = refs_resolve_name(&branch, repo, head.target, err);
+	if (!rc && branch)
+		rc = add_use(out, span_of_string(branch), dir, err);
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(rebases); i++) {
 		struct span rest, line;
 
 		rc = path_join(&path, dir, rebases[i], err);
@@ -92,31 +104,57 @@ static int uses_branch(bool *out, const struct vcs_repo *repo, const char *dir, 
 			continue;
 		rc = file_read(&text, path.text, err);
 		rest = buffer_span(&text);
-		*out = !rc && cursor_take_line(&line, &rest) && span_is(line, branch);
+		if (!rc && cursor_take_line(&line, &rest))
+			rc = add_use(out, line, dir, err);
 	}
 	buffer_release(&text);
 	ref_release(&head);
+	free(branch);
 	return rc;
 }
 
-static int check_unused(const struct head *to, const struct vcs_repo *repo, struct vcs_error *err)
+int branches_in_use_list(struct branches_in_use *out, const struct vcs_repo *repo,
+			 const char *except, struct vcs_error *err)
 {
 	struct string_list dirs = { 0 };
-	bool main_is_bare = false, used = false;
+	bool main_is_bare = repo->bare;
 	int rc = config_get_bool(&main_is_bare, repo->config, "core.bare", err);
 
 	if (!rc)
 		rc = work_tree_git_dirs(&dirs, repo, err);
-	for (size_t i = main_is_bare; !rc && i < dirs.count; i++) {
-		if (strcmp(dirs.items[i], repo->git_dir) != 0)
-			rc = uses_branch(&used, repo, dirs.items[i], to->branch, err);
-		if (!rc && used)
-			rc = error_set(
-				err, VCS_ECONFLICT,
-				"'%s' is already checked out in the work tree of %s; work there, or use --detach",
-				head_branch_name(to), dirs.items[i]);
-	}
+	for (size_t i = main_is_bare; !rc && i < dirs.count; i++)
+		if (!except || strcmp(dirs.items[i], except) != 0)
+			rc = add_uses(out, repo, dirs.items[i], err);
 	string_list_release(&dirs);
+	return rc;
+}
+
+const char *branches_in_use_find(const struct branches_in_use *in_use, const char *branch)
+{
+	for (size_t i = 0; i < in_use->branches.count; i++)
+		if (!strcmp(in_use->branches.items[i], branch))
+			return in_use->git_dirs.items[i];
+	return NULL;
+}
+
+void branches_in_use_release(struct branches_in_use *in_use)
+{
+	string_list_release(&in_use->branches);
+	string_list_release(&in_use->git_dirs);
+}
+
+static int check_unused(const struct head *to, const struct vcs_repo *repo, struct vcs_error *err)
+{
+	struct branches_in_use in_use = { 0 };
+	int rc = branches_in_use_list(&in_use, repo, repo->git_dir, err);
+	const char *dir = rc ? NULL : branches_in_use_find(&in_use, to->branch);
+
+	if (dir)
+		rc = error_set(
+			err, VCS_ECONFLICT,
+			"'%s' is already checked out in the work tree of %s; work there, or use --detach",
+			head_branch_name(to), dir);
+	branches_in_use_release(&in_use);
 	return rc;
 }
 

@@ -38,6 +38,19 @@ bool head_means_previous(const char *revision);
 MUST_CHECK int head_find_tree(struct vcs_oid *out, struct revision_parser *parser,
 			      const char *revision, struct vcs_error *err);
 
+/* The branches that work trees have checked out or are rebasing. Zero-initialise. */
+struct branches_in_use {
+	struct string_list branches;
+	struct string_list git_dirs; /* of the work tree, for each branch */
+};
+
+/* Passes over the work tree whose git directory is @except, which may be NULL. */
+MUST_CHECK int branches_in_use_list(struct branches_in_use *out, const struct vcs_repo *repo,
+				    const char *except, struct vcs_error *err);
+/* The git directory of a work tree that uses @branch, or NULL. */
+const char *branches_in_use_find(const struct branches_in_use *in_use, const char *branch);
+void branches_in_use_release(struct branches_in_use *in_use);
+
 /* Changes nothing. Fails if the move is not allowed, as to a branch that is in use elsewhere. */
 MUST_CHECK int head_move_prepare(struct head_move *out, struct revision_parser *parser,
 				 const struct head_request *request, struct vcs_error *err);
