@@ -153,8 +153,8 @@ void push_request_release(struct push_request *request)
 	*request = (struct push_request){ 0 };
 }
 
-/* Unknown options are passed over. False if it is malformed. */
-static bool take_option(struct push_command *result, struct span text, const struct vcs_hash *hash)
+bool push_result_take_option(struct push_command *result, struct span text,
+			     const struct vcs_hash *hash)
 {
 	if (cursor_skip_prefix(&text, "old-oid "))
 		return oid_parse(&result->old_id, text, hash);
@@ -174,7 +174,7 @@ static int take_result(struct push_commands *results, const struct wire *wire, s
 	int rc;
 
 	if (results->count && cursor_skip_prefix(&rest, "option "))
-		return take_option(&results->items[results->count - 1], rest, hash) ?
+		return push_result_take_option(&results->items[results->count - 1], rest, hash) ?
 			       0 :
 			       wire_unexpected(wire, line, "an option", err);
 	if (cursor_skip_prefix(&rest, "ng "))

@@ -50,6 +50,9 @@ struct push_report {
 	struct push_commands results;
 };
 
+/* @text is what follows "option ". Unknown ones are passed over. False if it is malformed. */
+bool push_result_take_option(struct push_command *result, struct span text,
+			     const struct vcs_hash *hash);
 /* Within a side band, give these a wire of its own that reads or writes that. */
 MUST_CHECK int push_report_read(struct push_report *out, struct wire *wire,
 				const struct vcs_hash *hash, struct vcs_error *err);
