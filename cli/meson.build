@@ -9,6 +9,7 @@ commands = [
   'map/rewrite',
   'verify_commit',
   'verify_tag',
+  'receive_pack',
   'hashes',
   'sum',
   'bench/hash',
@@ -36,7 +37,7 @@ commands = [
   'unpack_objects',
   'count_objects',
 ]
-cli_sources = files('convert_report.c', 'verify.c')
+cli_sources = files('convert_report.c', 'serving.c', 'verify.c')
 cli_dependencies = [declare_dependency(link_with: api), core_dep]
 
 subdir('bench')

@@ -9,6 +9,7 @@
 /* The sections of `vcs help`. */
 enum topic {
 	TOPIC_CONVERT,
+	TOPIC_SERVE,
 	TOPIC_HASHES,
 	TOPIC_EVERYDAY,
 	TOPIC_PLUMBING,

@@ -5,6 +5,7 @@
 
 static const char *const topic_titles[TOPIC_COUNT] = {
 	[TOPIC_CONVERT] = "Move a repository to another hash",
+	[TOPIC_SERVE] = "Serve git under another hash",
 	[TOPIC_HASHES] = "Choose and use a hash",
 	[TOPIC_EVERYDAY] = "Keep history, under any hash",
 	[TOPIC_PLUMBING] = "Objects and refs, for scripts",

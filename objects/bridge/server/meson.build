@@ -1,4 +1,5 @@
 core_sources += files(
+  'served.c',
   'visible_refs.c',
 )
 

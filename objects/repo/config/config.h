@@ -85,6 +85,9 @@ MUST_CHECK int config_entry_path(struct path *out, const struct config_entry *en
 /* Puts @entry's origin, line and key before the message of a failure @code, and returns it. */
 int config_entry_blame(const struct config_entry *entry, int code, struct vcs_error *err);
 
+/* Expands a leading "~" or "~user". */
+MUST_CHECK int config_expand_home(struct path *out, const char *path, struct vcs_error *err);
+
 /* Reads the environment variable @name as a boolean; *@out stays if it is not set. */
 MUST_CHECK int config_env_bool(bool *out, const char *name, struct vcs_error *err);
 

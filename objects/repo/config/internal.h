@@ -9,8 +9,6 @@
 /* Appends a copy of the entry @item. @origin must be one of @config->origins. */
 MUST_CHECK int config_add(struct config *config, const struct config_item *item, const char *origin,
 			  enum config_scope scope, struct vcs_error *err);
-/* Replaces a leading "~" or "~user" with that home directory. */
-MUST_CHECK int config_expand_home(struct path *out, const char *path, struct vcs_error *err);
 /* The same, and a leading GIT_PREFIX_MARK with the directory in which git is installed. */
 #define GIT_PREFIX_MARK "%(prefix)/"
 MUST_CHECK int config_expand_path(struct path *out, const char *path, struct vcs_error *err);
