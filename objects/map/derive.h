@@ -32,8 +32,7 @@ struct deriver {
 	const struct map_table *table; /* believed before anything is derived; may be NULL */
 	const struct oid_set *shallow; /* commits whose parents may be absent; may be NULL */
 	struct derive_source source;
-	bool keep_going; /* before VCS_ECHOICE, derive all that does not depend on the absent object
-			  */
+	bool keep_going; /* before VCS_ECHOICE, derive all that does not need the absent object */
 	struct deriver_state *state;
 };
 

@@ -66,6 +66,8 @@ void bridge_release(struct bridge *bridge)
 	if (bridge->state) {
 		bridge_close_scratch(bridge);
 		locks_release(&bridge->state->keep);
+		oid_set_release(&bridge->state->blocked);
+		free(bridge->state->obstacles.ids);
 	}
 	free(bridge->state);
 	string_list_release(&bridge->options.map_files);

@@ -59,8 +59,7 @@ MUST_CHECK int bridge_derive(struct bridge *bridge, const struct oid_list *tips,
 /* Leniently, for every ref of the repository: before taking a peer's ids for unknown. */
 MUST_CHECK int bridge_derive_refs(struct bridge *bridge, struct vcs_error *err);
 
-/* Refs. Notes and replace refs have ids in their trees and names, which change as in a conversion.
- */
+/* Refs. The ids in the trees of notes and the names of replace refs change as in a conversion. */
 
 /* For free(): the name on the other side of a ref that is called @name on side @from. */
 MUST_CHECK int bridge_ref_name(char **out, struct bridge *bridge, const char *name,

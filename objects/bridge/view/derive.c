@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
+#include "objects/bridge/view/backlog.h"
 #include "objects/bridge/view/state.h"
-#include "objects/bridge/view/survey.h"
 #include "objects/convert/tables/recompute.h"
 #include "objects/map/derive.h"
 #include "objects/repo/shallow.h"
@@ -15,12 +15,18 @@
 #define FEW_OBJECTS 2000
 #define PACKED_PER_DERIVED 32
 
+enum tolerance {
+	TOLERATE_NOTHING,
+	TOLERATE_UNNAMED, /* tips that are absent, or depend on an absent commit with no id */
+	TOLERATE_DAMAGE,  /* those, and tips that reach a damaged or missing object */
+};
+
 /* Some tips that have no ids, and where to read them. */
 struct derivation {
 	struct bridge *bridge;
 	struct vcs_repo *source;
 	bool lasting; /* the pairs are for the repository's table, and build on no other */
-	bool lenient;
+	enum tolerance tolerance;
 	struct oid_list tips;
 };
 
@@ -52,18 +58,35 @@ static int store_pairs(const struct derivation *self, const struct map_batch *ba
 	return rc ? rc : bridge_reopen_tables(bridge, err);
 }
 
-static void note_obstacle(struct bridge *bridge, const struct vcs_oid *id)
-{
-	bridge->state->has_obstacle = true;
-	bridge->state->obstacle = *id;
-}
-
-int bridge_report_obstacle(const struct bridge *bridge, struct vcs_error *err)
+static int report_obstacle(const struct bridge *bridge, const struct vcs_oid *obstacle,
+			   struct vcs_error *err)
 {
 	return error_set(
 		err, VCS_ECHOICE,
 		"the commit %s, of a submodule or beyond a shallow boundary, is absent and has no %s id; set vcs.map to a file from `vcs map export` in a repository that has it, or vcs.missing to pad",
-		oid_hex(&bridge->state->obstacle, bridge->repo->hash).text, bridge->other->name);
+		oid_hex(obstacle, bridge->repo->hash).text, bridge->other->name);
+}
+
+static int note_blocked(struct bridge_state *state, const struct vcs_oid *tip,
+			const struct vcs_oid *obstacle, struct vcs_error *err)
+{
+	int rc = oid_list_add(&state->obstacles, obstacle, err);
+
+	if (!rc)
+		rc = oid_set_add(NULL, NULL, &state->blocked, tip, err);
+	state->obstacles.count = state->blocked.list.count;
+	return rc;
+}
+
+int bridge_explain_blocked(const struct bridge *bridge, const struct vcs_oid *tip,
+			   struct vcs_error *err)
+{
+	const struct bridge_state *state = bridge->state;
+	uint32_t number = oid_set_find(&state->blocked, tip);
+
+	return number == OID_SET_ABSENT ?
+		       0 :
+		       report_obstacle(bridge, &state->obstacles.ids[number], err);
 }
 
 /* Searches the real repository's submodules, whatever the source of @job is. */
@@ -110,24 +133,29 @@ static int name_absent(struct deriver *deriver, struct bridge *bridge,
 	return rc;
 }
 
+static bool is_tolerated_damage(const struct derivation *self, int rc)
+{
+	return self->tolerance == TOLERATE_DAMAGE && (rc == VCS_ECORRUPT || rc == VCS_ENOTFOUND);
+}
+
 static int derive_tips(const struct derivation *self, struct deriver *deriver,
 		       struct vcs_error *err)
 {
 	struct map_batch batch;
-	bool blocked = false;
 	struct vcs_oid id;
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < self->tips.count; i++) {
-		rc = derive_id(&id, deriver, &self->tips.ids[i], err);
-		if (rc == VCS_ECHOICE && derive_obstacle(&id, deriver, &self->tips.ids[i])) {
-			note_obstacle(self->bridge, &id);
-			blocked = true;
+		const struct vcs_oid *tip = &self->tips.ids[i];
+
+		rc = derive_id(&id, deriver, tip, err);
+		if (rc == VCS_ECHOICE && derive_obstacle(&id, deriver, tip))
+			rc = self->tolerance == TOLERATE_NOTHING ?
+				     report_obstacle(self->bridge, &id, err) :
+				     note_blocked(self->bridge->state, tip, &id, err);
+		else if (is_tolerated_damage(self, rc))
 			rc = 0;
-		}
 	}
-	if (!rc && blocked && !self->lenient)
-		return bridge_report_obstacle(self->bridge, err);
 	batch = derive_batch(deriver);
 	return rc ? rc : store_pairs(self, &batch, err);
 }
@@ -138,21 +166,21 @@ static int derive_one_by_one(bool *done, const struct derivation *self, size_t l
 {
 	struct odb_reader reader = { .odb = self->source->odb };
 	struct oid_set shallow = { 0 };
-	struct survey survey = { &reader, table_of(self), &shallow, .limit = limit };
+	struct backlog backlog = { &reader, table_of(self), &shallow, .limit = limit };
 	struct deriver deriver = { .own = self->source->hash,
 				   .other = self->bridge->other,
-				   .table = survey.table,
+				   .table = backlog.table,
 				   .shallow = &shallow,
 				   .source = derive_source_of(&reader),
 				   .keep_going = true };
 	int rc = shallow_read(&shallow, self->source, err);
 
 	if (!rc)
-		rc = survey_run(&survey, &self->tips, err);
-	*done = !survey.too_many;
-	if (!rc && *done && survey.absent.count)
-		rc = name_absent(&deriver, self->bridge, &survey.absent, err);
-	survey_release(&survey);
+		rc = backlog_measure(&backlog, &self->tips, err);
+	*done = !backlog.too_many;
+	if (!rc && *done && backlog.absent.count)
+		rc = name_absent(&deriver, self->bridge, &backlog.absent, err);
+	backlog_release(&backlog);
 	if (!rc && *done)
 		rc = derive_tips(self, &deriver, err);
 	deriver_release(&deriver);
@@ -208,15 +236,14 @@ static int derive_in_bulk(bool *done, const struct derivation *self, struct vcs_
 	struct recomputation run = { 0 };
 	int rc = run_pipeline(&run, &report, self, err);
 
-	*done = rc != VCS_ECHOICE || (report.unnamed.count && !self->lenient);
-	if (!*done) {
+	*done = rc == VCS_ECHOICE ? report.unnamed.count && self->tolerance == TOLERATE_NOTHING :
+				    !is_tolerated_damage(self, rc);
+	if (!*done)
 		rc = 0;
-	} else if (rc == VCS_ECHOICE) {
-		note_obstacle(self->bridge, &report.unnamed.items[0].id);
-		rc = bridge_report_obstacle(self->bridge, err);
-	} else if (!rc) {
+	else if (rc == VCS_ECHOICE)
+		rc = report_obstacle(self->bridge, &report.unnamed.items[0].id, err);
+	else if (!rc)
 		rc = store_pairs(self, &run.additions.batch, err);
-	}
 	if (*done)
 		bridge_pass_on_warnings(self->bridge, &report);
 	recompute_release(&run);
@@ -239,9 +266,8 @@ static int one_by_one_limit(size_t *out, const struct derivation *self, struct v
 	return rc;
 }
 
-/* Takes those of @tips that have no id yet; if @only_stored, passes over what the source lacks. */
-static int derive_from(struct derivation self, const struct oid_list *tips, bool only_stored,
-		       struct vcs_error *err)
+/* Takes those of @tips that have no id yet. */
+static int derive_from(struct derivation self, const struct oid_list *tips, struct vcs_error *err)
 {
 	struct vcs_oid other;
 	bool done = false;
@@ -256,7 +282,7 @@ static int derive_from(struct derivation self, const struct oid_list *tips, bool
 		rc = odb_exists(self.source->odb, tip, err);
 		if (!rc)
 			rc = oid_list_add(&self.tips, tip, err);
-		else if (rc == VCS_ENOTFOUND && only_stored)
+		else if (rc == VCS_ENOTFOUND && self.tolerance != TOLERATE_NOTHING)
 			rc = 0;
 	}
 	done = !self.tips.count;
@@ -272,20 +298,30 @@ static int derive_from(struct derivation self, const struct oid_list *tips, bool
 	return rc;
 }
 
+static int derive(struct bridge *bridge, const struct oid_list *tips, enum tolerance tolerance,
+		  struct vcs_error *err)
+{
+	const bool has_scratch = bridge->state->scratch;
+	struct derivation real = { bridge, bridge->repo, !bridge->state->read_only,
+				   .tolerance = has_scratch ? TOLERATE_DAMAGE : tolerance };
+	int rc = derive_from(real, tips, err);
+
+	/* The scratch repository may have the ids, or even the objects, that the real one lacks. */
+	if (rc || !has_scratch)
+		return rc;
+	return derive_from((struct derivation){ bridge, bridge->view, .tolerance = tolerance },
+			   tips, err);
+}
+
 int bridge_derive(struct bridge *bridge, const struct oid_list *tips, bool lenient,
 		  struct vcs_error *err)
 {
-	/* The scratch repository may have the ids, or even the objects, that the other lacks. */
-	const bool second_try = bridge->state->scratch && !bridge->state->read_only;
-	struct derivation first = { bridge, bridge->repo, !bridge->state->read_only,
-				    .lenient = lenient || second_try };
-	const bool has_scratch = bridge->state->scratch;
-	int rc = derive_from(first, tips, lenient || has_scratch, err);
+	return derive(bridge, tips, lenient ? TOLERATE_UNNAMED : TOLERATE_NOTHING, err);
+}
 
-	if (!has_scratch || (rc && rc != VCS_ECORRUPT))
-		return rc;
-	return derive_from((struct derivation){ bridge, bridge->view, .lenient = lenient }, tips,
-			   lenient, err);
+int bridge_try_derive(struct bridge *bridge, const struct oid_list *tips, struct vcs_error *err)
+{
+	return derive(bridge, tips, TOLERATE_DAMAGE, err);
 }
 
 static int ignore_damage(UNUSED void *context, UNUSED const char *name,
@@ -310,7 +346,7 @@ int bridge_derive_refs(struct bridge *bridge, struct vcs_error *err)
 	if (!rc && !refs_resolve(&head, bridge->repo, "HEAD", NULL))
 		rc = oid_list_add(&tips, &head, err);
 	if (!rc)
-		rc = bridge_derive(bridge, &tips, true, err);
+		rc = bridge_try_derive(bridge, &tips, err);
 	bridge->state->refs_derived = !rc;
 	ref_list_release(&refs);
 	free(tips.ids);

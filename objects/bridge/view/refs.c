@@ -48,7 +48,7 @@ static int search_everywhere(struct pair_search *search, struct bridge *bridge,
 	if (search->found)
 		return 0;
 	rc = search->side == MAP_OWN ?
-		     bridge_derive(bridge, &(struct oid_list){ &id, .count = 1 }, true, err) :
+		     bridge_try_derive(bridge, &(struct oid_list){ &id, .count = 1 }, err) :
 		     bridge_derive_refs(bridge, err);
 	if (!rc)
 		search_table(search, bridge);
@@ -80,11 +80,13 @@ int bridge_ref_name(char **out, struct bridge *bridge, const char *name, enum ma
 	return *out ? 0 : error_no_memory(err);
 }
 
-int bridge_own_value(struct vcs_oid *out, struct bridge *bridge, UNUSED const char *name,
-		     const struct vcs_oid *other_id, UNUSED struct vcs_error *err)
+int bridge_own_value(struct vcs_oid *out, struct bridge *bridge, const char *name,
+		     const struct vcs_oid *other_id, struct vcs_error *err)
 {
 	if (!bridge_own_id(out, bridge, other_id))
 		*out = (struct vcs_oid){ { 0 } };
+	else if (ref_name_holds_notes(name))
+		return bridge_cross_notes(out, bridge, name, MAP_OTHER, err);
 	return 0;
 }
 
@@ -157,8 +159,8 @@ static void warn_of_stand_in(const struct shown_ref *shown, const struct ref *re
 {
 	struct vcs_error cause = { .message = "it has no id" };
 
-	if (odb_exists(bridge->repo->odb, &ref->id, &cause) == 0 && bridge->state->has_obstacle)
-		bridge_report_obstacle(bridge, &cause);
+	if (odb_exists(bridge->repo->odb, &ref->id, &cause) == 0)
+		bridge_explain_blocked(bridge, &ref->id, &cause);
 	if (oid_is_zero(&shown->ref.id))
 		bridge_warn(bridge, "%s is left out: %s", ref->name, cause.message);
 	else
@@ -183,6 +185,19 @@ static int show_stand_in(struct shown_ref *out, const struct ref *ref, struct vi
 	return rc;
 }
 
+static int show_notes(struct shown_ref *out, const struct ref *ref, struct bridge *bridge,
+		      struct vcs_error *err)
+{
+	int rc = bridge_cross_notes(&out->source, bridge, ref->name, MAP_OWN, err);
+
+	if (!rc)
+		rc = bridge_derive(bridge, &(struct oid_list){ &out->source, .count = 1 }, false,
+				   err);
+	if (!rc)
+		bridge_other_id(&out->ref.id, bridge, &out->source);
+	return rc;
+}
+
 static int show_ref(struct shown_ref *out, const struct ref *ref, struct viewer *self,
 		    struct vcs_error *err)
 {
@@ -195,7 +210,9 @@ static int show_ref(struct shown_ref *out, const struct ref *ref, struct viewer 
 	out->source = ref->id;
 	if (!bridge_other_id(&out->ref.id, self->bridge, &out->source))
 		return show_stand_in(out, ref, self, err);
-	return show_peeled(out, ref, self, err);
+	if (ref_name_holds_notes(deciding_name(ref)))
+		rc = show_notes(out, ref, self->bridge, err);
+	return rc ? rc : show_peeled(out, ref, self, err);
 }
 
 int bridge_show_refs(struct shown_ref *out, struct bridge *bridge, const struct ref *refs,

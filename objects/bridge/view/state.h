@@ -12,10 +12,10 @@ struct bridge_state {
 	int scratch_claim;	  /* a descriptor, if @scratch_dir is set */
 	struct locks keep;	  /* on the published packs */
 
-	bool read_only;	   /* derived pairs go to the scratch repository */
-	bool refs_derived; /* by bridge_derive_refs() */
-	bool has_obstacle;
-	struct vcs_oid obstacle; /* the absent commit that last left a tip without an id */
+	bool read_only;		   /* derived pairs go to the scratch repository */
+	bool refs_derived;	   /* by bridge_derive_refs() */
+	struct oid_set blocked;	   /* tips that were left without ids */
+	struct oid_list obstacles; /* by number in @blocked: the absent commit that is to blame */
 };
 
 /* That of @repo, which is the bridge's repository or its view; NULL if there is none. */
@@ -23,8 +23,19 @@ const struct map_table *bridge_table(const struct bridge *bridge, const struct v
 /* Takes in what was added to the tables of the repository and of the scratch repository. */
 MUST_CHECK int bridge_reopen_tables(struct bridge *bridge, struct vcs_error *err);
 void bridge_pass_on_warnings(const struct bridge *bridge, const struct convert_report *report);
-/* Describes the state's @obstacle and the remedies, and returns VCS_ECHOICE. */
-int bridge_report_obstacle(const struct bridge *bridge, struct vcs_error *err);
+/* Says why the stored @tip has no id, with the remedies. VCS_ECHOICE, or 0 if that is not known. */
+int bridge_explain_blocked(const struct bridge *bridge, const struct vcs_oid *tip,
+			   struct vcs_error *err);
+/* A lenient bridge_derive() that also passes over damage, for objects that nobody asked for. */
+MUST_CHECK int bridge_try_derive(struct bridge *bridge, const struct oid_list *tips,
+				 struct vcs_error *err);
+
+/*
+ * Moves *@tip, a stored value of the notes ref @name with ids of side @from in its paths, to the
+ * own commit that has those of the other side. A new one is put in the scratch repository.
+ */
+MUST_CHECK int bridge_cross_notes(struct vcs_oid *tip, struct bridge *bridge, const char *name,
+				  enum map_side from, struct vcs_error *err);
 
 void bridge_close_scratch(struct bridge *bridge);
 

@@ -6,14 +6,19 @@
 
 #define NAMESPACE_PREFIX "refs/namespaces/"
 
+struct span ref_span_in_namespace(struct span name)
+{
+	struct span rest = name, namespace;
+
+	while (cursor_skip_prefix(&rest, NAMESPACE_PREFIX) &&
+	       cursor_take_until(&namespace, &rest, '/'))
+		name = rest;
+	return name;
+}
+
 const char *ref_name_in_namespace(const char *name)
 {
-	const char *slash;
-
-	while (string_starts_with(name, NAMESPACE_PREFIX) &&
-	       (slash = strchr(name + strlen(NAMESPACE_PREFIX), '/')))
-		name = slash + 1;
-	return name;
+	return (const char *)ref_span_in_namespace(span_of_string(name)).data;
 }
 
 bool ref_name_holds_notes(const char *name)

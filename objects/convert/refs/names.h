@@ -9,6 +9,7 @@
 
 /* What is left of @name after any number of "refs/namespaces/NAME/". */
 const char *ref_name_in_namespace(const char *name);
+struct span ref_span_in_namespace(struct span name);
 bool ref_name_holds_notes(const char *name);
 
 /* Whether @name is that of a replace ref under @hash, and for which object. */

@@ -51,28 +51,47 @@ bool known_new_id(struct vcs_oid *out, const struct job *job, const struct vcs_o
 	return oid_equal(old_id, &empty_tree);
 }
 
-static int move_notes(bool *moved, struct notes_tree *tree, const struct job *job,
-		      struct vcs_error *err)
+int rekey_move_notes(bool *moved, struct notes_tree *tree, const struct rekey_commit *commit,
+		     note_target_finder *find, void *context, struct vcs_error *err)
 {
-	const struct vcs_oid empty_tree = empty_tree_id(job->known.from);
+	const struct vcs_oid empty_tree = empty_tree_id(commit->from);
 
 	for (size_t i = 0; i < tree->count; i++) {
 		struct notes_entry *entry = &tree->entries[i];
 		struct vcs_oid old_id, new_id;
 
-		if (!notes_entry_target(&old_id, entry, job->known.from))
+		if (!notes_entry_target(&old_id, entry, commit->from))
 			continue;
 		if (oid_equal(&old_id, &empty_tree))
-			new_id = empty_tree_id(job->known.to);
-		else if (!pipeline_new_id(&new_id, job->pipeline, &old_id))
+			new_id = empty_tree_id(commit->to);
+		else if (!find(&new_id, context, &old_id))
 			continue;
 		free(entry->path);
-		entry->path = strdup(oid_hex(&new_id, job->known.to).text);
+		entry->path = strdup(oid_hex(&new_id, commit->to).text);
 		if (!entry->path)
 			return error_no_memory(err);
 		*moved = entry->floating = true;
 	}
 	return 0;
+}
+
+int rekey_commit_add(struct vcs_oid *out, struct new_objects *objects, struct rekey_commit commit,
+		     struct notes_tree *tree, struct vcs_error *err)
+{
+	struct buffer body = { 0 };
+	int rc = notes_tree_write(&commit.tree, objects, tree, err);
+
+	if (!rc) {
+		rekey_commit_format(&body, &commit, objects->hash);
+		rc = new_objects_add(out, objects, VCS_OBJECT_COMMIT, &body, err);
+	}
+	buffer_release(&body);
+	return rc;
+}
+
+static bool find_converted(struct vcs_oid *out, void *pipeline, const struct vcs_oid *old_id)
+{
+	return pipeline_new_id(out, pipeline, old_id);
 }
 
 static int translate_contents(struct notes_tree *tree, const struct job *job, struct vcs_error *err)
@@ -88,31 +107,14 @@ static int translate_contents(struct notes_tree *tree, const struct job *job, st
 	return 0;
 }
 
-static int commit_moves(struct vcs_oid *tip, struct new_objects *objects, struct notes_tree *tree,
-			const struct commit_fields *parent, const struct job *job,
-			struct vcs_error *err)
-{
-	struct rekey_commit commit = { .parent = *tip,
-				       .parent_fields = parent,
-				       .from = job->known.from,
-				       .to = job->known.to };
-	struct buffer body = { 0 };
-	int rc = translate_contents(tree, job, err);
-
-	if (!rc)
-		rc = notes_tree_write(&commit.tree, objects, tree, err);
-	if (!rc) {
-		rekey_commit_format(&body, &commit, commit.to);
-		rc = new_objects_add(tip, objects, VCS_OBJECT_COMMIT, &body, err);
-	}
-	buffer_release(&body);
-	return rc;
-}
-
 int notes_rekey(struct vcs_oid *tip, struct new_objects *objects, struct odb_reader *reader,
 		const struct job *job, const struct vcs_oid *old_tip, struct vcs_error *err)
 {
 	struct notes_commit parent = { 0 };
+	const struct rekey_commit commit = { .parent = *tip,
+					     .parent_fields = &parent.fields,
+					     .from = job->known.from,
+					     .to = job->known.to };
 	struct notes_tree tree = { 0 };
 	bool moved = false;
 	int rc = notes_commit_read(&parent, reader, old_tip, err);
@@ -120,11 +122,13 @@ int notes_rekey(struct vcs_oid *tip, struct new_objects *objects, struct odb_rea
 	if (!rc)
 		rc = notes_tree_read(&tree, reader, &parent.fields.tree, err);
 	if (!rc)
-		rc = move_notes(&moved, &tree, job, err);
+		rc = rekey_move_notes(&moved, &tree, &commit, find_converted, job->pipeline, err);
 	else if (rc == VCS_EINVALID) /* no commit, or no tree: it holds no notes */
 		rc = 0;
 	if (!rc && moved)
-		rc = commit_moves(tip, objects, &tree, &parent.fields, job, err);
+		rc = translate_contents(&tree, job, err);
+	if (!rc && moved)
+		rc = rekey_commit_add(tip, objects, commit, &tree, err);
 	notes_tree_release(&tree);
 	notes_commit_release(&parent);
 	return rc;

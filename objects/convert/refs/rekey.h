@@ -22,6 +22,18 @@ MUST_CHECK int rekey_commit_matches(bool *out, const struct rekey_commit *commit
 				    const struct vcs_hash *hash, const struct buffer *body,
 				    struct vcs_error *err);
 
+/* Sets *@out to the new id of an object that has a note; false if the note is to stay. */
+typedef bool note_target_finder(struct vcs_oid *out, void *context, const struct vcs_oid *old_id);
+
+/* Gives the notes of @tree the paths that @commit is to have. Sets *@moved if any has a new one. */
+MUST_CHECK int rekey_move_notes(bool *moved, struct notes_tree *tree,
+				const struct rekey_commit *commit, note_target_finder *find,
+				void *context, struct vcs_error *err);
+/* Adds @commit to @objects, with @tree, which is used up, in place of its own. */
+MUST_CHECK int rekey_commit_add(struct vcs_oid *out, struct new_objects *objects,
+				struct rekey_commit commit, struct notes_tree *tree,
+				struct vcs_error *err);
+
 /* What is known of the new id of @old_id, stored or not. @job need not have run. */
 bool known_new_id(struct vcs_oid *out, const struct job *job, const struct vcs_oid *old_id);
 
@@ -41,11 +53,18 @@ MUST_CHECK int notes_rekey_is_current(bool *current, const struct vcs_oid *earli
 				      struct odb_reader *reader, const struct job *job,
 				      const struct vcs_oid *old_tip, struct vcs_error *err);
 
-/*
- * If *@tip is the end of a run of such commits that began under the job's new hash, moves it to
- * before them, and has the job omit them and their trees.
+struct rekey_undo {
+	struct vcs_repo *repo;
+	struct odb_reader *reader;
+	const struct oid_set *shallow;
+	const struct vcs_hash *from; /* of the notes' paths now */
+	const struct vcs_hash *to;
+	struct oid_set *dropped; /* gets the commits and their trees; may be NULL */
+};
+
+/* If *@tip is the end of a run of such commits that began under @undo->to, moves it to before them.
  */
-MUST_CHECK int notes_rekey_undo(struct vcs_oid *tip, struct odb_reader *reader, struct job *job,
+MUST_CHECK int notes_rekey_undo(struct vcs_oid *tip, const struct rekey_undo *undo,
 				struct vcs_error *err);
 
 #endif

@@ -164,16 +164,16 @@ struct descent {
 	struct oid_list passed;	     /* commits and trees */
 };
 
-static int step_down(struct descent *descent, struct odb_reader *reader, const struct job *job,
-		     struct vcs_error *err)
+static int step_down(struct descent *descent, const struct rekey_undo *undo, struct vcs_error *err)
 {
-	struct vcs_repo *repo = job->input.source;
+	struct odb_reader *reader = undo->reader;
+	struct vcs_repo *repo = undo->repo;
 	struct side tip = { 0 }, parent = { 0 };
 	const struct oid_list *trees = &tip.tree.directories.list;
 	struct vcs_oid parent_id = { { 0 } };
 	int rc = notes_commit_read(&tip.commit, reader, &descent->at, err);
 	bool ours = !rc && parse_message(&tip, &parent) && tip.keys == descent->keys &&
-		    !oid_set_contains(&job->shallow, &descent->at) &&
+		    !oid_set_contains(undo->shallow, &descent->at) &&
 		    cursor_take_parent(&parent_id, &tip.commit.fields.parents, repo->hash);
 
 	if (ours)
@@ -198,21 +198,20 @@ static int step_down(struct descent *descent, struct odb_reader *reader, const s
 	return rc == VCS_ENOMEM || rc == VCS_EIO ? rc : 0;
 }
 
-int notes_rekey_undo(struct vcs_oid *tip, struct odb_reader *reader, struct job *job,
-		     struct vcs_error *err)
+int notes_rekey_undo(struct vcs_oid *tip, const struct rekey_undo *undo, struct vcs_error *err)
 {
-	struct descent descent = { .at = *tip, .keys = job->known.from };
+	struct descent descent = { .at = *tip, .keys = undo->from };
 	int rc = 0;
 
 	/* Ids are not checked yet, so history may be a loop. A real run visits each hash once. */
-	for (size_t steps = 0; !rc && descent.keys && descent.keys != job->known.to; steps++) {
+	for (size_t steps = 0; !rc && descent.keys && descent.keys != undo->to; steps++) {
 		if (hash_at(steps))
-			rc = step_down(&descent, reader, job, err);
+			rc = step_down(&descent, undo, err);
 		else
 			descent.keys = NULL;
 	}
-	for (size_t i = 0; !rc && descent.keys && i < descent.passed.count; i++)
-		rc = oid_set_add(NULL, NULL, &job->omit, &descent.passed.ids[i], err);
+	for (size_t i = 0; !rc && descent.keys && undo->dropped && i < descent.passed.count; i++)
+		rc = oid_set_add(NULL, NULL, undo->dropped, &descent.passed.ids[i], err);
 	if (!rc && descent.keys)
 		*tip = descent.at;
 	free(descent.passed.ids);

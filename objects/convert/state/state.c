@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "objects/convert/refs/names.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/state/id_file.h"
 #include "objects/convert/state/index.h"
@@ -54,7 +55,7 @@ static const struct ref *logged_notes(const struct ref_list *refs, const struct 
 {
 	const struct ref *ref = NULL;
 
-	if (log->count && string_starts_with(log->name, "refs/notes/"))
+	if (log->count && ref_name_holds_notes(log->name))
 		ref = ref_list_find(refs, log->name);
 	return ref && !ref->target ? ref : NULL;
 }

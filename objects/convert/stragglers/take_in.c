@@ -8,6 +8,7 @@
 
 #include "lib/newfile.h"
 #include "objects/convert/fresh.h"
+#include "objects/convert/refs/names.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/state/index.h"
 #include "objects/convert/stragglers/pending.h"
@@ -136,7 +137,7 @@ static int find_new_id(struct vcs_oid *id, void *context, struct span ref, struc
 		return error_set(err, VCS_ECONFLICT,
 				 "git is still writing to %s; stop it, and run this again",
 				 self->path);
-	if (span_starts_with(ref, NOTES_PREFIX))
+	if (span_starts_with(ref_span_in_namespace(ref), NOTES_PREFIX))
 		rc = rekey_notes(id, self, ref, err);
 	else
 		*id = find_id_or_pad(&self->job, id);

@@ -11,6 +11,7 @@
 #include "lib/lock.h"
 #include "objects/convert/copy.h"
 #include "objects/convert/ref_choice.h"
+#include "objects/convert/refs/names.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
 #include "objects/convert/update/run.h"
@@ -221,7 +222,7 @@ static int remake_notes(struct new_objects *made, struct update *update, struct 
 		const struct ref_update *change = &update->changes[i];
 		const struct ref *ref = ref_list_find(&update->chosen, change->name);
 
-		if (ref && string_starts_with(ref->name, "refs/notes/"))
+		if (ref && ref_name_holds_notes(ref->name))
 			rc = ref_list_add(&notes, ref, err);
 	}
 	if (!rc)

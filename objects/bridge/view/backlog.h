@@ -1,5 +1,5 @@
-#ifndef OBJECTS_BRIDGE_VIEW_SURVEY_H
-#define OBJECTS_BRIDGE_VIEW_SURVEY_H
+#ifndef OBJECTS_BRIDGE_VIEW_BACKLOG_H
+#define OBJECTS_BRIDGE_VIEW_BACKLOG_H
 
 /* Looks at what a table lacks before anything is hashed, to choose how to derive it. */
 
@@ -8,7 +8,7 @@
 #include "objects/store/odb.h"
 
 /* Set the first four fields and zero the rest. */
-struct survey {
+struct backlog {
 	struct odb_reader *reader;
 	const struct map_table *table; /* may be NULL */
 	const struct oid_set *shallow;
@@ -22,8 +22,8 @@ struct survey {
 	struct vcs_oid current;
 };
 
-MUST_CHECK int survey_run(struct survey *survey, const struct oid_list *tips,
-			  struct vcs_error *err);
-void survey_release(struct survey *survey);
+MUST_CHECK int backlog_measure(struct backlog *backlog, const struct oid_list *tips,
+			       struct vcs_error *err);
+void backlog_release(struct backlog *backlog);
 
 #endif
