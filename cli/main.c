@@ -1,9 +1,7 @@
 #include <signal.h>
 #include <unistd.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
+#include "cli/support/memory.h"
 #include "cli/support/output.h"
 #include "cli/support/progress.h"
 #include "cli/support/signals.h"
@@ -113,18 +111,6 @@ static int exit_status(int rc)
 	if (rc == VCS_ECHOICE)
 		return STATUS_CHOICE;
 	return rc < 0 ? STATUS_NO : rc;
-}
-
-/*
- * By default glibc hands freed blocks back to the kernel early, and each page then costs a fault
- * and clearing when it is next needed. The setting is the process's, so the library leaves it.
- */
-static void keep_freed_pages(void)
-{
-#ifdef __GLIBC__
-	mallopt(M_MMAP_THRESHOLD, 16 * MIB);
-	mallopt(M_TRIM_THRESHOLD, 32 * MIB);
-#endif
 }
 
 int main(int argc, char **argv)

@@ -53,4 +53,13 @@ configure_file(output: 'command_list.h', configuration: {'EACH_COMMAND(X)': ' '.
 
 vcs = executable('vcs', 'main.c', cli_sources, dependencies: cli_dependencies, install: true)
 
+executable(
+  'git-remote-vcs',
+  files('remote_helper/display.c', 'remote_helper/main.c'),
+  objects: vcs.extract_objects(message_sources),
+  dependencies: core_dep,
+  install: true,
+)
+install_man('remote_helper/git-remote-vcs.1')
+
 subdir('manual')

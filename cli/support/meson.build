@@ -1,13 +1,11 @@
+# The remote helper needs these too.
+message_sources = files('human.c', 'message.c', 'output.c', 'progress.c', 'signals.c')
+cli_sources += message_sources
 cli_sources += files(
   'command.c',
-  'human.c',
   'input.c',
   'json.c',
-  'message.c',
   'options.c',
-  'output.c',
-  'progress.c',
-  'signals.c',
   'status_text.c',
   'stats.c',
   'suggest.c',

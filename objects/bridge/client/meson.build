@@ -1,4 +1,6 @@
 core_sources += files(
+  'clone.c',
+  'helper.c',
   'policy.c',
   'ssh.c',
   'transport.c',

@@ -4,8 +4,6 @@
 
 #include "lib/ascii.h"
 
-#define HELPER_PREFIX "vcs::"
-
 /* The first rows are in the order of enum url_scheme. */
 static const struct {
 	const char *name;
@@ -196,27 +194,48 @@ void url_release(struct url *url)
 	*url = (struct url){ 0 };
 }
 
-char *url_rewrite(const char *text, const struct config *config)
+struct url_rule {
+	struct span base;
+	size_t replaced; /* bytes at the start of the URL */
+};
+
+/* The longest match among the keys "url.BASE@suffix". */
+static struct url_rule find_rule(const char *text, const struct config *config, const char *suffix,
+				 bool plain_only)
 {
-	struct span base = span_of_string("");
-	size_t longest = 0;
-	char *out;
+	struct url_rule rule = { span_of_string(""), 0 };
 
 	for (size_t i = 0; i < config->count; i++) {
 		const struct config_entry *entry = &config->entries[i];
 		struct span key = span_of_string(entry->key);
 
 		if (entry->value && cursor_skip_prefix(&key, "url.") &&
-		    string_ends_with((const char *)key.data, ".insteadof") &&
-		    string_starts_with(text, entry->value) && strlen(entry->value) > longest) {
-			longest = strlen(entry->value);
-			base = span_of(key.data, key.size - strlen(".insteadof"));
-		}
+		    string_ends_with((const char *)key.data, suffix) &&
+		    !(plain_only && span_starts_with(key, HELPER_PREFIX)) &&
+		    string_starts_with(text, entry->value) && strlen(entry->value) > rule.replaced)
+			rule = (struct url_rule){ span_of(key.data, key.size - strlen(suffix)),
+						  strlen(entry->value) };
 	}
-	out = string_format("%.*s%s", SPAN_ARG(base), text + longest);
+	return rule;
+}
+
+char *url_rewrite(const char *text, const struct config *config)
+{
+	struct url_rule rule = find_rule(text, config, ".insteadof", false);
+	char *out = string_format("%.*s%s", SPAN_ARG(rule.base), text + rule.replaced);
+
 	if (out && string_starts_with(out, HELPER_PREFIX))
 		memmove(out, out + strlen(HELPER_PREFIX), strlen(out) - strlen(HELPER_PREFIX) + 1);
 	return out;
+}
+
+char *url_rewrite_inner(const char *text, const struct config *config, bool for_push)
+{
+	struct url_rule rule = find_rule(text, config, ".pushinsteadof", true);
+
+	if (!for_push || !rule.replaced)
+		rule = find_rule(text, config, ".insteadof", true);
+	return string_format("%.*s%s", SPAN_ARG(rule.base), text + rule.replaced);
 }
 
 /* How much of @base no "../" can remove: the scheme and host. */

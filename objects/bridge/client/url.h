@@ -5,6 +5,8 @@
 
 #include "objects/repo/config/config.h"
 
+#define HELPER_PREFIX "vcs::"
+
 enum url_scheme {
 	URL_FILE,
 	URL_SSH,
@@ -34,6 +36,8 @@ char *url_shown(const char *text);
 
 /* For free(): @text after url.*.insteadOf, applied once, and without "vcs::". */
 char *url_rewrite(const char *text, const struct config *config);
+/* The same for what followed "vcs::". Rules that lead there are git's, and it has applied them. */
+char *url_rewrite_inner(const char *text, const struct config *config, bool for_push);
 /* For free(): @text itself, unless it starts with "./" or "../" and so goes on from @base. */
 char *url_resolve(const char *text, const char *base);
 

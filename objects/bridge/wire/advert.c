@@ -168,9 +168,11 @@ static void put_refs(struct wire *wire, const struct advert *advert)
 	for (size_t i = 0; i < advert->capabilities.count; i++)
 		buffer_printf(&words, "%s ", advert->capabilities.items[i]);
 	/* As in git, only HEAD's: they all have to fit one line. */
-	if (refs->count && refs->refs->target && !strcmp(refs->refs->name, "HEAD"))
+	if (!advert->is_verbatim && refs->count && refs->refs->target &&
+	    !strcmp(refs->refs->name, "HEAD"))
 		buffer_printf(&words, "symref=HEAD:%s ", refs->refs->target);
-	buffer_printf(&words, "object-format=%s", hash->name);
+	if (!advert->is_verbatim)
+		buffer_printf(&words, "object-format=%s", hash->name);
 	for (size_t i = 0; i < refs->count; i++) {
 		const struct ref *ref = &refs->refs[i];
 
@@ -197,7 +199,8 @@ void advert_put(struct wire *wire, const struct advert *advert)
 	if (advert->version == 2) {
 		for (size_t i = 0; i < advert->capabilities.count; i++)
 			wire_printf(wire, "%s\n", advert->capabilities.items[i]);
-		wire_printf(wire, "object-format=%s\n", advert->hash->name);
+		if (!advert->is_verbatim)
+			wire_printf(wire, "object-format=%s\n", advert->hash->name);
 	} else {
 		put_refs(wire, advert);
 	}

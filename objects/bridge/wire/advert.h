@@ -17,6 +17,7 @@ struct advert {
 	struct ref_list refs;
 	struct oid_list haves;	 /* ".have": the tips of its alternates */
 	struct oid_list shallow; /* its boundary */
+	bool is_verbatim;	 /* advert_put() adds nothing to the capabilities */
 };
 
 MUST_CHECK int advert_read(struct advert *out, struct wire *wire, struct vcs_error *err);
