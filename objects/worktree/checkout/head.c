@@ -93,7 +93,7 @@ static int add_uses(struct branches_in_use *out, const struct vcs_repo *repo, co
 	if (!rc)
 		rc = refs_read(&head, repo, path.text, err);
 	if (!rc && head.target)
-		rc = refs_resolve_name(&branch, repo, head.target, err);
+		rc = refs_resolve_name(&branch, repo, path.text, err);
 	if (!rc && branch)
 		rc = add_use(out, span_of_string(branch), dir, err);
 	for (size_t i = 0; !rc && i < ARRAY_SIZE(rebases); i++) {
