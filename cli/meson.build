@@ -10,6 +10,7 @@ commands = [
   'verify_commit',
   'verify_tag',
   'receive_pack',
+  'pre_receive',
   'hashes',
   'sum',
   'bench/hash',

@@ -100,7 +100,7 @@ static struct vcs_oid outcome_id(struct reception *self, const struct vcs_oid *o
 }
 
 static int add_outcome(struct push_commands *results, struct reception *self,
-		       const struct update *update, const struct push_command *outcome,
+		       const struct push_update *update, const struct push_command *outcome,
 		       struct vcs_error *err)
 {
 	struct push_command result = { update->asked->name, outcome_id(self, &outcome->old_id),
@@ -117,7 +117,7 @@ static int add_outcome(struct push_commands *results, struct reception *self,
 }
 
 static int add_result(struct push_commands *results, struct reception *self,
-		      const struct update *update, struct vcs_error *err)
+		      const struct push_update *update, struct vcs_error *err)
 {
 	struct push_command result = { .name = update->asked->name };
 	int rc = 0;

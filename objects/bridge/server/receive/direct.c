@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/gc/gc.h"
+#include "objects/gc/repack.h"
 #include "objects/repo/refs/update.h"
 #include "objects/repo/shallow.h"
 
@@ -72,20 +73,20 @@ int direct_publish(struct direct *self, struct vcs_error *err)
 }
 
 /* Some of the steps, as one transaction. */
-struct batch {
+struct step_batch {
 	struct direct *direct;
-	struct step **steps;
+	struct push_step **steps;
 	size_t count;
 };
 
 /* The refs are locked and as expected, so only the disk can fail from here on. */
 static int on_prepared(void *context, struct vcs_error *err)
 {
-	const struct batch *batch = context;
+	const struct step_batch *batch = context;
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < batch->count; i++) {
-		const struct step *step = batch->steps[i];
+		const struct push_step *step = batch->steps[i];
 
 		if (!update_deletes(step->update))
 			rc = direct_publish(batch->direct, err);
@@ -95,7 +96,7 @@ static int on_prepared(void *context, struct vcs_error *err)
 	return rc;
 }
 
-static int commit_batch(struct batch batch, struct vcs_error *err)
+static int commit_batch(struct step_batch batch, struct vcs_error *err)
 {
 	struct direct *self = batch.direct;
 	struct ref_update *updates = array_new(batch.count, sizeof(*updates));
@@ -113,7 +114,7 @@ static int commit_batch(struct batch batch, struct vcs_error *err)
 	if (!updates)
 		return error_no_memory(err);
 	for (size_t i = 0; i < batch.count; i++) {
-		const struct step *step = batch.steps[i];
+		const struct push_step *step = batch.steps[i];
 
 		updates[i] =
 			(struct ref_update){ step->ref, .new_id = step->update->new_id,
@@ -127,7 +128,7 @@ static int commit_batch(struct batch batch, struct vcs_error *err)
 }
 
 /* A transaction that the disk failed may have moved some of its refs. */
-static bool has_moved(const struct direct *self, const struct step *step)
+static bool has_moved(const struct direct *self, const struct push_step *step)
 {
 	struct vcs_oid now;
 	int rc = refs_resolve(&now, self->repo, step->ref, NULL);
@@ -138,26 +139,27 @@ static bool has_moved(const struct direct *self, const struct step *step)
 }
 
 /* Together if that works, since each transaction has its own syncs. */
-static void commit_each(struct batch batch)
+static void commit_each(struct step_batch batch)
 {
 	struct vcs_error cause;
 	int rc = batch.count > 1 ? commit_batch(batch, &cause) : VCS_ECONFLICT;
 
 	for (size_t i = 0; rc && i < batch.count; i++) {
-		struct update *update = batch.steps[i]->update;
+		struct push_update *update = batch.steps[i]->update;
 
 		if (rc == VCS_EIO && has_moved(batch.direct, batch.steps[i]))
 			update->accepted = true;
-		else if (commit_batch((struct batch){ batch.direct, batch.steps + i, 1 }, &cause))
+		else if (commit_batch((struct step_batch){ batch.direct, batch.steps + i, 1 },
+				      &cause))
 			update->refusal = client_reason(batch.direct->reception, cause.message);
 	}
 }
 
-static void add_steps(struct batch *batch, bool deletions)
+static void add_steps(struct step_batch *batch, bool deletions)
 {
 	struct direct *self = batch->direct;
 
-	for (struct step *step = self->steps; step < self->steps + self->count; step++)
+	for (struct push_step *step = self->steps; step < self->steps + self->count; step++)
 		if (update_is_pending(step->update) && !step->twin &&
 		    update_deletes(step->update) == deletions)
 			batch->steps[batch->count++] = step;
@@ -165,8 +167,9 @@ static void add_steps(struct batch *batch, bool deletions)
 
 static int move_refs(struct direct *self, struct vcs_error *err)
 {
-	struct batch batch = { self, (struct step **)array_new(self->count, sizeof(struct step *)),
-			       0 };
+	struct step_batch batch = {
+		self, (struct push_step **)array_new(self->count, sizeof(struct push_step *)), 0
+	};
 	bool atomic = client_asked(self->reception, "atomic");
 	struct vcs_error cause;
 
@@ -189,7 +192,7 @@ static int move_refs(struct direct *self, struct vcs_error *err)
 
 static void settle_twins(struct direct *self)
 {
-	for (struct step *step = self->steps; step < self->steps + self->count; step++) {
+	for (struct push_step *step = self->steps; step < self->steps + self->count; step++) {
 		if (!step->twin || !update_is_pending(step->update))
 			continue;
 		step->update->accepted = step->twin->update->accepted;
@@ -197,7 +200,7 @@ static void settle_twins(struct direct *self)
 	}
 }
 
-typedef int step_check(struct direct *self, struct step *step, struct vcs_error *err);
+typedef int step_check(struct direct *self, struct push_step *step, struct vcs_error *err);
 
 static int check_each(struct direct *self, step_check *check, struct vcs_error *err)
 {
@@ -205,7 +208,7 @@ static int check_each(struct direct *self, step_check *check, struct vcs_error *
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < self->count; i++) {
-		struct step *step = &self->steps[i];
+		struct push_step *step = &self->steps[i];
 
 		if (!update_is_pending(step->update))
 			continue;
@@ -216,7 +219,7 @@ static int check_each(struct direct *self, step_check *check, struct vcs_error *
 	return rc;
 }
 
-static int follow_with_work_tree(struct direct *self, struct step *step, struct vcs_error *err)
+static int follow_with_work_tree(struct direct *self, struct push_step *step, struct vcs_error *err)
 {
 	int rc;
 
@@ -248,7 +251,7 @@ static int decide(struct direct *self, struct vcs_error *err)
 	return rc;
 }
 
-/* Each push leaves a pack. */
+/* Each push leaves a pack. That of this one is still kept, and so is not counted. */
 static int collect_garbage(struct direct *self, struct vcs_error *err)
 {
 	const struct config *config = self->repo->config;
@@ -270,9 +273,9 @@ static int collect_garbage(struct direct *self, struct vcs_error *err)
 		return rc;
 	rc = odb_list_packs(&packs, &count, self->repo->odb, NULL, NULL, err);
 	for (size_t i = 0; !rc && i < count; i++)
-		own_packs += !packs[i].store && !packs[i].promisor;
+		own_packs += !packs[i].store && !pack_is_kept(packs[i].pack);
 	free(packs);
-	if (rc || own_packs <= limit || self->repo->precious_objects)
+	if (rc || own_packs < limit || self->repo->precious_objects)
 		return rc;
 	rc = gc_run(&report, self->repo, &options, err);
 	return rc == VCS_ELOCKED ? 0 : rc;

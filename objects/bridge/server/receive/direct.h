@@ -12,10 +12,10 @@
 #include "objects/repo/hooks.h"
 
 /* An update with what only this kind of push has to know. */
-struct step {
-	struct update *update;
-	char *ref;	   /* that is to change: in the namespace, and behind symbolic refs */
-	struct step *twin; /* which makes the same change under another name */
+struct push_step {
+	struct push_update *update;
+	char *ref;		/* that is to change: in the namespace, and behind symbolic refs */
+	struct push_step *twin; /* which makes the same change under another name */
 	struct vcs_repo *work_tree; /* that is to follow the ref */
 	bool fast_forward;	    /* known only where it matters */
 };
@@ -24,7 +24,7 @@ struct direct {
 	struct reception *reception;
 	struct vcs_repo *repo;
 	struct ref_visibility visibility;
-	struct step *steps; /* one for each update, in order */
+	struct push_step *steps; /* one for each update, in order */
 	size_t count;
 	bool published;
 	struct hook_host host;
@@ -55,9 +55,11 @@ MUST_CHECK int push_hooks_variables(struct string_list *out, const struct direct
 				    struct vcs_error *err);
 /* Where one of these three declines, it refuses the updates. */
 MUST_CHECK int push_hooks_pre_receive(struct direct *self, struct vcs_error *err);
-MUST_CHECK int push_hooks_update(struct direct *self, struct step *step, struct vcs_error *err);
+MUST_CHECK int push_hooks_update(struct direct *self, struct push_step *step,
+				 struct vcs_error *err);
 /* If there is such a hook, it takes over @step->work_tree. */
-MUST_CHECK int push_hooks_checkout(struct direct *self, struct step *step, struct vcs_error *err);
+MUST_CHECK int push_hooks_checkout(struct direct *self, struct push_step *step,
+				   struct vcs_error *err);
 /* post-receive and post-update. */
 MUST_CHECK int push_hooks_announce(struct direct *self, struct vcs_error *err);
 
@@ -67,10 +69,10 @@ MUST_CHECK int proc_receive_run(struct direct *self, struct vcs_error *err);
 /* work_tree.c: receive.denyCurrentBranch=updateInstead. */
 
 /* Sets @step->work_tree to that of @git_dir, or refuses the update. */
-MUST_CHECK int work_tree_attach(struct direct *self, struct step *step, const char *git_dir,
+MUST_CHECK int work_tree_attach(struct direct *self, struct push_step *step, const char *git_dir,
 				struct vcs_error *err);
 /* Refuses the update unless the work tree is clean and nothing is in the way. */
-MUST_CHECK int work_tree_check(struct direct *self, struct step *step, struct vcs_error *err);
-MUST_CHECK int work_tree_update(const struct step *step, struct vcs_error *err);
+MUST_CHECK int work_tree_check(struct direct *self, struct push_step *step, struct vcs_error *err);
+MUST_CHECK int work_tree_update(const struct push_step *step, struct vcs_error *err);
 
 #endif

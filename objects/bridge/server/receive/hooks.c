@@ -124,7 +124,7 @@ static int run_with_commands(struct direct *self, const char *name, const struct
 }
 
 /* What @outcome does not say is as in @update. */
-static void put_command(struct buffer *out, const struct update *update,
+static void put_command(struct buffer *out, const struct push_update *update,
 			const struct push_command *outcome, const struct vcs_hash *hash)
 {
 	const struct vcs_oid *old_id = &outcome->old_id, *new_id = &outcome->new_id;
@@ -152,7 +152,8 @@ int push_hooks_pre_receive(struct direct *self, struct vcs_error *err)
 	return 0;
 }
 
-static int ask_update_hook(struct direct *self, const struct update *update, struct vcs_error *err)
+static int ask_update_hook(struct direct *self, const struct push_update *update,
+			   struct vcs_error *err)
 {
 	struct oid_hex old_id = oid_hex(&update->old_id, self->repo->hash);
 	struct oid_hex new_id = oid_hex(&update->new_id, self->repo->hash);
@@ -162,7 +163,7 @@ static int ask_update_hook(struct direct *self, const struct update *update, str
 		   NULL, err);
 }
 
-int push_hooks_update(struct direct *self, struct step *step, struct vcs_error *err)
+int push_hooks_update(struct direct *self, struct push_step *step, struct vcs_error *err)
 {
 	int rc = ask_update_hook(self, step->update, err);
 
@@ -174,7 +175,7 @@ int push_hooks_update(struct direct *self, struct step *step, struct vcs_error *
 	return 0;
 }
 
-int push_hooks_checkout(struct direct *self, struct step *step, struct vcs_error *err)
+int push_hooks_checkout(struct direct *self, struct push_step *step, struct vcs_error *err)
 {
 	struct oid_hex id = oid_hex(&step->update->new_id, self->repo->hash);
 	const struct hook hook = { "push-to-checkout", .args = { id.text } };
@@ -209,7 +210,7 @@ int push_hooks_announce(struct direct *self, struct vcs_error *err)
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < self->count; i++) {
-		const struct update *update = self->steps[i].update;
+		const struct push_update *update = self->steps[i].update;
 
 		if (!update->accepted || (update_deletes(update) && oid_is_zero(&update->old_id)))
 			continue;

@@ -1,4 +1,5 @@
 core_sources += files(
+  'check.c',
   'client.c',
   'direct.c',
   'hooks.c',

@@ -64,7 +64,7 @@ static int read_policy(struct policy *out, const struct vcs_repo *repo, struct v
 void policy_check_hidden(struct direct *self)
 {
 	for (size_t i = 0; i < self->count; i++) {
-		struct update *update = self->steps[i].update;
+		struct push_update *update = self->steps[i].update;
 
 		if (update_is_pending(update) && ref_is_hidden(&self->visibility, update->name))
 			update->refusal = update_deletes(update) ? "deny deleting a hidden ref" :
@@ -72,11 +72,15 @@ void policy_check_hidden(struct direct *self)
 	}
 }
 
-static int find_ref(struct step *step, const struct direct *self, struct vcs_error *err)
+static int find_ref(struct push_step *step, const struct direct *self, struct vcs_error *err)
 {
 	char *name = string_format("%s%s", self->visibility.prefix, step->update->name);
 	int rc = name ? refs_resolve_name(&step->ref, self->repo, name, err) : error_no_memory(err);
 
+	if (rc == VCS_ENOTFOUND) {
+		step->ref = name;
+		return 0;
+	}
 	free(name);
 	if (rc == VCS_ENOMEM)
 		return rc;
@@ -87,13 +91,13 @@ static int find_ref(struct step *step, const struct direct *self, struct vcs_err
 
 static int compare_refs(const void *a, const void *b)
 {
-	return strcmp((*(struct step *const *)a)->ref, (*(struct step *const *)b)->ref);
+	return strcmp((*(struct push_step *const *)a)->ref, (*(struct push_step *const *)b)->ref);
 }
 
 /* A mirror pushes a symbolic ref as well as its target. */
 static int find_twins(struct direct *self, struct vcs_error *err)
 {
-	struct step **order = (struct step **)array_new(self->count, sizeof(*order));
+	struct push_step **order = (struct push_step **)array_new(self->count, sizeof(*order));
 	size_t count = 0;
 
 	if (!order)
@@ -103,7 +107,7 @@ static int find_twins(struct direct *self, struct vcs_error *err)
 			order[count++] = &self->steps[i];
 	qsort((void *)order, count, sizeof(*order), compare_refs);
 	for (size_t first = 0, i = 1; i < count; i++) {
-		struct update *a = order[first]->update, *b = order[i]->update;
+		struct push_update *a = order[first]->update, *b = order[i]->update;
 
 		if (compare_refs(&order[first], &order[i]))
 			first = i;
@@ -117,7 +121,7 @@ static int find_twins(struct direct *self, struct vcs_error *err)
 }
 
 /* Under either name, so that a symbolic ref is no way round a rule. */
-static bool is_branch(const struct direct *self, const struct step *step)
+static bool is_branch(const struct direct *self, const struct push_step *step)
 {
 	const char *prefix = self->visibility.prefix;
 
@@ -127,7 +131,7 @@ static bool is_branch(const struct direct *self, const struct step *step)
 		string_starts_with(step->ref + strlen(prefix), BRANCH_PREFIX));
 }
 
-static int check_type(struct direct *self, struct step *step, struct odb_reader *reader,
+static int check_type(struct direct *self, struct push_step *step, struct odb_reader *reader,
 		      struct vcs_error *err)
 {
 	struct object_info info;
@@ -141,7 +145,7 @@ static int check_type(struct direct *self, struct step *step, struct odb_reader 
 	return rc;
 }
 
-static int check_current_branch(struct direct *self, struct step *step, const char *git_dir,
+static int check_current_branch(struct direct *self, struct push_step *step, const char *git_dir,
 				const struct policy *policy, struct vcs_error *err)
 {
 	if (policy->current_branch == DENY_UPDATE_INSTEAD && !update_deletes(step->update))
@@ -158,10 +162,10 @@ static int check_current_branch(struct direct *self, struct step *step, const ch
 	return 0;
 }
 
-static void check_deletion(struct direct *self, struct step *step, bool is_current,
+static void check_deletion(struct direct *self, struct push_step *step, bool is_current,
 			   const struct policy *policy)
 {
-	struct update *update = step->update;
+	struct push_update *update = step->update;
 
 	if (oid_is_zero(&update->old_id))
 		client_say(self->reception, "warning: deleting a non-existent ref");
@@ -173,7 +177,7 @@ static void check_deletion(struct direct *self, struct step *step, bool is_curre
 		update->refusal = "deletion of the current branch prohibited";
 }
 
-static int check_step(struct direct *self, struct step *step, const struct policy *policy,
+static int check_step(struct direct *self, struct push_step *step, const struct policy *policy,
 		      struct odb_reader *reader, struct vcs_error *err)
 {
 	const char *git_dir = branches_in_use_find(&policy->in_use, step->ref);
@@ -194,8 +198,8 @@ static int check_fast_forwards(struct direct *self, struct vcs_error *err)
 
 	if (!questions)
 		return error_no_memory(err);
-	for (struct step *step = self->steps; step < self->steps + self->count; step++) {
-		const struct update *update = step->update;
+	for (struct push_step *step = self->steps; step < self->steps + self->count; step++) {
+		const struct push_update *update = step->update;
 
 		step->fast_forward = !update_is_pending(update) || update_deletes(update) ||
 				     oid_is_zero(&update->old_id) || !is_branch(self, step);
@@ -215,7 +219,7 @@ static int check_fast_forwards(struct direct *self, struct vcs_error *err)
 /* A rule that holds for one name of a ref holds for the change. */
 static void share_refusals(struct direct *self)
 {
-	for (struct step *step = self->steps; step < self->steps + self->count; step++)
+	for (struct push_step *step = self->steps; step < self->steps + self->count; step++)
 		if (step->twin && step->update->refusal && !step->twin->update->refusal)
 			step->twin->update->refusal = step->update->refusal;
 }

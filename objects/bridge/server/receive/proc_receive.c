@@ -25,7 +25,7 @@ struct exchange {
 };
 
 /* "[amd!]:PREFIX", or a prefix for all three kinds of change. */
-static bool selects(const char *pattern, const struct update *update)
+static bool selects(const char *pattern, const struct push_update *update)
 {
 	struct span prefix = span_of_string(pattern), flags = span_of_string("amd");
 	char kind = (char)(oid_is_zero(&update->old_id) ? 'a' : 'm');
@@ -76,7 +76,7 @@ static int write_input(struct exchange *self, struct vcs_error *err)
 		    atomic && options ? " " : "", options ? "push-options" : "");
 	wire_put_flush(&wire);
 	for (size_t i = 0; i < reception->count; i++) {
-		const struct update *update = &reception->updates[i];
+		const struct push_update *update = &reception->updates[i];
 
 		if (self->states[i] == GIVEN)
 			wire_printf(&wire, "%s %s %s", oid_hex(&update->old_id, hash).text,
@@ -139,7 +139,7 @@ static int read_version(struct wire *wire, struct vcs_error *err)
 }
 
 /* *@last is the update that an option would be about. False if the line makes no sense. */
-static bool take_option(struct exchange *self, struct update *last, struct span text)
+static bool take_option(struct exchange *self, struct push_update *last, struct span text)
 {
 	struct reception *reception = self->direct->reception;
 
@@ -151,7 +151,7 @@ static bool take_option(struct exchange *self, struct update *last, struct span 
 				       reception->repo->hash);
 }
 
-static int take_line(struct update **last, struct exchange *self, const struct wire *wire,
+static int take_line(struct push_update **last, struct exchange *self, const struct wire *wire,
 		     struct packet line, struct vcs_error *err)
 {
 	struct reception *reception = self->direct->reception;
@@ -185,7 +185,7 @@ static int read_results(struct exchange *self, struct vcs_error *err)
 {
 	struct span unread = buffer_span(&self->output);
 	struct wire wire = { PEER, UINT64_MAX, read_output, .read_context = &unread };
-	struct update *last = NULL;
+	struct push_update *last = NULL;
 	struct packet line;
 	int rc = read_version(&wire, err);
 
@@ -227,7 +227,7 @@ int proc_receive_run(struct direct *direct, struct vcs_error *err)
 	if (!rc && any && consult(&self, &cause))
 		client_say(reception, "error: %s", cause.message);
 	for (size_t i = 0; !rc && i < reception->count; i++) {
-		struct update *update = &reception->updates[i];
+		struct push_update *update = &reception->updates[i];
 
 		if (self.states[i] == GIVEN)
 			update->refusal = "fail to run proc-receive hook";

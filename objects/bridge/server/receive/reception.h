@@ -10,7 +10,7 @@
 #include "objects/bridge/wire/push.h"
 
 /* A command in the repository's own terms. It is pending until it is accepted or refused. */
-struct update {
+struct push_update {
 	const struct push_command *asked;
 	char *name; /* without the namespace */
 	struct vcs_oid old_id, new_id;
@@ -31,7 +31,7 @@ struct reception {
 	struct shown_ref *shown; /* for each of those refs */
 
 	struct push_request request;
-	struct update *updates; /* by name, once they are translated */
+	struct push_update *updates; /* by name, once they are translated */
 	size_t count;
 	struct string_list texts; /* that refusals point into */
 	const char *unpack_failure;
@@ -44,12 +44,12 @@ struct reception {
 	struct vcs_error lost; /* why the client cannot be written to, if it has a code */
 };
 
-static inline bool update_is_pending(const struct update *update)
+static inline bool update_is_pending(const struct push_update *update)
 {
 	return !update->accepted && !update->refusal;
 }
 
-static inline bool update_deletes(const struct update *update)
+static inline bool update_deletes(const struct push_update *update)
 {
 	return oid_is_zero(&update->asked->new_id);
 }
@@ -63,7 +63,7 @@ static inline bool client_asked(const struct reception *self, const char *capabi
 
 /* Reads the pack, if one is due, and makes the updates. Stale and ill-named ones are refused. */
 MUST_CHECK int updates_translate(struct reception *self, struct vcs_error *err);
-struct update *updates_find(const struct reception *self, const char *name);
+struct push_update *updates_find(const struct reception *self, const char *name);
 /* Refuses all that are pending. */
 void updates_refuse(struct reception *self, const char *refusal);
 /* Whether any is pending. One refusal in an atomic push is first extended to all. */

@@ -69,7 +69,8 @@ static int make_request(struct push_request *out, const struct reception *self,
 			rc = string_list_add(&out->capabilities, passed[i], err);
 	for (size_t i = 0; !rc && i < self->request.options.count; i++)
 		rc = string_list_add(&out->options, self->request.options.items[i], err);
-	for (const struct update *at = self->updates; !rc && at < self->updates + self->count; at++)
+	for (const struct push_update *at = self->updates; !rc && at < self->updates + self->count;
+	     at++)
 		if (update_is_pending(at))
 			rc = push_commands_add(&out->commands,
 					       &(struct push_command){ at->name, at->old_id,
@@ -97,7 +98,7 @@ static int send_request(struct git *git, struct reception *self, struct vcs_erro
 static int take_result(struct reception *self, const struct push_command *result,
 		       struct vcs_error *err)
 {
-	struct update *update = updates_find(self, result->name);
+	struct push_update *update = updates_find(self, result->name);
 
 	if (!update || update->refusal)
 		return 0;

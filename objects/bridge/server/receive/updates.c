@@ -8,14 +8,14 @@
 #include "objects/repo/refs/name.h"
 #include "objects/revision/notes/notes_tree.h"
 
-struct pack_source {
+struct metered_pack {
 	struct reception *reception;
 	uint64_t size;
 };
 
 static int read_pack(size_t *got, void *context, void *data, size_t size, struct vcs_error *err)
 {
-	struct pack_source *source = context;
+	struct metered_pack *source = context;
 	struct reception *self = source->reception;
 	int rc = wire_read_raw(got, self->serving->client, data, size, err);
 
@@ -55,7 +55,7 @@ static bool lacks_shallow_boundary(struct reception *self)
 static int import_pack(struct reception *self, struct vcs_error *err)
 {
 	const struct push_commands *commands = &self->request.commands;
-	struct pack_source source = { self, 0 };
+	struct metered_pack source = { self, 0 };
 	struct buffer rest = { 0 };
 	struct ref_list tips = { 0 };
 	const struct pack_stream input = { read_pack, &source, "the pushed pack", &rest };
@@ -71,7 +71,7 @@ static int import_pack(struct reception *self, struct vcs_error *err)
 	}
 	if (!rc)
 		rc = bridge_import(&self->bridge, &request, err);
-	if (rc && lacks_shallow_boundary(self))
+	if (rc == VCS_ECORRUPT && lacks_shallow_boundary(self))
 		client_say(
 			self,
 			"hint: a shallow clone can push only on top of history that is here, whatever receive.shallowUpdate says; try `git fetch --unshallow`");
@@ -84,7 +84,7 @@ static int import_pack(struct reception *self, struct vcs_error *err)
  * The old id comes from the ref, not from the table: notes have two ids, and git would take an id
  * that it does not know as leave to delete whatever is there.
  */
-static void check_old_id(struct update *update, const struct reception *self)
+static void check_old_id(struct push_update *update, const struct reception *self)
 {
 	static const struct shown_ref absent;
 	const struct ref *own = ref_list_find(&self->own.refs, update->name);
@@ -100,7 +100,7 @@ static void check_old_id(struct update *update, const struct reception *self)
 		update->refusal = "stale info: it is not where you saw it; fetch first";
 }
 
-static int translate(struct update *update, struct reception *self, struct vcs_error *err)
+static int translate(struct push_update *update, struct reception *self, struct vcs_error *err)
 {
 	const struct push_command *asked = update->asked;
 	int rc;
@@ -123,12 +123,12 @@ static int translate(struct update *update, struct reception *self, struct vcs_e
 
 static int compare_name(const void *name, const void *update)
 {
-	return strcmp(name, ((const struct update *)update)->name);
+	return strcmp(name, ((const struct push_update *)update)->name);
 }
 
 static int compare_updates(const void *a, const void *b)
 {
-	return compare_name(((const struct update *)a)->name, b);
+	return compare_name(((const struct push_update *)a)->name, b);
 }
 
 int updates_translate(struct reception *self, struct vcs_error *err)
@@ -149,13 +149,13 @@ int updates_translate(struct reception *self, struct vcs_error *err)
 	if (rc)
 		return rc;
 	qsort(self->updates, self->count, sizeof(*self->updates), compare_updates);
-	for (struct update *at = self->updates + 1; at < self->updates + self->count; at++)
+	for (struct push_update *at = self->updates + 1; at < self->updates + self->count; at++)
 		if (!compare_updates(at - 1, at))
 			at[-1].refusal = at->refusal = "multiple updates for one ref";
 	return 0;
 }
 
-struct update *updates_find(const struct reception *self, const char *name)
+struct push_update *updates_find(const struct reception *self, const char *name)
 {
 	return bsearch(name, self->updates, self->count, sizeof(*self->updates), compare_name);
 }

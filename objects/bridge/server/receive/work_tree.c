@@ -27,7 +27,7 @@ static int find_entrance(struct path *out, const struct vcs_repo *repo, const ch
 	return rc;
 }
 
-int work_tree_attach(struct direct *self, struct step *step, const char *git_dir,
+int work_tree_attach(struct direct *self, struct push_step *step, const char *git_dir,
 		     struct vcs_error *err)
 {
 	struct head head = { 0 };
@@ -47,7 +47,7 @@ int work_tree_attach(struct direct *self, struct step *step, const char *git_dir
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
-static int check_clean(struct step *step, struct vcs_error *err)
+static int check_clean(struct push_step *step, struct vcs_error *err)
 {
 	const struct status_options options = { .pathspec = &(struct pathspec){ 0 } };
 	struct status status = { 0 };
@@ -65,14 +65,14 @@ static int check_clean(struct step *step, struct vcs_error *err)
 	return rc;
 }
 
-static struct head_move move_of(const struct step *step)
+static struct head_move move_of(const struct push_step *step)
 {
 	return (struct head_move){ { step->ref, step->update->old_id },
 				   { step->ref, step->update->new_id },
 				   .stays = true };
 }
 
-int work_tree_check(struct direct *self, struct step *step, struct vcs_error *err)
+int work_tree_check(struct direct *self, struct push_step *step, struct vcs_error *err)
 {
 	const struct head_move move = move_of(step);
 	struct checkout_report report = { 0 };
@@ -95,7 +95,7 @@ int work_tree_check(struct direct *self, struct step *step, struct vcs_error *er
 	return 0;
 }
 
-int work_tree_update(const struct step *step, struct vcs_error *err)
+int work_tree_update(const struct push_step *step, struct vcs_error *err)
 {
 	const struct head_move move = move_of(step);
 	struct checkout_report report = { 0 };
