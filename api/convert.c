@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "api/arguments.h"
+#include "objects/bridge/source/source.h"
 #include "objects/convert/copy.h"
 #include "objects/convert/inplace/inplace.h"
 #include "objects/convert/update/update.h"
@@ -10,7 +11,7 @@
 #define DETECTION_FLAGS (VCS_CONVERT_DETECT_COLLISIONS | VCS_CONVERT_NO_DETECT_COLLISIONS)
 #define KNOWN_FLAGS                                                          \
 	(VCS_CONVERT_DRY_RUN | VCS_CONVERT_PAD_MISSING | VCS_CONVERT_FORCE | \
-	 VCS_CONVERT_ALL_REFS | DETECTION_FLAGS)
+	 VCS_CONVERT_ALL_REFS | VCS_CONVERT_ALLOW_URL | DETECTION_FLAGS)
 
 static int copy_list(struct string_list *out, const char *const *list, struct vcs_error *err)
 {
@@ -34,6 +35,7 @@ static int take_options(struct convert_call *call, const struct vcs_convert_opti
 	options->force = in->flags & VCS_CONVERT_FORCE;
 	options->all_refs = in->flags & VCS_CONVERT_ALL_REFS;
 	options->skip_detection = in->flags & VCS_CONVERT_NO_DETECT_COLLISIONS;
+	call->allow_url = in->flags & VCS_CONVERT_ALLOW_URL;
 	options->threads = (unsigned)MIN_OF(in->threads, PARALLEL_MAX_THREADS);
 	options->memory = in->memory;
 	if (!rc && (in->flags & DETECTION_FLAGS) == DETECTION_FLAGS)
@@ -90,6 +92,21 @@ int convert_check_in_place(const struct vcs_convert_options *options, struct vcs
 	return 0;
 }
 
+typedef int converter(struct convert_report *report, const char *source, const char *destination,
+		      const struct convert_options *options, struct vcs_error *err);
+
+static int convert_from(struct convert_call *call, converter *convert, const char *source,
+			const char *destination, struct vcs_error *err)
+{
+	struct local_source local = { source, destination, &call->options,
+				      .may_be_url = call->allow_url };
+	int rc = local_source_open(&local, &call->report->inner, err);
+
+	if (!rc)
+		rc = convert(&call->report->inner, local.path, destination, &call->options, err);
+	return local_source_close(&local, rc, err);
+}
+
 int vcs_convert_copy(struct vcs_report **report, const char *source, const char *destination,
 		     const struct vcs_convert_options *options, struct vcs_error *err)
 {
@@ -97,7 +114,7 @@ int vcs_convert_copy(struct vcs_report **report, const char *source, const char 
 	int rc = convert_call_begin(&call, options, hash_sha256(), err);
 
 	if (!rc)
-		rc = convert_copy(&call.report->inner, source, destination, &call.options, err);
+		rc = convert_from(&call, convert_copy, source, destination, err);
 	return convert_call_end(report, &call, rc);
 }
 
@@ -108,7 +125,7 @@ int vcs_convert_update(struct vcs_report **report, const char *source, const cha
 	int rc = convert_call_begin(&call, options, NULL, err);
 
 	if (!rc)
-		rc = convert_update(&call.report->inner, source, destination, &call.options, err);
+		rc = convert_from(&call, convert_update, source, destination, err);
 	return convert_call_end(report, &call, rc);
 }
 

@@ -16,6 +16,7 @@ struct vcs_report {
 struct convert_call {
 	struct convert_options options;
 	struct progress progress;
+	bool allow_url;
 	struct vcs_report *report;
 };
 

@@ -1,6 +1,9 @@
+#include <stdlib.h>
+
 #include "cli/convert_report.h"
 #include "cli/support/command.h"
 #include "cli/support/progress.h"
+#include "objects/bridge/client/url.h"
 
 enum missing {
 	MISSING_ERROR,
@@ -106,7 +109,7 @@ static enum conversion_mode mode(void)
 
 static uint64_t flags(void)
 {
-	return (opts.dry_run ? VCS_CONVERT_DRY_RUN : 0) |
+	return VCS_CONVERT_ALLOW_URL | (opts.dry_run ? VCS_CONVERT_DRY_RUN : 0) |
 	       (opts.missing == MISSING_PAD ? VCS_CONVERT_PAD_MISSING : 0) |
 	       (opts.force ? VCS_CONVERT_FORCE : 0) | (opts.all_refs ? VCS_CONVERT_ALL_REFS : 0) |
 	       (opts.detect_collisions ? 0 : VCS_CONVERT_NO_DETECT_COLLISIONS);
@@ -160,10 +163,15 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	conversion.seconds = clock_seconds() - start;
 	progress_clear();
 	if (!rc || conversion_needs_choice(&conversion)) {
-		if (!conversion.destination)
+		char *shown = conversion.destination ? url_shown(conversion.source) : NULL;
+
+		if (conversion.destination)
+			conversion.source = shown ? shown : "the source";
+		else
 			conversion.source = conversion.destination =
 				conversion.report->inner.repository;
 		tell(&conversion);
+		free(shown);
 		err->message[0] = '\0';
 	}
 	vcs_report_free(conversion.report);
@@ -182,6 +190,7 @@ const struct command convert_command = {
 		"Makes DST a new bare repository with SRC's objects, refs and HEAD under another\n"
 		"hash, and a table that keeps every old id working. Every object is checked\n"
 		"against its id. SRC is only read, and DST appears whole or not at all.\n"
+		"SRC is a repository, a bundle with a whole history, or a URL as git takes it.\n"
 		"\n"
 		"--update brings such a DST level with SRC again, in either direction. It\n"
 		"remembers the last --refs and --exclude until it is given --all-refs.\n"
@@ -199,6 +208,8 @@ const struct command convert_command = {
 		    "vcs convert --hash=sha256 --in-place\n"
 		    "# A mirror without its pull requests\n"
 		    "vcs convert --exclude='refs/pull/*' mirror.git new.git\n"
+		    "# Straight from a server\n"
+		    "vcs convert https://example.com/project.git project-sha256.git\n"
 		    "# And back, to the original ids\n"
 		    "vcs convert --hash=sha1 new.git old.git",
 	.options = options,

@@ -18,7 +18,12 @@ enum vcs_convert_flag {
 	/** Has no effect: a SHA-1 collision attack gives VCS_ECONFLICT by default. */
 	VCS_CONVERT_DETECT_COLLISIONS = 1 << 4,
 	/** Hash with plain SHA-1, which lets such an attack pass. Not with the flag above. */
-	VCS_CONVERT_NO_DETECT_COLLISIONS = 1 << 5
+	VCS_CONVERT_NO_DETECT_COLLISIONS = 1 << 5,
+	/**
+	 * The source of a copy or an update may be a URL. Reaching it runs ssh or git, with the
+	 * user's git settings, and these may print to standard error and ask for a password.
+	 */
+	VCS_CONVERT_ALLOW_URL = 1 << 6
 };
 
 /**
@@ -48,7 +53,8 @@ struct vcs_report;
 
 /**
  * Make @destination a new bare repository with @source's objects and refs under another hash, and
- * a table back. It appears whole or not at all, and @source is only read.
+ * a table back. It appears whole or not at all, and @source, a repository or a bundle, is only
+ * read.
  *
  * For this and the next three calls, @report and @options may be NULL. *report is set on success
  * and with VCS_ECHOICE, when its VCS_REPORT_UNNAMED lists the absent commits that need an id; the

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/bridge/client/fetch/upstream.h"
+#include "objects/convert/ref_choice.h"
 #include "objects/repo/create.h"
 #include "objects/repo/incoming/incoming.h"
 #include "objects/revision/revision.h"
@@ -55,10 +56,10 @@ static int settle_ref(struct ref *ref, const struct ref_list *refs, struct revis
 	rc = revision_peel(&peeled, parser, VCS_OBJECT_NONE, err);
 	if (!oid_equal(&peeled, &ref->id))
 		ref->peeled = peeled;
-	return rc ? error_wrap(err, rc, "the remote's %s is incomplete", ref->name) : 0;
+	return rc ? error_wrap(err, rc, "%s is incomplete", ref->name) : 0;
 }
 
-static int write_refs(struct vcs_repo *repo, struct ref_list *refs, struct vcs_error *err)
+int mirror_write_refs(struct vcs_repo *repo, struct ref_list *refs, struct vcs_error *err)
 {
 	struct revision_parser parser = { .repo = repo };
 	int rc = 0;
@@ -75,18 +76,37 @@ static int write_refs(struct vcs_repo *repo, struct ref_list *refs, struct vcs_e
 	return rc ? rc : refs_write_initial(repo, refs, err);
 }
 
-int remote_mirror(const char *dir, const struct remote *remote, const struct string_list *prefixes,
-		  struct vcs_error *err)
+/* HEAD goes on naming a branch that is left out, as in the remote. */
+static void drop_unchosen(struct ref_list *list, const struct convert_options *choice)
 {
-	static const char *const usual[] = { "HEAD", "refs/heads/", "refs/tags/" };
-	const struct string_list usual_list = { (char **)usual, .count = ARRAY_SIZE(usual) };
+	size_t kept = 0;
+
+	for (size_t i = 0; i < list->count; i++) {
+		struct ref *ref = &list->refs[i];
+		bool is_head = !strcmp(ref->name, "HEAD");
+
+		if (is_head && ref->target && !ref_is_chosen(choice, ref->target))
+			ref->id = (struct vcs_oid){ { 0 } };
+		if (is_head || ref_is_chosen(choice, ref->name))
+			list->refs[kept++] = *ref;
+		else
+			ref_release(ref);
+	}
+	list->count = kept;
+}
+
+static int mirror(const char *dir, const struct remote *remote, const struct string_list *prefixes,
+		  const struct convert_options *choice, struct vcs_error *err)
+{
 	struct upstream upstream = { 0 };
 	struct ref_list refs = { 0 };
 	struct vcs_repo *repo = NULL;
 	int rc = upstream_open(&upstream, remote, err);
 
 	if (!rc)
-		rc = upstream_list(&refs, &upstream, prefixes ? prefixes : &usual_list, err);
+		rc = upstream_list(&refs, &upstream, prefixes, err);
+	if (!rc && choice)
+		drop_unchosen(&refs, choice);
 	if (!rc)
 		rc = repo_create(dir, &(struct repo_layout){ upstream.hash, .bare = true }, err);
 	if (!rc)
@@ -95,8 +115,23 @@ int remote_mirror(const char *dir, const struct remote *remote, const struct str
 		rc = download_refs(repo, &upstream, &refs, err);
 	rc = upstream_close(&upstream, rc, err);
 	if (!rc)
-		rc = write_refs(repo, &refs, err);
+		rc = mirror_write_refs(repo, &refs, err);
 	repo_free(repo);
 	ref_list_release(&refs);
 	return rc;
+}
+
+int remote_mirror(const char *dir, const struct remote *remote, const struct string_list *prefixes,
+		  struct vcs_error *err)
+{
+	static const char *const usual[] = { "HEAD", "refs/heads/", "refs/tags/" };
+	const struct string_list usual_list = { (char **)usual, .count = ARRAY_SIZE(usual) };
+
+	return mirror(dir, remote, prefixes ? prefixes : &usual_list, NULL, err);
+}
+
+int remote_mirror_chosen(const char *dir, const struct remote *remote,
+			 const struct convert_options *choice, struct vcs_error *err)
+{
+	return mirror(dir, remote, &(struct string_list){ 0 }, choice, err);
 }

@@ -11,5 +11,13 @@
  */
 MUST_CHECK int remote_mirror(const char *dir, const struct remote *remote,
 			     const struct string_list *prefixes, struct vcs_error *err);
+/* The same, with the refs that a conversion with the options @choice would take. */
+MUST_CHECK int remote_mirror_chosen(const char *dir, const struct remote *remote,
+				    const struct convert_options *choice, struct vcs_error *err);
+
+/* Sorts the @refs that a peer has listed, and stores them in the new @repo that has their objects.
+ */
+MUST_CHECK int mirror_write_refs(struct vcs_repo *repo, struct ref_list *refs,
+				 struct vcs_error *err);
 
 #endif

@@ -1,0 +1,1 @@
+core_sources += files('bundle.c', 'bundle_header.c', 'source.c')
