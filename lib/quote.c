@@ -1,5 +1,7 @@
 #include "lib/quote.h"
 
+#include "lib/ascii.h"
+
 static const char escaped_bytes[] = "\a\b\t\n\v\f\r\"\\";
 static const char escape_letters[] = "abtnvfr\"\\";
 
@@ -122,4 +124,25 @@ bool unquote_path(struct buffer *out, struct span text)
 		buffer_append_byte(out, byte);
 	}
 	return false;
+}
+
+void quote_shell(struct buffer *out, struct span word)
+{
+	bool is_plain = word.size;
+	uint8_t c;
+
+	for (struct span rest = word; is_plain && cursor_take_byte(&c, &rest);)
+		is_plain = ascii_is_alpha(c) || ascii_is_digit(c) || (c && strchr("%+,-./:@_", c));
+	if (is_plain) {
+		buffer_append(out, word.data, word.size);
+		return;
+	}
+	buffer_append_byte(out, '\'');
+	while (cursor_take_byte(&c, &word)) {
+		if (c == '\'')
+			buffer_append_string(out, "'\\''");
+		else
+			buffer_append_byte(out, c);
+	}
+	buffer_append_byte(out, '\'');
 }

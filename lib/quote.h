@@ -18,4 +18,7 @@ void quote_path(struct buffer *out, struct span path, bool ascii_only);
 /* Appends the path that a quoted @text stands for; false if the quoting is malformed. */
 bool unquote_path(struct buffer *out, struct span text);
 
+/* Appends @word so that a POSIX shell reads it back, in quotes only if it needs them. */
+void quote_shell(struct buffer *out, struct span word);
+
 #endif

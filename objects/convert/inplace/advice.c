@@ -1,28 +1,5 @@
 #include "objects/convert/inplace/advice.h"
 
-#define REMOTE_PREFIX "remote."
-#define URL_SUFFIX ".url"
-
-static int warn_of_remotes(struct convert_report *report, const struct vcs_repo *repo,
-			   struct vcs_error *err)
-{
-	int rc = 0;
-
-	for (size_t i = 0; !rc && i < repo->config->count; i++) {
-		const struct config_entry *entry = &repo->config->entries[i];
-		int size = (int)strlen(entry->key) - (int)strlen(REMOTE_PREFIX URL_SUFFIX);
-
-		if (size > 0 && string_starts_with(entry->key, REMOTE_PREFIX) &&
-		    string_ends_with(entry->key, URL_SUFFIX) &&
-		    config_next(repo->config, entry->key, NULL) == entry)
-			rc = report_warn(
-				report, err,
-				"git cannot fetch from or push to the remote %.*s while that still uses %s",
-				size, entry->key + strlen(REMOTE_PREFIX), repo->hash->name);
-	}
-	return rc;
-}
-
 static int warn_of_id_list(struct convert_report *report, const char *name, struct vcs_error *err)
 {
 	return report_warn(report, err, "%s quotes old ids; `vcs map rewrite` translates them",
@@ -81,10 +58,8 @@ int advise_on_repository(struct convert_report *report, const struct job *job,
 			 struct vcs_error *err)
 {
 	const struct vcs_repo *repo = job->input.source;
-	int rc = warn_of_remotes(report, repo, err);
+	int rc = warn_of_id_lists(report, repo, err);
 
-	if (!rc)
-		rc = warn_of_id_lists(report, repo, err);
 	if (!rc)
 		rc = warn_of_embedded(report, job, err);
 	if (!rc && repo->compat_hash)

@@ -4,6 +4,7 @@
 
 #include "lib/owner.h"
 #include "objects/convert/inplace/advice.h"
+#include "objects/convert/inplace/remotes.h"
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/inplace/summary.h"
 #include "objects/convert/inplace/swap.h"
@@ -100,6 +101,9 @@ static int translate(struct in_place_task *task, struct convert_report *report,
 	if (!rc)
 		rc = state_explain_failure(job_run(&task->job, report, err), task->state,
 					   &task->job, err);
+	if (!rc)
+		rc = advise_on_remotes(report, &task->job,
+				       task->git_dir != repo_set_top(&conversion->repos), err);
 	return rc ? rc : advise_on_repository(report, &task->job, err);
 }
 

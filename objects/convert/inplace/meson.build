@@ -4,6 +4,7 @@ core_sources += files(
   'backup.c',
   'convert.c',
   'journal.c',
+  'remotes.c',
   'repo_set.c',
   'settings.c',
   'summary.c',
