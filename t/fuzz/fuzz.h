@@ -7,6 +7,7 @@
  */
 
 #include "lib/file.h"
+#include "objects/bridge/wire/packet.h"
 #include "objects/format/object.h"
 
 #define FUZZ_SEPARATOR "\n-8<-\n"
@@ -31,7 +32,9 @@ typedef bool fuzz_target(const struct fuzz_input *input);
 /* clang-format off */
 #define EACH_FUZZ_TARGET(X) \
 	X(loose) X(pack) X(idx) X(delta) X(deflate) X(tree) X(commit) X(tag) X(table) X(map_text) \
-	X(config) X(ignore) X(checksums) X(packed_refs) X(reftable) X(index)
+	X(config) X(ignore) X(checksums) X(packed_refs) X(reftable) X(index) X(parameters) \
+	X(packets) X(sideband) X(advert) X(push_request) X(push_report) \
+	X(url) X(ls_refs) X(acks) X(import) X(filter)
 /* clang-format on */
 
 #define DECLARE_TARGET(name) fuzz_target fuzz_##name;
@@ -57,6 +60,19 @@ struct span take_part(struct span *in);
 uint8_t *exact_copy(struct span bytes);
 /* A chunk_sink whose context is a buffer. */
 int collect(void *buffer, struct span chunk, struct vcs_error *err);
+
+/* The other end of @wire. It must not move. */
+struct fuzz_peer {
+	struct wire wire;
+	struct span unread;
+	bool trickles; /* gives a byte at a time */
+	struct buffer heard;
+};
+
+void fuzz_peer_open(struct fuzz_peer *peer, struct span says, bool trickles);
+void fuzz_peer_release(struct fuzz_peer *peer);
+/* Like accepted(), but the peer may hang up. */
+bool accepted_from_peer(int rc);
 
 /* Ends @file with the hash of the rest, if it is long enough. */
 void repair_trailer(struct buffer *file, const struct vcs_hash *hash);

@@ -1,6 +1,9 @@
 /* Files that people write: config, ignore files and checksum lists. */
 
+#include <stdlib.h>
+
 #include "cli/checksum/list.h"
+#include "objects/repo/config/config.h"
 #include "objects/repo/config/edit.h"
 #include "objects/repo/config/parse.h"
 #include "objects/worktree/ignore.h"
@@ -75,6 +78,30 @@ bool fuzz_config(const struct fuzz_input *input)
 	buffer_release(&before);
 	buffer_release(&after);
 	buffer_release(&edited);
+	return valid;
+}
+
+/* The value of GIT_CONFIG_PARAMETERS, in which `git -c` hands on its settings. */
+bool fuzz_parameters(const struct fuzz_input *input)
+{
+	struct buffer text = { 0 };
+	struct config *config = NULL;
+	bool valid;
+
+	/* Unlike setenv(), putenv() keeps no copy. */
+	buffer_printf(&text, "GIT_CONFIG_PARAMETERS=");
+	buffer_append_span(&text, input->bytes);
+	REQUIRE(!putenv((char *)buffer_string(&text)));
+	REQUIRE(!setenv("GIT_CONFIG_NOSYSTEM", "1", 1) &&
+		!setenv("GIT_CONFIG_GLOBAL", "/dev/null", 1));
+	/* An include would have the input name a file to read. */
+	valid = !strcasestr(buffer_string(&text), "include") &&
+		accepted(config_load(&config, NULL, &fuzz_error));
+	for (size_t i = 0; valid && i < config->count; i++)
+		REQUIRE(config_find(config, config->entries[i].key));
+	REQUIRE(!unsetenv("GIT_CONFIG_PARAMETERS"));
+	config_free(config);
+	buffer_release(&text);
 	return valid;
 }
 
