@@ -31,6 +31,9 @@ MUST_CHECK int map_table_each_entry(const struct map_table *table, enum map_side
 int map_conflict(const struct vcs_hash *const hashes[MAP_SIDES], const struct map_pair *a,
 		 const struct map_pair *b, struct vcs_error *err);
 
+/* Checks the files of @inputs, and writes all their pairs as one in @dir, which is *@path. */
+MUST_CHECK int map_write_union(struct path *path, const char *dir, const struct sharing *sharing,
+			       const struct map_table *inputs, struct vcs_error *err);
 /*
  * Merges files until each is at least twice as large as all the smaller ones together. A failure
  * leaves the table as good as it was; map_merge_all() reports the cause.

@@ -102,8 +102,8 @@ static int gather_originals(struct map_source *source, struct merge *merge, stru
 	return 0;
 }
 
-static int write_union(struct path *path, const char *dir, const struct sharing *sharing,
-		       const struct map_table *inputs, struct vcs_error *err)
+int map_write_union(struct path *path, const char *dir, const struct sharing *sharing,
+		    const struct map_table *inputs, struct vcs_error *err)
 {
 	struct merge merge = { .inputs = inputs };
 	struct map_source source = {
@@ -114,6 +114,9 @@ static int write_union(struct path *path, const char *dir, const struct sharing 
 	};
 	int rc = number_entries(&source, &merge, err);
 
+	/* Otherwise damage would get a fresh checksum. */
+	for (size_t i = 0; !rc && i < inputs->file_count; i++)
+		rc = map_file_check(&inputs->files[i], err);
 	for (int side = 0; !rc && side < MAP_SIDES; side++)
 		rc = order_entries(&source, &merge, side, err);
 	if (!rc)
@@ -131,15 +134,11 @@ static int merge_files(const char *dir, const struct sharing *sharing,
 		       const struct map_table *inputs, struct vcs_error *err)
 {
 	struct path merged;
-	int rc = 0;
+	int rc;
 
 	if (inputs->file_count < 2)
 		return 0;
-	/* Otherwise damage would get a fresh checksum. */
-	for (size_t i = 0; !rc && i < inputs->file_count; i++)
-		rc = map_file_check(&inputs->files[i], err);
-	if (!rc)
-		rc = write_union(&merged, dir, sharing, inputs, err);
+	rc = map_write_union(&merged, dir, sharing, inputs, err);
 	for (size_t i = 0; !rc && i < inputs->file_count; i++) {
 		const char *path = inputs->files[i].path;
 

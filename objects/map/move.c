@@ -1,6 +1,8 @@
-/* Moves the files of a private table into one that others use. */
+/* Adds whole files of one table to another. */
 
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "lib/move.h"
 #include "objects/map/files.h"
@@ -43,36 +45,89 @@ static int choose_files(struct numbers *out, const struct map_table *incoming, c
 	return rc == VCS_ECONFLICT ? error_wrap(err, rc, "cannot add to %s", dir) : rc;
 }
 
-static int move_file(const char *dir, const struct sharing *sharing, const struct map_file *file,
+static int new_place(struct path *out, const char *dir, const struct map_file *file,
 		     struct vcs_error *err)
 {
-	struct path to;
-	int rc = dir_create_shared(dir, sharing, err);
-
-	if (!rc)
-		rc = path_join(&to, dir, strrchr(file->path, '/') + 1, err);
-	return rc ? rc : move_file_synced(file->path, to.text, MAP_TEMPORARY_PREFIX, sharing, err);
+	return path_join(out, dir, strrchr(file->path, '/') + 1, err);
 }
 
-int map_move(const char *common_dir, const struct sharing *sharing, const char *from_common_dir,
-	     const struct vcs_hash *own, const struct vcs_hash *other, struct vcs_error *err)
+/* Puts the @chosen files of @incoming into @dir. */
+typedef int file_carrier(const char *dir, const struct sharing *sharing,
+			 const struct map_table *incoming, const struct numbers *chosen,
+			 struct vcs_error *err);
+
+static int move_files(const char *dir, const struct sharing *sharing,
+		      const struct map_table *incoming, const struct numbers *chosen,
+		      struct vcs_error *err)
 {
-	struct map_table incoming = { .hashes = { own, other } };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < chosen->count; i++) {
+		const struct map_file *file = &incoming->files[chosen->items[i]];
+		struct path to;
+
+		rc = new_place(&to, dir, file, err);
+		if (!rc)
+			rc = move_file_synced(file->path, to.text, MAP_TEMPORARY_PREFIX, sharing,
+					      err);
+	}
+	return rc;
+}
+
+/* A link would keep the mode and group of the original, which may not suit a shared repository. */
+static int link_files(const char *dir, const struct sharing *sharing,
+		      const struct map_table *incoming, const struct numbers *chosen,
+		      struct vcs_error *err)
+{
+	bool linked = !sharing || !(sharing->mode || sharing->exact || sharing->give_away);
+	struct path to;
+	int rc = sharing_check(sharing, err);
+
+	for (size_t i = 0; !rc && linked && i < chosen->count; i++) {
+		const struct map_file *file = &incoming->files[chosen->items[i]];
+
+		rc = new_place(&to, dir, file, err);
+		linked = !rc && (!link(file->path, to.text) || errno == EEXIST);
+	}
+	if (rc)
+		return rc;
+	return linked ? dir_sync(dir, err) : map_write_union(&to, dir, sharing, incoming, err);
+}
+
+static int carry(file_carrier *carrier, const char *common_dir, const struct sharing *sharing,
+		 const char *from_common_dir, struct map_table incoming, struct vcs_error *err)
+{
 	struct numbers chosen = { 0 };
 	struct path from, dir;
-	int rc = map_table_dir(&from, from_common_dir, other, err);
+	int rc = map_table_dir(&from, from_common_dir, incoming.hashes[MAP_OTHER], err);
 
 	if (!rc)
-		rc = map_table_dir(&dir, common_dir, other, err);
+		rc = map_table_dir(&dir, common_dir, incoming.hashes[MAP_OTHER], err);
 	if (!rc)
 		rc = map_table_load(&incoming, from.text, err);
 	if (!rc && incoming.file_count)
 		rc = choose_files(&chosen, &incoming, dir.text, err);
-	for (size_t i = 0; !rc && i < chosen.count; i++)
-		rc = move_file(dir.text, sharing, &incoming.files[chosen.items[i]], err);
+	if (!rc && chosen.count)
+		rc = dir_create_shared(dir.text, sharing, err);
+	if (!rc && chosen.count)
+		rc = carrier(dir.text, sharing, &incoming, &chosen, err);
 	if (!rc && chosen.count)
 		map_merge_small(dir.text, sharing, incoming.hashes);
 	free(chosen.items);
 	map_table_release(&incoming);
 	return rc;
+}
+
+int map_move(const char *common_dir, const struct sharing *sharing, const char *from_common_dir,
+	     const struct vcs_hash *own, const struct vcs_hash *other, struct vcs_error *err)
+{
+	return carry(move_files, common_dir, sharing, from_common_dir,
+		     (struct map_table){ .hashes = { own, other } }, err);
+}
+
+int map_share(const char *common_dir, const struct sharing *sharing, const char *from_common_dir,
+	      const struct vcs_hash *own, const struct vcs_hash *other, struct vcs_error *err)
+{
+	return carry(link_files, common_dir, sharing, from_common_dir,
+		     (struct map_table){ .hashes = { own, other } }, err);
 }

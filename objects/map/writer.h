@@ -39,6 +39,10 @@ MUST_CHECK int map_write(const char *common_dir, const struct sharing *sharing,
 MUST_CHECK int map_move(const char *common_dir, const struct sharing *sharing,
 			const char *from_common_dir, const struct vcs_hash *own,
 			const struct vcs_hash *other, struct vcs_error *err);
+/* The same for a table that stays in use. Its files are hard-linked if they can be, else copied. */
+MUST_CHECK int map_share(const char *common_dir, const struct sharing *sharing,
+			 const char *from_common_dir, const struct vcs_hash *own,
+			 const struct vcs_hash *other, struct vcs_error *err);
 
 /* Leaves each table as one file. Readers and writers may run meanwhile. */
 MUST_CHECK int map_merge_all(const char *common_dir, const struct sharing *sharing,

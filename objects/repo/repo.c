@@ -338,5 +338,10 @@ int repo_borrow_tables(struct vcs_repo *repo, const char *common_dir, struct vcs
 {
 	int rc = string_list_add(&repo->table_lenders, common_dir, err);
 
-	return rc ? rc : repo_reopen_maps(repo, err);
+	if (rc)
+		return rc;
+	rc = repo_reopen_maps(repo, err);
+	if (rc)
+		free(repo->table_lenders.items[--repo->table_lenders.count]);
+	return rc;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/parallel.h"
 #include "objects/bridge/view/state.h"
 
 static int read_missing(bool *pad, const struct config *config, struct vcs_error *err)
@@ -39,6 +40,19 @@ static int read_map_files(struct string_list *out, const struct config *config,
 	return rc;
 }
 
+static int read_threads(unsigned *out, const struct config *config, struct vcs_error *err)
+{
+	const struct config_entry *entry = config_find(config, "pack.threads");
+	int64_t count = 0;
+	int rc = entry ? config_entry_int(&count, entry, err) : 0;
+
+	if (!rc && count < 0)
+		return config_entry_blame(entry, error_set(err, VCS_EINVALID, "it is negative"),
+					  err);
+	*out = (unsigned)MIN_OF(count, PARALLEL_MAX_THREADS);
+	return rc;
+}
+
 int bridge_open(struct bridge *bridge, struct vcs_repo *repo, const struct vcs_hash *other,
 		const struct bridge_output *output, struct vcs_error *err)
 {
@@ -58,6 +72,8 @@ int bridge_open(struct bridge *bridge, struct vcs_repo *repo, const struct vcs_h
 	rc = read_missing(&bridge->options.pad_missing, repo->config, err);
 	if (!rc)
 		rc = read_map_files(&bridge->options.map_files, repo->config, err);
+	if (!rc)
+		rc = read_threads(&bridge->options.threads, repo->config, err);
 	return rc ? rc : repo_maps(&maps, repo, err);
 }
 

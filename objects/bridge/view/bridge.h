@@ -24,7 +24,7 @@ struct bridge {
 	struct vcs_repo *repo;
 	const struct vcs_hash *other;
 	struct bridge_output output;
-	/* From vcs.missing and vcs.map, with @other as its hash. Callers may add submodules. */
+	/* From vcs.missing, vcs.map and pack.threads, for @other. Callers may add submodules. */
 	struct convert_options options;
 	/*
 	 * Read objects and tables here: @repo, or the scratch repository once there is one. Calls

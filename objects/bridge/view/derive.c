@@ -298,14 +298,36 @@ static int derive_from(struct derivation self, const struct oid_list *tips, stru
 	return rc;
 }
 
+/* Comparing tables costs more than deriving a few objects that need nobody's word. */
+static int consult_lenders(struct bridge *bridge, const struct oid_list *tips,
+			   struct vcs_error *err)
+{
+	const struct oid_set no_commits = { 0 };
+	struct odb_reader reader = { .odb = bridge->view->odb };
+	struct backlog backlog = { &reader, bridge_table(bridge, bridge->view), &no_commits,
+				   .limit = FEW_OBJECTS };
+	const bool has_table = bridge_table(bridge, bridge->repo);
+	int rc = has_table ? backlog_measure(&backlog, tips, err) : 0;
+
+	if (!rc && (!has_table || backlog.too_many || backlog.absent.count))
+		rc = bridge_take_lent_tables(bridge, err);
+	backlog_release(&backlog);
+	odb_reader_release(&reader);
+	return rc;
+}
+
 static int derive(struct bridge *bridge, const struct oid_list *tips, enum tolerance tolerance,
 		  struct vcs_error *err)
 {
-	const bool has_scratch = bridge->state->scratch;
-	struct derivation real = { bridge, bridge->repo, !bridge->state->read_only,
-				   .tolerance = has_scratch ? TOLERATE_DAMAGE : tolerance };
-	int rc = derive_from(real, tips, err);
+	const struct bridge_state *state = bridge->state;
+	const bool may_borrow = odb_store_count(bridge->repo->odb) > 1 && !state->asked_lenders;
+	int rc = may_borrow ? consult_lenders(bridge, tips, err) : 0;
+	const bool has_scratch = state->scratch;
+	const struct derivation real = { bridge, bridge->repo, !state->read_only,
+					 .tolerance = has_scratch ? TOLERATE_DAMAGE : tolerance };
 
+	if (!rc)
+		rc = derive_from(real, tips, err);
 	/* The scratch repository may have the ids, or even the objects, that the real one lacks. */
 	if (rc || !has_scratch)
 		return rc;

@@ -13,6 +13,7 @@ struct bridge_state {
 	struct locks keep;	  /* on the published packs */
 
 	bool read_only;		   /* derived pairs go to the scratch repository */
+	bool asked_lenders;	   /* by bridge_take_lent_tables() */
 	bool refs_derived;	   /* by bridge_derive_refs() */
 	struct oid_set blocked;	   /* tips that were left without ids */
 	struct oid_list obstacles; /* by number in @blocked: the absent commit that is to blame */
@@ -22,6 +23,8 @@ struct bridge_state {
 const struct map_table *bridge_table(const struct bridge *bridge, const struct vcs_repo *repo);
 /* Takes in what was added to the tables of the repository and of the scratch repository. */
 MUST_CHECK int bridge_reopen_tables(struct bridge *bridge, struct vcs_error *err);
+/* Takes in the pairs of the repositories that the alternates belong to. */
+MUST_CHECK int bridge_take_lent_tables(struct bridge *bridge, struct vcs_error *err);
 void bridge_pass_on_warnings(const struct bridge *bridge, const struct convert_report *report);
 /* Says why the stored @tip has no id, with the remedies. VCS_ECHOICE, or 0 if that is not known. */
 int bridge_explain_blocked(const struct bridge *bridge, const struct vcs_oid *tip,
