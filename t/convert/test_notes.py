@@ -277,3 +277,21 @@ def test_an_update_attaches_a_note_whose_object_arrives_later(repo, depth):
     update(repo.path)
 
     assert note("new", "later") == "early"
+
+
+def test_notes_and_replace_refs_in_namespaces(repo):
+    git("-C", repo.path, "notes", "add", "-m", "a note")
+    git("-C", repo.path, "replace", "--graft", "HEAD")
+    plain = {name: oid for name, oid in read_refs(repo.path).items() if name.startswith((NOTES, "refs/replace/"))}
+    wanted = expected(repo.path, "sha256").refs(plain)
+    prefixes = ("refs/namespaces/a/", "refs/namespaces/a/refs/namespaces/b/")
+    for name, oid in plain.items():
+        git("-C", repo.path, "update-ref", "-d", name)
+        for prefix in prefixes:
+            git("-C", repo.path, "update-ref", prefix + name, oid)
+
+    convert("sha256", repo.path, "new")
+    found = {name: oid for name, oid in read_refs("new").items() if name.startswith("refs/namespaces/")}
+    assert found == {prefix + name: oid for prefix in prefixes for name, oid in wanted.items()}
+    convert("sha1", "new", "back")
+    assert snapshot("back") == snapshot(repo.path)
