@@ -58,10 +58,10 @@ const struct command pre_receive_command = {
 	.summary = "Refuse a push that another hash's clients could not fetch",
 	.usage = "[--as=ALG]",
 	.description =
-		"For the pre-receive hook of a repository that is also served under ALG. Reads the\n"
-		"hook's input, and exits with status 3 if a pushed commit has a gitlink whose id\n"
-		"under ALG is unknown. Clients under ALG would otherwise see that branch stop at\n"
-		"the commit before. The ids may come from the table, vcs.map or modules/.",
+		"For the pre-receive hook of a repository that is also served under ALG. Reads\n"
+		"the hook's input, and exits with status 3 if a pushed commit has a gitlink whose\n"
+		"id under ALG is unknown. Clients under ALG would otherwise see that branch stop\n"
+		"at the commit before. The ids may come from the table, vcs.map or modules/.",
 	.examples = "# In hooks/pre-receive\n"
 		    "vcs pre-receive --as=sha1",
 	.options = options,
