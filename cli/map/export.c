@@ -7,6 +7,7 @@
 #include "cli/support/message.h"
 #include "cli/support/output.h"
 #include "objects/map/text.h"
+#include "objects/repo/format.h"
 #include "objects/repo/refs/name.h"
 #include "objects/revision/notes/notes_tree.h"
 #include "objects/revision/notes/old_id_notes.h"
@@ -34,11 +35,6 @@ static const struct option options[] = {
 	  .help = "store the notes in REF (default: refs/notes/vcs-ALG)" },
 	{ 0 },
 };
-
-static bool git_knows(const struct vcs_hash *hash)
-{
-	return hash == hash_sha1() || hash == hash_sha256();
-}
 
 static int print_pair(void *context, const struct map_pair *pair, struct vcs_error *err)
 {

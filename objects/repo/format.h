@@ -13,6 +13,12 @@ struct ref_storage {
 
 MUST_CHECK int ref_storage_parse(struct ref_storage *out, const char *text, struct vcs_error *err);
 
+/* Whether stock git can read a repository with this object format. */
+static inline bool git_knows(const struct vcs_hash *hash)
+{
+	return hash == hash_sha1() || hash == hash_sha256();
+}
+
 struct repo_format {
 	int64_t version; /* -1 if none is given, and then nothing else in the file counts */
 	const struct vcs_hash *hash;

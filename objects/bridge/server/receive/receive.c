@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/bridge/server/receive/reception.h"
+#include "objects/repo/format.h"
 
 #define DEFAULT_KEEPALIVE_SECONDS 5
 
@@ -26,11 +27,6 @@ static const char *const forgotten[] = {
 	"GIT_PROTOCOL",
 	"GIT_PREFIX",
 };
-
-static bool git_can_read(const struct vcs_repo *repo)
-{
-	return repo->hash == hash_sha1() || repo->hash == hash_sha256();
-}
 
 static void pass_warning(void *self, const char *text)
 {
@@ -65,7 +61,7 @@ static int open_reception(struct reception *self, struct vcs_error *err)
 static int list_refs(struct reception *self, struct vcs_error *err)
 {
 	struct ref_list *refs = &self->own.refs;
-	int rc = git_can_read(self->repo) ? through_git_list(self, err) : direct_list(self, err);
+	int rc = git_knows(self->repo->hash) ? through_git_list(self, err) : direct_list(self, err);
 
 	if (rc)
 		return rc;
@@ -150,8 +146,8 @@ static int take_push(struct reception *self, struct vcs_error *err)
 	if (!rc)
 		rc = updates_translate(self, err);
 	if (!rc && updates_remain(self))
-		rc = git_can_read(self->repo) ? through_git_push(self, err) :
-						direct_push(self, err);
+		rc = git_knows(self->repo->hash) ? through_git_push(self, err) :
+						   direct_push(self, err);
 	return rc;
 }
 
