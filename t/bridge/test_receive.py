@@ -19,14 +19,19 @@ def templates(tmp_path_factory):
     return tmp_path_factory.mktemp("receive")
 
 
-@pytest.fixture(params=["sha256-sha1", "blake2b-sha1", "sha1-sha256", "blake2b-sha256"])
+def pytest_generate_tests(metafunc):
+    """Clients under SHA-256 go through every scenario only with --exhaustive."""
+    if "site" in metafunc.fixturenames:
+        every = metafunc.function is test_branches_tags_deletions_and_mirror or metafunc.config.getoption(
+            "--exhaustive"
+        )
+        hashes = ["sha256-sha1", "blake2b-sha1", *(["sha1-sha256", "blake2b-sha256"] if every else [])]
+        metafunc.parametrize("site", hashes, indirect=True)
+
+
+@pytest.fixture
 def site(request, templates):
-    """The last two run every scenario only with --exhaustive."""
-    own, other = request.param.split("-")
-    everyday = request.function is test_branches_tags_deletions_and_mirror
-    if other == "sha256" and not everyday and not request.config.getoption("--exhaustive"):
-        pytest.skip("needs --exhaustive")
-    return Site(templates, own, other)
+    return Site(templates, *request.param.split("-"))
 
 
 def request_for(site, *commands, capabilities="report-status side-band-64k"):
@@ -34,6 +39,14 @@ def request_for(site, *commands, capabilities="report-status side-band-64k"):
     first, *rest = (" ".join(command) for command in commands)
     pack = site.git("pack-objects", "-q", "--revs", "--thin", "--stdout", stdin="main\n^v1\n").out
     return packets(f"{first}\0{capabilities} object-format={site.other}", *rest, FLUSH) + pack
+
+
+def start(site, request):
+    argv = [VCS, "receive-pack", f"--as={site.other}", "--stateless-rpc", site.server]
+    server = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    server.stdin.write(request)
+    server.stdin.close()
+    return server
 
 
 def report_of(result):
@@ -137,6 +150,54 @@ def test_proc_receive_reports_in_the_clients_ids(site):
     assert site.refs() == before
 
 
+def test_notes_and_replace_refs_follow_the_objects(site):
+    noted = commit(site.clone)
+    site.git("notes", "add", "-m", "first note", "main")
+    site.git("replace", "topic", "light")
+    site.push("--mirror")
+    assert vcs("-C", site.server, "cat-file", "-p", f"refs/notes/commits:{site.own_id(noted)}").text == "first note"
+    assert site.refs()[f"refs/replace/{site.own_id('topic')}"] == site.own_id("light")
+    assert "Everything up-to-date" in site.push("--mirror").err
+
+    site.git("notes", "add", "-m", "second note", "light")
+    site.git("replace", "-d", rev(site.clone, "topic"))
+    site.push("--mirror")
+    assert vcs("-C", site.server, "cat-file", "-p", f"refs/notes/commits:{site.own_id('light')}").text == "second note"
+    assert [name for name in site.refs() if "replace" in name] == []
+
+
+def test_unnamed_gitlink_is_refused(site):
+    module = "1" * len(rev(site.clone, "main"))
+    site.git("update-index", "--add", "--cacheinfo", f"160000,{module},module")
+    site.git("commit", "-q", "-m", "module")
+    said = site.refused("main")
+    assert module in said
+    assert "vcs.missing" in said
+    site.configure("vcs.missing", "pad")
+    site.push("main")
+    assert "Everything up-to-date" in site.push("main").err
+
+
+def test_slow_and_talkative_hooks(site):
+    old = rev(site.clone, "main")
+    new = commit(site.clone)
+    # More input and more output than a pipe holds, and the hook reads none of it.
+    tags = [("0" * len(old), new, f"refs/tags/{number:0200}") for number in range(300)]
+    site.hook("pre-receive", "seq 30000; exit 1")
+    result = site.serve("--stateless-rpc", stdin=request_for(site, *tags))
+    assert band(unpack(result.out), 2).split() == [b"%d" % number for number in range(1, 30001)]
+    assert report_of(result)[1:] == [f"ng {name} pre-receive hook declined" for _, _, name in tags]
+
+    # This one ends when the client has had a keepalive.
+    os.mkfifo("gate")
+    site.hook("pre-receive", "cat ../gate")
+    site.configure("receive.keepAlive", "1")
+    with start(site, request_for(site, (old, new, MAIN))) as server:
+        with Path("gate").open("w"):
+            assert server.stdout.read(5) == packets(b"\1")
+        assert f"ok {MAIN}".encode() in server.stdout.read()
+
+
 def test_namespace(site):
     before = site.refs()
     site.push("main", env={"GIT_NAMESPACE": "a"})
@@ -228,13 +289,9 @@ def test_cut_off_or_killed_push_leaves_nothing(site):
     os.mkfifo("gate")
     site.hook("pre-receive", "cat ../gate; exit 1")
     before = site.contents()
-    argv = [VCS, "receive-pack", f"--as={site.other}", "--stateless-rpc", site.server]
-    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as server:
-        server.stdin.write(request)
-        server.stdin.close()
-        with Path("gate").open("w"):
-            server.kill()
-            server.wait()
+    with start(site, request) as server, Path("gate").open("w"):
+        server.kill()
+        server.wait()
     assert {name: digest for name, digest in site.contents().items() if "objects/tmp_" not in name} == before
     (site.server / "hooks/pre-receive").unlink()
     site.push("main")
@@ -314,3 +371,25 @@ def test_commits_that_a_client_cannot_see_are_not_pushed_over(templates):
     commit(site.clone)
     assert "cannot be shown under your hash" in site.denied("+main")
     site.push("main:other")
+
+
+def test_git_updates_the_work_tree_of_a_converted_repository(templates):
+    site = Site(templates, "sha256", "sha1")
+    git("clone", "-q", site.server, "work")
+    site.server = Path("work/.git").absolute()
+    commit(site.clone, "new", "new")
+    assert "branch is currently checked out" in site.push("main", status=1).err
+    site.configure("receive.denyCurrentBranch", "updateInstead")
+    site.push("main")
+    assert Path("work/new").read_text() == "new\n"
+
+
+def test_fork_takes_a_push_on_top_of_what_it_borrows(templates):
+    site = Site(templates, "sha256", "sha1")
+    lender, site.server = site.server, init("fork.git", "sha256", bare=True)
+    (site.server / "objects/info/alternates").write_text(f"{lender}/objects\n")
+    assert f"{rev(site.clone, 'main')} .have".encode() in site.serve("--advertise-refs").out
+    commit(site.clone)
+    site.push("main")
+    assert rev(site.server, "main") == site.own_id("main")
+    assert git("-C", site.server, "count-objects").text.startswith("3 objects")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import git, run, vcs
-from support.bridge import commit
+from support.bridge import commit, history
 from support.receiving import Site
 
 
@@ -150,3 +150,17 @@ def test_push_to_checkout_takes_over(checked_out):
     site.push("main")
     assert Path("work/copy").read_text() == "new\n"
     assert not Path("work/new").exists()
+
+
+def test_update_instead_in_a_linked_work_tree(site):
+    git("-C", site.clone, "worktree", "add", "-q", "../linked", "topic")
+    vcs("convert", "-q", "--hash=blake2b", "--in-place", site.clone)
+    site.server, site.clone = site.clone / ".git", history("source", "sha1")
+    site.git("switch", "-q", "topic")
+    commit(site.clone, "new", "new")
+    assert "branch is currently checked out" in site.refused("topic")
+    site.configure("receive.denyCurrentBranch", "updateInstead")
+    site.push("topic")
+    assert Path("linked/new").read_text() == "new\n"
+    assert vcs("-C", "linked", "status", "--porcelain").lines == []
+    assert not Path("clone/new").exists()
