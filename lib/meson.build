@@ -25,6 +25,7 @@ core_sources += files(
   'sharing.c',
   'small_file.c',
   'sort.c',
+  'temp_dir.c',
   'text.c',
   'wildmatch.c',
 )

@@ -163,7 +163,7 @@ static int serve_push(struct helper *helper, struct vcs_error *err)
 			       "a push needs a repository, and GIT_DIR is not set");
 	if (!rc)
 		rc = answer(helper, "\n", err);
-	return rc ? rc : error_set(err, VCS_EUNSUPPORTED, "pushing is not supported");
+	return rc ? rc : helper_serve_push(helper->git, helper->repo, helper->remote, err);
 }
 
 static int converse(struct helper *helper, struct vcs_error *err)

@@ -166,8 +166,8 @@ bool push_result_take_option(struct push_command *result, struct span text,
 	return true;
 }
 
-static int take_result(struct push_commands *results, const struct wire *wire, struct packet line,
-		       const struct vcs_hash *hash, struct vcs_error *err)
+int push_results_take_line(struct push_commands *results, const struct wire *wire,
+			   struct packet line, const struct vcs_hash *hash, struct vcs_error *err)
 {
 	struct span rest = line.data, name;
 	struct push_command result = { 0 };
@@ -203,7 +203,7 @@ int push_report_read(struct push_report *out, struct wire *wire, const struct vc
 	if (!span_is(status, "ok") && !(out->unpack_failure = string_from_span(status)))
 		return error_no_memory(err);
 	while (!rc && !(rc = wire_read_line(&line, wire, err)) && line.kind != PACKET_FLUSH)
-		rc = take_result(&out->results, wire, line, hash, err);
+		rc = push_results_take_line(&out->results, wire, line, hash, err);
 	return rc;
 }
 

@@ -56,6 +56,10 @@ bool push_result_take_option(struct push_command *result, struct span text,
 /* Within a side band, give these a wire of its own that reads or writes that. */
 MUST_CHECK int push_report_read(struct push_report *out, struct wire *wire,
 				const struct vcs_hash *hash, struct vcs_error *err);
+/* One line of a report, after the first; it has a NUL after it. */
+MUST_CHECK int push_results_take_line(struct push_commands *results, const struct wire *wire,
+				      struct packet line, const struct vcs_hash *hash,
+				      struct vcs_error *err);
 void push_report_put(struct wire *wire, const struct push_report *report, bool version_2,
 		     const struct vcs_hash *hash);
 void push_report_release(struct push_report *report);
