@@ -97,7 +97,8 @@ static int compare_refs(const void *a, const void *b)
 /* A mirror pushes a symbolic ref as well as its target. */
 static int find_twins(struct direct *self, struct vcs_error *err)
 {
-	struct push_step **order = (struct push_step **)array_new(self->count, sizeof(*order));
+	struct push_step **order =
+		(struct push_step **)array_new(self->count, sizeof(struct push_step *));
 	size_t count = 0;
 
 	if (!order)
@@ -105,7 +106,7 @@ static int find_twins(struct direct *self, struct vcs_error *err)
 	for (size_t i = 0; i < self->count; i++)
 		if (update_is_pending(self->steps[i].update))
 			order[count++] = &self->steps[i];
-	qsort((void *)order, count, sizeof(*order), compare_refs);
+	qsort((void *)order, count, sizeof(struct push_step *), compare_refs);
 	for (size_t first = 0, i = 1; i < count; i++) {
 		struct push_update *a = order[first]->update, *b = order[i]->update;
 
