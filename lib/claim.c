@@ -59,15 +59,28 @@ int claim_abandoned(const char *path)
 	return -1;
 }
 
+/* Where anyone can write, a stranger could swap parts of a tree for links while it is removed. */
+static bool may_remove_tree(const char *dir, const struct stat *tree)
+{
+	struct stat parent;
+
+	return tree->st_uid == geteuid() || (!stat(dir, &parent) && !(parent.st_mode & S_IWOTH));
+}
+
 /* Nobody makes the name again, so a shared lock will do, which a read-only file gets on NFS. */
-static void clear_temporary(const char *path)
+static void clear_temporary(const char *dir, const char *path)
 {
 	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	struct stat info;
 
 	if (fd < 0)
 		return;
-	if (!flock(fd, LOCK_SH | LOCK_NB))
-		unlink(path);
+	if (!flock(fd, LOCK_SH | LOCK_NB) && !fstat(fd, &info)) {
+		if (!S_ISDIR(info.st_mode))
+			unlink(path);
+		else if (may_remove_tree(dir, &info))
+			path_remove_tree(path, NULL);
+	}
 	close(fd);
 }
 
@@ -83,7 +96,7 @@ void claim_clear_dir(const char *dir)
 
 		if (string_starts_with(name, "tmp") && found && found[strlen(mark.text)] == '-' &&
 		    !path_join(&path, dir, name, NULL))
-			clear_temporary(path.text);
+			clear_temporary(dir, path.text);
 	}
 	string_list_release(&names);
 }

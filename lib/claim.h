@@ -22,7 +22,7 @@ bool claim_wait(int fd, const char *path);
 /* Claims @path if nobody else does: a descriptor to close, or -1. */
 int claim_abandoned(const char *path);
 
-/* Removes each file "tmp*MARK-*" in @dir whose owner is dead. What cannot be removed stays. */
+/* Removes each file or tree "tmp*MARK-*" in @dir whose owner is dead, as far as it can. */
 void claim_clear_dir(const char *dir);
 
 #endif

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/claim.h"
@@ -12,39 +12,6 @@
 
 /* Each further attempt means that another process took the new directory for abandoned. */
 #define MAX_ATTEMPTS 16
-
-static int open_directory(const char *path)
-{
-	return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-}
-
-static void clear_if_abandoned(const char *path, bool only_ours)
-{
-	int fd = open_directory(path);
-	struct stat info;
-
-	if (fd < 0)
-		return;
-	if (!fstat(fd, &info) && (!only_ours || info.st_uid == geteuid()) &&
-	    !flock(fd, LOCK_EX | LOCK_NB))
-		path_remove_tree(path, NULL);
-	close(fd);
-}
-
-static void clear_abandoned(const char *parent, const char *prefix, bool only_ours)
-{
-	struct string_list names = { 0 };
-	int rc = dir_list(&names, parent, NULL);
-
-	for (size_t i = 0; !rc && i < names.count; i++) {
-		struct path path;
-
-		if (string_starts_with(names.items[i], prefix) &&
-		    !path_join(&path, parent, names.items[i], NULL))
-			clear_if_abandoned(path.text, only_ours);
-	}
-	string_list_release(&names);
-}
 
 /* VCS_ELOCKED if another process got to it first. */
 static int create_claimed(struct temp_dir *dir, const char *path, mode_t mode,
@@ -54,7 +21,7 @@ static int create_claimed(struct temp_dir *dir, const char *path, mode_t mode,
 
 	if (mkdir(path, mode))
 		return error_from_errno(err, "cannot create the directory %s", path);
-	fd = open_directory(path);
+	fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (fd < 0 && errno != ENOENT)
 		rc = error_from_errno(err, "cannot open %s", path);
 	else if (fd < 0 || !claim_take(fd, path))
@@ -72,15 +39,13 @@ static int create_claimed(struct temp_dir *dir, const char *path, mode_t mode,
 int temp_dir_create(struct temp_dir *dir, const char *parent, const char *prefix, bool private,
 		    struct vcs_error *err)
 {
-	struct path marked, path;
-	int rc = path_format(&marked, err, "%s%s-", prefix, claim_mark().text);
+	struct path path;
+	int rc = VCS_ELOCKED;
 
-	if (rc)
-		return rc;
-	clear_abandoned(parent, marked.text, private);
-	rc = VCS_ELOCKED;
+	claim_clear_dir(parent);
 	for (int attempt = 0; rc == VCS_ELOCKED && attempt < MAX_ATTEMPTS; attempt++) {
-		rc = path_format(&path, err, "%s/%s%016" PRIx64, parent, marked.text, random_u64());
+		rc = path_format(&path, err, "%s/%s%s-%016" PRIx64, parent, prefix,
+				 claim_mark().text, random_u64());
 		if (!rc)
 			rc = create_claimed(dir, path.text, private ? 0700 : 0777, err);
 	}

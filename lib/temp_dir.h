@@ -11,7 +11,8 @@ struct temp_dir {
 	int claim;
 };
 
-/* Makes one in @parent, whose name starts with @prefix. A @private one is for this user alone. */
+/* Makes one in @parent, named after @prefix, which starts with "tmp". Others cannot enter a
+ * @private one. */
 MUST_CHECK int temp_dir_create(struct temp_dir *dir, const char *parent, const char *prefix,
 			       bool private, struct vcs_error *err);
 /* Writes the file @name and empties @text. Nothing has to last, so there is no sync. */

@@ -15,11 +15,11 @@
 /* Without this, a scratch repository that was pruned away would pass for an empty one. */
 static int check_intact(const struct bridge_state *state, struct vcs_error *err)
 {
-	if (dir_has(state->scratch_dir, "HEAD") && dir_has(state->scratch_dir, "objects/pack"))
+	if (dir_has(state->dir.path, "HEAD") && dir_has(state->dir.path, "objects/pack"))
 		return 0;
 	return error_set(err, VCS_ECONFLICT,
 			 "%s was removed during the transfer, as by `git prune`; try again",
-			 state->scratch_dir);
+			 state->dir.path);
 }
 
 /* Objects to put into a new pack of the scratch repository, whole. */
@@ -229,16 +229,18 @@ static int split_objects(struct leftovers *rest, const struct bridge_state *stat
 			 struct vcs_error *err)
 {
 	struct odb_pack *packs = NULL;
-	size_t count = 0;
+	size_t count = 0, largest = 0;
 	int rc = list_own_packs(&packs, &count, state, err);
 
-	for (size_t i = 0; !rc && i < count; i++)
-		if (!rest->except || packs[i].pack->data.size > rest->except->data.size)
-			rest->except = packs[i].pack;
+	for (size_t i = 1; !rc && i < count; i++)
+		if (packs[i].pack->data.size > packs[largest].pack->data.size)
+			largest = i;
+	if (!rc && count)
+		rest->except = packs[largest].pack;
 	for (size_t i = 0; !rc && i < count; i++) {
 		const struct pack *pack = packs[i].pack;
 
-		for (uint32_t at = 0; !rc && pack != rest->except && at < pack->count; at++) {
+		for (uint32_t at = 0; !rc && i != largest && at < pack->count; at++) {
 			struct vcs_oid id = oid_from_raw(pack_id_at(pack, at), pack->hash);
 
 			rc = add_leftover(rest, &id, err);

@@ -3,13 +3,13 @@
 
 /* What the files of this directory share. */
 
+#include "lib/temp_dir.h"
 #include "objects/bridge/view/bridge.h"
 #include "objects/convert/report.h"
 
 struct bridge_state {
 	struct vcs_repo *scratch; /* or NULL */
-	char *scratch_dir;	  /* set while it is ours to remove */
-	int scratch_claim;	  /* a descriptor, if @scratch_dir is set */
+	struct temp_dir dir;	  /* that holds it */
 	struct locks keep;	  /* on the published packs */
 
 	bool read_only;		   /* derived pairs go to the scratch repository */
