@@ -29,7 +29,7 @@ const struct command receive_pack_command = {
 		"table. A push that is refused leaves nothing behind.\n"
 		"\n"
 		"Hooks, hideRefs, receive.*, safe.directory and GIT_NAMESPACE hold as in git, and\n"
-		"hooks see the repository's own ids. Where ALG is its own hash, git does the work.",
+		"hooks see the repository's own ids. Under its own hash, git does the work.",
 	.examples = "git push --receive-pack='vcs receive-pack --as=sha1' origin main\n"
 		    "# For every push\n"
 		    "git config remote.origin.receivepack 'vcs receive-pack --as=sha1'",

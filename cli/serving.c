@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool git_knows(const struct vcs_hash *hash)
-{
-	return hash == hash_sha1() || hash == hash_sha256();
-}
+#include "objects/repo/format.h"
 
 static const struct vcs_hash *shown_hash(const struct vcs_repo *repo,
 					 const struct serving_options *options)
@@ -25,7 +22,8 @@ int serving_become_git(const char *const *argv, struct vcs_error *err)
 {
 	/* execvp() changes no argument; its type is older than const. */
 	execvp(argv[0], (char *const *)argv);
-	return error_from_errno(err, "cannot run git, which serves a repository under its own hash");
+	return error_from_errno(err,
+				"cannot run git, which serves a repository under its own hash");
 }
 
 static int hand_to_git(enum service service, const struct vcs_repo *repo,
@@ -79,9 +77,8 @@ int serving_run(enum service service, struct vcs_repo *repo, struct wire *client
 		return error_set(err, VCS_EUNSUPPORTED,
 				 "git cannot use %s; serve %s with --as=sha256 or --as=sha1",
 				 repo->hash->name, repo->git_dir);
-	if (service != SERVICE_RECEIVE_PACK)
-		return error_set(err, VCS_EUNSUPPORTED, "only pushes are served");
-	return serve_receive_pack(&serving, err);
+	return service == SERVICE_UPLOAD_PACK ? serve_upload_pack(&serving, err) :
+						serve_receive_pack(&serving, err);
 }
 
 int serving_run_on_stdio(enum service service, struct vcs_repo *repo,

@@ -3,4 +3,6 @@ core_sources += files(
   'visible_refs.c',
 )
 
+subdir('http')
 subdir('receive')
+subdir('upload')

@@ -9,7 +9,7 @@
 /* Appends a copy of the entry @item. @origin must be one of @config->origins. */
 MUST_CHECK int config_add(struct config *config, const struct config_item *item, const char *origin,
 			  enum config_scope scope, struct vcs_error *err);
-/* The same, and a leading GIT_PREFIX_MARK with the directory in which git is installed. */
+/* As config_expand_home(); a leading GIT_PREFIX_MARK becomes the directory where git is. */
 #define GIT_PREFIX_MARK "%(prefix)/"
 MUST_CHECK int config_expand_path(struct path *out, const char *path, struct vcs_error *err);
 

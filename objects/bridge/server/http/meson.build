@@ -1,0 +1,4 @@
+core_sources += files(
+  'body.c',
+  'request.c',
+)
