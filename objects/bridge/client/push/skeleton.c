@@ -6,7 +6,6 @@
 #include "lib/process.h"
 #include "lib/quote.h"
 #include "objects/bridge/client/push/skeleton_plan.h"
-#include "objects/convert/pipeline/send.h"
 #include "objects/repo/shallow.h"
 
 /* `git prune` removes what starts with "tmp_" in the objects directory, once it is old. */
@@ -133,78 +132,77 @@ static int write_shallow(struct skeleton *skeleton, const struct oid_list *commi
 	return rc;
 }
 
-struct filling {
-	const struct export_request *request;
-	struct skeleton_plan plan;
-	struct child indexer;
-};
-
 static int feed_indexer(void *context, struct span chunk, struct vcs_error *err)
 {
-	const struct filling *filling = context;
+	const struct child *indexer = context;
 
 	while (chunk.size)
-		if ((errno = pipe_write_some(filling->indexer.to, &chunk)) && errno != EINTR)
+		if ((errno = pipe_write_some(indexer->to, &chunk)) && errno != EINTR)
 			return error_from_errno(err, "cannot write to git index-pack");
 	return 0;
 }
 
-static int pass_signed(void *context, const struct vcs_oid *id, struct vcs_error *err)
-{
-	const struct filling *filling = context;
-	const struct export_request *request = filling->request;
-
-	if (!request->on_signed || !oid_set_contains(&filling->plan.new_commits, id))
-		return 0;
-	return request->on_signed(request->context, id, err);
-}
-
-static int write_pack(struct skeleton *skeleton, struct filling *filling, struct bridge *bridge,
+static int write_pack(struct skeleton *skeleton, struct bridge *bridge,
+		      const struct packing_list *list, const struct export_request *request,
 		      struct vcs_error *err)
 {
-	const char *argv[] = { "git", "-c", "core.fsync=none", "index-pack", "--stdin", NULL };
-	const struct skeleton_plan *plan = &filling->plan;
-	const struct packing_list list = { plan->objects.list, plan->name_hashes,
-					   plan->objects.list.count };
+	const char *argv[] = { "git",	     "-c", "core.fsync=none", "index-pack", "--stdin",
+			       "--fix-thin", NULL };
+	const struct process process = { argv, .env = string_list_argv(&skeleton->env) };
+	struct child indexer = { 0 };
 	const struct shipment shipment = {
 		.source = bridge->view,
 		.options = &bridge->options,
-		.list = &list,
-		.wants = filling->request->wants,
+		.list = list,
+		.wants = request->wants,
 		.sink = feed_indexer,
-		.sink_context = filling,
-		.on_signed = pass_signed,
-		.context = filling,
+		.sink_context = &indexer,
+		.on_signed = request->on_signed,
+		.context = request->context,
 	};
 	struct buffer pack_name = { 0 };
-	int rc = child_start(&filling->indexer,
-			     &(struct process){ argv, .env = string_list_argv(&skeleton->env) },
-			     err);
+	int rc;
 
+	if (!list->sent_count)
+		return 0;
+	rc = child_start(&indexer, &process, err);
 	if (!rc)
 		rc = pipeline_send(&shipment, err);
-	child_close_input(&filling->indexer);
+	child_close_input(&indexer);
 	if (!rc)
-		rc = fd_read_all(&pack_name, filling->indexer.from, "git index-pack", err);
-	if (child_finish(&filling->indexer) && !rc)
+		rc = fd_read_all(&pack_name, indexer.from, "git index-pack", err);
+	if (child_finish(&indexer) && !rc)
 		rc = error_set(err, VCS_EIO, "git index-pack could not store the push in %s",
 			       skeleton->dir.path);
 	buffer_release(&pack_name);
 	return rc;
 }
 
+/* git keeps the deltas that it finds, so the new objects come last, as deltas on the old. */
+static int write_packs(struct skeleton *skeleton, struct bridge *bridge,
+		       const struct skeleton_plan *plan, const struct export_request *request,
+		       struct vcs_error *err)
+{
+	const struct packing_list old = { plan->objects.list, plan->name_hashes,
+					  plan->objects.list.count };
+	int rc = write_pack(skeleton, bridge, &old,
+			    &(struct export_request){ .wants = request->wants }, err);
+
+	return rc ? rc : write_pack(skeleton, bridge, &plan->pushed, request, err);
+}
+
 int skeleton_fill(struct skeleton *skeleton, struct bridge *bridge,
 		  const struct export_request *request, struct vcs_error *err)
 {
-	struct filling filling = { .request = request };
-	struct oid_list *leaves = &filling.plan.leaves;
+	struct skeleton_plan plan = { 0 };
+	struct oid_list *leaves = &plan.leaves;
 	int rc;
 
 	if (!request->wants->count)
 		return 0;
-	rc = skeleton_plan_make(&filling.plan, bridge, request, err);
+	rc = skeleton_plan_make(&plan, bridge, request, err);
 	if (!rc)
-		rc = write_pack(skeleton, &filling, bridge, err);
+		rc = write_packs(skeleton, bridge, &plan, request, err);
 	for (size_t i = 0; !rc && i < leaves->count; i++) {
 		const struct vcs_oid id = leaves->ids[i];
 
@@ -214,7 +212,7 @@ int skeleton_fill(struct skeleton *skeleton, struct bridge *bridge,
 	}
 	if (!rc)
 		rc = write_shallow(skeleton, leaves, bridge->other, err);
-	skeleton_plan_release(&filling.plan);
+	skeleton_plan_release(&plan);
 	return rc;
 }
 

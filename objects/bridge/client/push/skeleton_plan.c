@@ -26,6 +26,7 @@ struct planner {
 	size_t capacity;
 	struct oid_list tips; /* peeled, and commits only */
 
+	struct oid_set new_commits;
 	struct oid_set edges;	/* parents of new commits, and wanted commits that are not new */
 	struct oid_list skewed; /* edges that are dated later than a commit on their path */
 	struct oid_set old_commits;
@@ -40,18 +41,45 @@ static int include(struct planner *self, const struct vcs_oid *id, uint32_t name
 	return rc || !added ? rc : numbers_add(&self->plan->name_hashes, name_hash, err);
 }
 
-static int include_export(struct planner *self, const struct export_request *request,
-			  struct vcs_error *err)
+/* git shows its own progress when it pushes. */
+static int choose_quietly(struct packing_list *out, struct planner *self,
+			  const struct export_request *request, struct vcs_error *err)
 {
-	struct packing_list list = { 0 };
 	struct bridge quiet = *self->bridge;
-	int rc;
 
-	/* git shows its own progress when it pushes. */
 	quiet.output.progress = NULL;
-	rc = export_choose(&list, &quiet, request, err);
-	for (size_t i = 0; !rc && i < list.objects.count; i++)
-		rc = include(self, &list.objects.ids[i], list.name_hashes.items[i], err);
+	return export_choose(out, &quiet, request, err);
+}
+
+static int include_rest(struct planner *self, const struct packing_list *list, size_t first,
+			struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = first; !rc && i < list->objects.count; i++)
+		rc = include(self, &list->objects.ids[i], list->name_hashes.items[i], err);
+	return rc;
+}
+
+/* git has to read each wanted tag, tree or blob, so only the remote's commits count. */
+static int choose_pushed(struct planner *self, const struct oid_list *wants, struct vcs_error *err)
+{
+	const struct export_request request = { wants, &self->tips, .thin = true };
+	struct packing_list *pushed = &self->plan->pushed;
+	int rc = choose_quietly(pushed, self, &request, err);
+
+	return rc ? rc : include_rest(self, pushed, pushed->sent_count, err);
+}
+
+/* git's walk goes by date, so it may stop short of these, and send them again in full. */
+static int include_skewed(struct planner *self, const struct oid_set *leaves, struct vcs_error *err)
+{
+	const struct export_request request = { &self->skewed, .new_shallow = leaves };
+	struct packing_list list = { 0 };
+	int rc = choose_quietly(&list, self, &request, err);
+
+	if (!rc)
+		rc = include_rest(self, &list, 0, err);
 	free(list.objects.ids);
 	free(list.name_hashes.items);
 	return rc;
@@ -111,9 +139,10 @@ static int reach(bool *added, struct planner *self, const struct vcs_oid *id, ui
 	if (!rc)
 		rc = oid_set_add(&n, added, &self->reached, id, err);
 	if (!rc && *added)
-		self->steps[n] = (struct path_step){ from, .oldest = from == OID_SET_ABSENT ?
-									UINT64_MAX :
-									self->steps[from].oldest };
+		self->steps[n] =
+			(struct path_step){ from, .oldest = from == OID_SET_ABSENT ?
+								    UINT64_MAX :
+								    self->steps[from].oldest };
 	return rc;
 }
 
@@ -162,7 +191,7 @@ static int find_new_commits(struct planner *self, const struct oid_list *wants,
 			rc = history_add(history, &id, false, err);
 	}
 	while (!rc && !(rc = history_next(&id, history, err)) && !oid_is_zero(&id))
-		rc = oid_set_add(NULL, NULL, &self->plan->new_commits, &id, err);
+		rc = oid_set_add(NULL, NULL, &self->new_commits, &id, err);
 	history_free(history);
 	oid_set_release(&wanted);
 	return rc;
@@ -170,14 +199,14 @@ static int find_new_commits(struct planner *self, const struct oid_list *wants,
 
 static bool is_new(const struct planner *self, const struct vcs_oid *id)
 {
-	return oid_set_contains(&self->plan->new_commits, id);
+	return oid_set_contains(&self->new_commits, id);
 }
 
 /* Replaces the wanted commits in @self->edges with the edges. */
 static int find_edges(struct oid_list *old_roots, struct oid_list *new_roots, struct planner *self,
 		      struct vcs_error *err)
 {
-	const struct oid_list *commits = &self->plan->new_commits.list;
+	const struct oid_list *commits = &self->new_commits.list;
 	struct oid_set wanted = self->edges;
 	struct commit_fields commit;
 	struct vcs_oid parent;
@@ -319,11 +348,8 @@ static int include_old_commits(struct planner *self, struct vcs_error *err)
 		rc = include_path(self, &self->edges.list.ids[i], err);
 	if (!rc)
 		rc = include_leaves(&leaves, self, err);
-	/* git's walk goes by date, so it may stop short of these, and send them again in full. */
 	if (!rc && self->skewed.count)
-		rc = include_export(
-			self, &(struct export_request){ &self->skewed, .new_shallow = &leaves },
-			err);
+		rc = include_skewed(self, &leaves, err);
 	oid_set_release(&leaves);
 	return rc;
 }
@@ -338,11 +364,8 @@ int skeleton_plan_make(struct skeleton_plan *out, struct bridge *bridge,
 		rc = find_tips(&self, request->haves, err);
 	if (!rc)
 		rc = find_new_commits(&self, request->wants, err);
-	/* git has to read each wanted tag, tree or blob, even if the remote has it. */
 	if (!rc)
-		rc = include_export(
-			&self, &(struct export_request){ request->wants, &self.tips, .thin = true },
-			err);
+		rc = choose_pushed(&self, request->wants, err);
 	if (!rc)
 		rc = include_edge_trees(&self, err);
 	if (!rc)
@@ -353,6 +376,7 @@ int skeleton_plan_make(struct skeleton_plan *out, struct bridge *bridge,
 	oid_set_release(&self.reached);
 	free(self.steps);
 	free(self.tips.ids);
+	oid_set_release(&self.new_commits);
 	oid_set_release(&self.edges);
 	free(self.skewed.ids);
 	oid_set_release(&self.old_commits);
@@ -363,7 +387,8 @@ void skeleton_plan_release(struct skeleton_plan *plan)
 {
 	oid_set_release(&plan->objects);
 	free(plan->name_hashes.items);
-	oid_set_release(&plan->new_commits);
+	free(plan->pushed.objects.ids);
+	free(plan->pushed.name_hashes.items);
 	free(plan->leaves.ids);
 	*plan = (struct skeleton_plan){ 0 };
 }

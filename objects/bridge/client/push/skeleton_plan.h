@@ -6,14 +6,14 @@
  * the edge commits, on which the new ones build; and paths from the remote's tips down to those.
  */
 
-#include "objects/bridge/export/export.h"
+#include "objects/bridge/export/choose.h"
 
 /* Zero-initialise. All ids are own ids. */
 struct skeleton_plan {
-	struct oid_set objects;
+	struct packing_list pushed; /* the new objects, as a thin pack */
+	struct oid_set objects;	    /* the others */
 	struct numbers name_hashes; /* by number in @objects */
-	struct oid_set new_commits;
-	struct oid_list leaves; /* commits whose parents are left out */
+	struct oid_list leaves;	    /* commits whose parents are left out */
 };
 
 MUST_CHECK int skeleton_plan_make(struct skeleton_plan *out, struct bridge *bridge,
