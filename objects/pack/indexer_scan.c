@@ -332,6 +332,9 @@ static int open_pack(struct indexer *indexer, bool is_whole, const char *path,
 	indexer->pack.hash = indexer->hash;
 	if (!is_whole && take_header(&indexer->pack))
 		return 0;
+	if (!is_whole)
+		return error_set(err, VCS_ECORRUPT,
+				 "it does not start like a pack of version 2 or 3");
 	file_unmap(&indexer->pack.data);
 	return pack_open_data(&indexer->pack, path, indexer->hash, err);
 }
