@@ -11,6 +11,7 @@ core_sources += files(
   'idle.c',
   'init.c',
   'locate.c',
+  'lfs.c',
   'modules.c',
   'other_hash.c',
   'other_ids.c',

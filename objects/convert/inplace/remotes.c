@@ -1,6 +1,8 @@
 #include "objects/convert/inplace/remotes.h"
 
+#include "lib/dir_tree.h"
 #include "lib/quote.h"
+#include "objects/repo/lfs.h"
 
 #define HELPER_PREFIX "vcs::"
 
@@ -44,10 +46,15 @@ static void append_word(struct buffer *text, const char *word)
 	quote_shell(text, span_of_string(word));
 }
 
+static const char *start_dir(const struct vcs_repo *repo)
+{
+	return repo->work_tree ? repo->work_tree : repo->git_dir;
+}
+
 static void append_git(struct buffer *text, const struct vcs_repo *repo)
 {
 	buffer_append_string(text, "git -C");
-	append_word(text, repo->work_tree ? repo->work_tree : repo->git_dir);
+	append_word(text, start_dir(repo));
 }
 
 static void append_set_url(struct buffer *text, const struct vcs_repo *repo,
@@ -112,8 +119,36 @@ static int advise_setting(struct convert_report *report, const struct vcs_repo *
 		return 0;
 	buffer_printf(&text, "%s, also run: ", purpose);
 	append_git(&text, repo);
-	buffer_printf(&text, " config %s %s", key, value);
+	buffer_append_string(&text, " config");
+	append_word(&text, key);
+	append_word(&text, value);
 	return string_list_adopt(&report->warnings, buffer_detach(&text), err);
+}
+
+/* git-lfs cannot derive its server from a helper's URL. */
+static int advise_on_lfs(struct convert_report *report, const struct vcs_repo *repo,
+			 const struct remote_address *address, struct vcs_error *err)
+{
+	const char *url = address->entry->value;
+	struct path key, endpoint;
+	int rc;
+
+	if (!can_be_bridged(url) || !dir_has(repo->common_dir, "lfs") ||
+	    config_find(repo->config, "lfs.url") ||
+	    config_next(repo->config, address->entry->key, NULL) != address->entry)
+		return 0;
+	rc = path_format(&key, err, "remote.%.*s.%s", SPAN_ARG(address->name),
+			 address->is_push ? "lfspushurl" : "lfsurl");
+	if (rc || config_find(repo->config, key.text))
+		return rc;
+	if (holds_secret(url))
+		return report_warn(report, err,
+				   "before that, set %s to the endpoint that `git lfs env` shows",
+				   key.text);
+	rc = lfs_endpoint(&endpoint, url, start_dir(repo), err);
+	return rc ? rc :
+		    advise_setting(report, repo, "to let git-lfs find its server", key.text,
+				   endpoint.text, err);
 }
 
 static bool has_submodules(const struct job *job)
@@ -143,6 +178,8 @@ int advise_on_remotes(struct convert_report *report, const struct job *job, bool
 			continue;
 		bridged = bridged || can_be_bridged(address.entry->value);
 		rc = warn_of_address(report, repo, &address, err);
+		if (!rc)
+			rc = advise_on_lfs(report, repo, &address, err);
 	}
 	if (!rc && bridged && is_submodule)
 		rc = advise_setting(report, repo, "to let `git submodule update` use that URL",
