@@ -5,6 +5,7 @@ core_sources += files(
   'foreign_alternates.c',
   'format.c',
   'gc_pid.c',
+  'gitmodules.c',
   'hashed_files.c',
   'hooks.c',
   'identity.c',
