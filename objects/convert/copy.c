@@ -284,6 +284,12 @@ static int write_repository(struct copy *copy, struct vcs_error *err)
 	return rc ? rc : staging_publish(&copy->staging, err);
 }
 
+int convert_refuse_same_hash(const char *source, const struct vcs_hash *hash, struct vcs_error *err)
+{
+	return error_set(err, VCS_EINVALID, "%s already uses %s; `git clone --mirror` copies it",
+			 source, hash->name);
+}
+
 static int run(struct copy *copy, const char *source, const char *destination,
 	       struct vcs_error *err)
 {
@@ -296,9 +302,7 @@ static int run(struct copy *copy, const char *source, const char *destination,
 	swap_watch_begin(&copy->watch, copy->source);
 	copy->report->from = copy->source->hash;
 	if (copy->source->hash == options->hash)
-		return error_set(err, VCS_EINVALID,
-				 "%s already uses %s; `git clone --mirror` copies it", source,
-				 options->hash->name);
+		return convert_refuse_same_hash(source, options->hash, err);
 	/* Refs are read before objects are listed, so that nothing they point to can be too new. */
 	rc = refs_choose(&copy->refs, NULL, copy->report, copy->source, options, err);
 	if (!rc)

@@ -11,5 +11,8 @@
 MUST_CHECK int convert_copy(struct convert_report *report, const char *source,
 			    const char *destination, const struct convert_options *options,
 			    struct vcs_error *err);
+/* Returns VCS_EINVALID, for a @source that already uses the @hash that was asked for. */
+int convert_refuse_same_hash(const char *source, const struct vcs_hash *hash,
+			     struct vcs_error *err);
 
 #endif

@@ -54,6 +54,8 @@ def test_refs_that_are_left_out_are_not_downloaded():
     (old / ".git/objects" / blob[:2] / blob[2:]).unlink()
 
     vcs("convert", url(old), "all.git", status=1)
+    said = vcs("convert", "--hash=sha1", url(old), "all.git", status=1).err
+    assert said == f"error: {url(old)} already uses sha1; `git clone --mirror` copies it\n"
     convert("sha256", url(old), "new.git", "--exclude=refs/pull/*")
     convert("sha256", url(old), "topic.git", "--refs=refs/heads/topic")
     convert("sha256", old, "local.git", "--refs=refs/heads/topic")
@@ -74,7 +76,8 @@ def test_a_url_follows_the_users_settings(monkeypatch):
     assert convert("sha256", "forge:empty.git", "still-empty.git")["refs"] == 0
     refused = vcs("convert", "forge:old.git", "other.git", env={"GIT_ALLOW_PROTOCOL": "https"}, status=1)
     assert "transport 'file' not allowed" in refused.err
-    assert "forge:old.git already uses sha1" in vcs("convert", "--hash=sha1", "forge:old.git", "x", status=1).err
+    said = vcs("convert", "--update", "forge:old.git", "empty.git", status=1).err
+    assert "forge:old.git and empty.git both use sha1" in said
 
     # What is on disk goes first.
     history("forge:here.git", "sha1", bare=True)

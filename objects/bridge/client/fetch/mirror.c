@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/bridge/client/fetch/upstream.h"
+#include "objects/convert/copy.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/repo/create.h"
 #include "objects/repo/incoming/incoming.h"
@@ -103,6 +104,8 @@ static int mirror(const char *dir, const struct remote *remote, const struct str
 	struct vcs_repo *repo = NULL;
 	int rc = upstream_open(&upstream, remote, err);
 
+	if (!rc && choice && choice->hash == upstream.hash)
+		rc = convert_refuse_same_hash(upstream.connection.shown_url, upstream.hash, err);
 	if (!rc)
 		rc = upstream_list(&refs, &upstream, prefixes, err);
 	if (!rc && choice)

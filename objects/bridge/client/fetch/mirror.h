@@ -11,7 +11,7 @@
  */
 MUST_CHECK int remote_mirror(const char *dir, const struct remote *remote,
 			     const struct string_list *prefixes, struct vcs_error *err);
-/* The same, with the refs that a conversion with the options @choice would take. */
+/* The same, with the refs that a conversion with the options @choice would take, if it can. */
 MUST_CHECK int remote_mirror_chosen(const char *dir, const struct remote *remote,
 				    const struct convert_options *choice, struct vcs_error *err);
 
