@@ -1,11 +1,8 @@
 #include "objects/bridge/import/gitmodules.h"
 
-#include "objects/format/syntax/submodule_rules.h"
 #include "objects/format/tree.h"
-#include "objects/repo/config/parse.h"
+#include "objects/repo/gitmodules.h"
 #include "objects/revision/object_walk.h"
-
-#define MAX_GITMODULES_SIZE (16 * MIB)
 
 struct url_search {
 	struct bridge *bridge;
@@ -16,22 +13,10 @@ struct url_search {
 	struct string_list *urls;
 };
 
-static int add_url(struct string_list *urls, const struct config_item *item, struct vcs_error *err)
-{
-	if (item->kind != CONFIG_ITEM_ENTRY || !item->value ||
-	    !string_starts_with(item->key, "submodule.") || !string_ends_with(item->key, ".url") ||
-	    !submodule_url_is_safe(item->value))
-		return 0;
-	return string_list_contains(urls, item->value) ? 0 :
-							 string_list_add(urls, item->value, err);
-}
-
 /* A file that cannot be read or parsed only gives fewer URLs. */
 static int read_urls(struct url_search *search, struct vcs_oid id, struct vcs_error *err)
 {
-	struct config_parser parser = { .origin = ".gitmodules" };
 	struct odb_reader *reader = &search->reader;
-	struct config_item item;
 	struct object_info info;
 	struct vcs_oid own;
 	int rc;
@@ -41,18 +26,10 @@ static int read_urls(struct url_search *search, struct vcs_oid id, struct vcs_er
 		id = own;
 	}
 	rc = odb_read_info(&info, reader, &id, err);
-	if (rc || info.size > MAX_GITMODULES_SIZE)
+	if (rc || info.size > GITMODULES_MAX_SIZE)
 		return rc == VCS_ENOTFOUND ? 0 : rc;
 	rc = odb_read(&search->body, &info.type, reader, &id, err);
-	parser.text = buffer_span(&search->body);
-	while (!rc) {
-		rc = config_parser_next(&item, &parser, err);
-		if (rc || item.kind == CONFIG_ITEM_END)
-			break;
-		rc = add_url(search->urls, &item, err);
-	}
-	config_parser_release(&parser);
-	return rc == VCS_EINVALID ? 0 : rc;
+	return rc ? rc : gitmodules_add_urls(search->urls, buffer_span(&search->body), err);
 }
 
 static int search_root_tree(struct url_search *search, const struct vcs_oid *tree,
