@@ -240,13 +240,15 @@ def test_only_deltas_are_sent(pair):
 
 @routes("https-sha256")
 def test_history_with_wrong_clocks(pair):
-    """The commits above the fork are dated before it, so git's walk does not find that the remote has it."""
+    """The commits above the fork are dated before it, and its old parent keeps only a full walk going."""
+    changes = [(10, "from refs/heads/main^0\n"), (2000, ""), (1000, "deleteall\n"), *[(1000, "")] * 20]
     stream = "".join(
-        f"commit refs/heads/main\ncommitter T <t@example.com> {1000 - n} +0000\ndata 0\n{start}\n"
-        for n, start in enumerate(["from refs/heads/main^0\n", *[""] * 20])
+        f"commit refs/heads/main\ncommitter T <t@example.com> {date} +0000\ndata 0\n{change}\n"
+        for date, change in changes
     )
     git("-C", pair.remote, "fast-import", "--quiet", stdin=stream)
     pair.git("fetch", "-q")
+    pair.git("reset", "-q", "--hard", "origin/main~21")
     commit(pair.clone)
     pair.push("origin", "main:side")
     assert rev(pair.remote, "side") == translated(pair.clone, "main", pair.other)
