@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/move.h"
@@ -74,12 +75,20 @@ static int move_files(const char *dir, const struct sharing *sharing,
 	return rc;
 }
 
-/* A link would keep the mode and group of the original, which may not suit a shared repository. */
+/* A link keeps the mode and owner of the original. */
+static bool may_link(const struct map_file *file, const char *dir, const struct sharing *sharing)
+{
+	struct stat original, place;
+
+	return !(sharing && sharing->mode) && !stat(file->path, &original) && !stat(dir, &place) &&
+	       original.st_uid == place.st_uid && original.st_gid == place.st_gid;
+}
+
 static int link_files(const char *dir, const struct sharing *sharing,
 		      const struct map_table *incoming, const struct numbers *chosen,
 		      struct vcs_error *err)
 {
-	bool linked = !sharing || !(sharing->mode || sharing->exact || sharing->give_away);
+	bool linked = true;
 	struct path to;
 	int rc = sharing_check(sharing, err);
 
@@ -87,7 +96,8 @@ static int link_files(const char *dir, const struct sharing *sharing,
 		const struct map_file *file = &incoming->files[chosen->items[i]];
 
 		rc = new_place(&to, dir, file, err);
-		linked = !rc && (!link(file->path, to.text) || errno == EEXIST);
+		linked = !rc && may_link(file, dir, sharing) &&
+			 (!link(file->path, to.text) || errno == EEXIST);
 	}
 	if (rc)
 		return rc;
