@@ -4,6 +4,7 @@ core_sources += files(
   'derive.c',
   'lenders.c',
   'notes.c',
+  'notes_cache.c',
   'publish.c',
   'refs.c',
   'scratch.c',

@@ -2,9 +2,13 @@
 
 #include <stdlib.h>
 
+#include "objects/bridge/view/notes_cache.h"
 #include "objects/bridge/view/state.h"
 #include "objects/convert/refs/rekey.h"
 #include "objects/repo/shallow.h"
+
+/* Fewer are re-keyed in a few milliseconds, which is not worth writing to the repository for. */
+#define MANY_NOTES 256
 
 struct crossing {
 	struct bridge *bridge;
@@ -13,20 +17,34 @@ struct crossing {
 	struct odb_reader reader;
 	struct notes_commit parent;
 	struct notes_tree tree;
+	struct notes_cache_entry outcome;
+	bool worth_keeping;
 };
+
+static void weigh(struct crossing *self, size_t notes)
+{
+	struct vcs_repo *repo = self->bridge->repo;
+
+	self->worth_keeping = notes >= MANY_NOTES && !self->bridge->state->read_only &&
+			      !odb_exists(repo->odb, &self->outcome.tip, NULL) &&
+			      !repo_check_accepts_objects(repo, NULL);
+}
 
 static int try_undo(struct vcs_oid *tip, struct crossing *self, struct vcs_error *err)
 {
 	struct oid_set shallow = { 0 };
+	size_t notes = 0;
 	const struct rekey_undo undo = { .repo = self->bridge->view,
 					 .reader = &self->reader,
 					 .shallow = &shallow,
 					 .from = self->commit.from,
-					 .to = self->commit.to };
+					 .to = self->commit.to,
+					 .notes_read = &notes };
 	int rc = shallow_read(&shallow, undo.repo, err);
 
 	if (!rc)
 		rc = notes_rekey_undo(tip, &undo, err);
+	weigh(self, notes);
 	oid_set_release(&shallow);
 	return rc;
 }
@@ -41,22 +59,42 @@ static bool find_stored(struct vcs_oid *out, void *context, const struct vcs_oid
 	       !odb_exists(self->bridge->view->odb, old_id, NULL);
 }
 
-/* The result must not depend on how much of the table happens to be there. */
-static int derive_targets(struct crossing *self, struct vcs_error *err)
+/*
+ * Leaves in @targets those that are not stored. That must not depend on how much of the table
+ * happens to be there.
+ */
+static int keep_absent(struct oid_list *targets, struct crossing *self, struct vcs_error *err)
 {
-	struct oid_list unknown = { 0 };
+	struct vcs_oid found;
+	size_t kept = 0;
+	int rc = 0;
+
+	if (targets->count)
+		rc = self->from == MAP_OWN ? bridge_try_derive(self->bridge, targets, err) :
+					     bridge_derive_refs(self->bridge, err);
+	for (size_t i = 0; i < targets->count; i++)
+		if (!find_stored(&found, self, &targets->ids[i]))
+			targets->ids[kept++] = targets->ids[i];
+	targets->count = kept;
+	return rc;
+}
+
+static int list_absent_targets(struct oid_list *out, struct crossing *self, struct vcs_error *err)
+{
 	struct vcs_oid target, found;
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < self->tree.count; i++)
 		if (notes_entry_target(&target, &self->tree.entries[i], self->commit.from) &&
 		    !find_stored(&found, self, &target))
-			rc = oid_list_add(&unknown, &target, err);
-	if (!rc && unknown.count)
-		rc = self->from == MAP_OWN ? bridge_try_derive(self->bridge, &unknown, err) :
-					     bridge_derive_refs(self->bridge, err);
-	free(unknown.ids);
-	return rc;
+			rc = oid_list_add(out, &target, err);
+	return rc ? rc : keep_absent(out, self, err);
+}
+
+static int store_in(struct vcs_repo *repo, struct new_objects *made, struct vcs_error *err)
+{
+	made->sharing = &repo->sharing;
+	return new_objects_store(made, odb_store_path(repo->odb, 0), err);
 }
 
 static int add_commit(struct vcs_oid *tip, struct crossing *self, struct vcs_error *err)
@@ -65,11 +103,12 @@ static int add_commit(struct vcs_oid *tip, struct crossing *self, struct vcs_err
 	struct new_objects made = { .hash = bridge->repo->hash };
 	int rc = rekey_commit_add(tip, &made, self->commit, &self->tree, err);
 
-	if (!rc)
+	if (!rc && self->worth_keeping)
+		self->worth_keeping = !store_in(bridge->repo, &made, NULL);
+	if (!rc && !self->worth_keeping)
 		rc = bridge_open_scratch(bridge, err);
-	made.sharing = &bridge->view->sharing;
-	if (!rc)
-		rc = new_objects_store(&made, odb_store_path(bridge->view->odb, 0), err);
+	if (!rc && !self->worth_keeping)
+		rc = store_in(bridge->view, &made, err);
 	new_objects_release(&made);
 	return rc;
 }
@@ -84,10 +123,33 @@ static int rekey(struct vcs_oid *tip, struct crossing *self, struct vcs_error *e
 	if (rc == VCS_EINVALID) /* no commit, or no tree: it holds no notes */
 		return 0;
 	if (!rc)
-		rc = derive_targets(self, err);
+		rc = list_absent_targets(&self->outcome.stayed, self, err);
+	weigh(self, self->tree.count);
 	if (!rc)
 		rc = rekey_move_notes(&moved, &self->tree, &self->commit, find_stored, self, err);
 	return rc || !moved ? rc : add_commit(tip, self, err);
+}
+
+static int cross(struct crossing *self, struct vcs_error *err)
+{
+	struct notes_cache_entry *outcome = &self->outcome;
+	int rc;
+
+	if (notes_cache_read(outcome)) {
+		const size_t stayed = outcome->stayed.count;
+
+		rc = keep_absent(&outcome->stayed, self, err);
+		if (rc || outcome->stayed.count == stayed)
+			return rc;
+	}
+	outcome->result = outcome->tip;
+	outcome->stayed.count = 0;
+	rc = try_undo(&outcome->result, self, err);
+	if (!rc && oid_equal(&outcome->result, &outcome->tip))
+		rc = rekey(&outcome->result, self, err);
+	if (!rc && self->worth_keeping)
+		notes_cache_write(outcome);
+	return rc;
 }
 
 int bridge_cross_notes(struct vcs_oid *tip, struct bridge *bridge, const char *name,
@@ -102,11 +164,13 @@ int bridge_cross_notes(struct vcs_oid *tip, struct bridge *bridge, const char *n
 			    .from = from == MAP_OWN ? own : bridge->other,
 			    .to = from == MAP_OWN ? bridge->other : own },
 		.reader = { .odb = bridge->view->odb },
+		.outcome = { bridge, name, from, .tip = *tip },
 	};
-	int rc = try_undo(tip, &self, err);
+	int rc = cross(&self, err);
 
-	if (!rc && oid_equal(tip, &self.commit.parent))
-		rc = rekey(tip, &self, err);
+	if (!rc)
+		*tip = self.outcome.result;
+	free(self.outcome.stayed.ids);
 	notes_tree_release(&self.tree);
 	notes_commit_release(&self.parent);
 	odb_reader_release(&self.reader);

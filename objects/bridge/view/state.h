@@ -35,7 +35,8 @@ MUST_CHECK int bridge_try_derive(struct bridge *bridge, const struct oid_list *t
 
 /*
  * Moves *@tip, a stored value of the notes ref @name with ids of side @from in its paths, to the
- * own commit that has those of the other side. A new one is put in the scratch repository.
+ * own commit that has those of the other side. A new one goes to the scratch repository, unless
+ * it is large and *@tip is in the real one.
  */
 MUST_CHECK int bridge_cross_notes(struct vcs_oid *tip, struct bridge *bridge, const char *name,
 				  enum map_side from, struct vcs_error *err);

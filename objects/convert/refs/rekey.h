@@ -60,6 +60,7 @@ struct rekey_undo {
 	const struct vcs_hash *from; /* of the notes' paths now */
 	const struct vcs_hash *to;
 	struct oid_set *dropped; /* gets the commits and their trees; may be NULL */
+	size_t *notes_read;	 /* is added to; may be NULL */
 };
 
 /* If *@tip is the end of a run of such commits that began under @undo->to, moves it to before them.

@@ -190,6 +190,8 @@ static int step_down(struct descent *descent, const struct rekey_undo *undo, str
 		rc = oid_list_add(&descent->passed, &descent->at, err);
 	for (size_t i = 0; !rc && ours && i < trees->count; i++)
 		rc = oid_list_add(&descent->passed, &trees->ids[i], err);
+	if (undo->notes_read)
+		*undo->notes_read += tip.tree.count;
 	descent->at = parent_id;
 	descent->keys = !rc && ours ? parent.keys : NULL;
 	side_release(&tip);

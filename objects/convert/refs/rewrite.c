@@ -28,8 +28,12 @@ static int check_replace_base(const struct ref_list *refs, struct vcs_error *err
 int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_error *err)
 {
 	struct odb_reader reader = { .odb = job->input.source->odb };
-	const struct rekey_undo undo = { job->input.source, &reader,	   &job->shallow,
-					 job->known.from,   job->known.to, &job->omit };
+	const struct rekey_undo undo = { .repo = job->input.source,
+					 .reader = &reader,
+					 .shallow = &job->shallow,
+					 .from = job->known.from,
+					 .to = job->known.to,
+					 .dropped = &job->omit };
 	int rc = check_replace_base(refs, err);
 
 	for (size_t i = 0; !rc && i < refs->count; i++)
