@@ -32,6 +32,9 @@ int capabilities_add(struct string_list *capabilities, struct span words, struct
 	struct span word;
 	int rc = 0;
 
+	/* git reads no further than a NUL, and what is checked here must be what it would read. */
+	if (cursor_take_until(&word, &words, '\0'))
+		words = word;
 	while (!rc && cursor_take_until(&word, &words, ' '))
 		rc = add_capability(capabilities, word, err);
 	return rc ? rc : add_capability(capabilities, words, err);
