@@ -4,20 +4,8 @@
 
 #include "objects/bridge/export/filter.h"
 #include "objects/bridge/import/import.h"
-#include "objects/repo/create.h"
+#include "objects/bridge/source/bundle_header.h"
 #include "t/fuzz/fuzz.h"
-
-/* It is made once, and stays as it is. */
-static struct vcs_repo *open_repo(const struct vcs_hash *hash)
-{
-	const struct repo_layout layout = { hash, .bare = true, .branch = "main" };
-	const struct path path = scratch_path(hash->name);
-	struct vcs_repo *repo;
-
-	REQUIRE(path_exists(path.text) || !repo_create(path.text, &layout, &fuzz_error));
-	REQUIRE(!repo_open(&repo, path.text, &fuzz_error));
-	return repo;
-}
 
 /* What was imported keeps its id, and can be sent back. */
 static void export_again(struct bridge *bridge, const struct vcs_oid *tip)
@@ -37,7 +25,7 @@ static void export_again(struct bridge *bridge, const struct vcs_oid *tip)
 bool fuzz_import(const struct fuzz_input *input)
 {
 	char name[] = "refs/tags/tip";
-	struct vcs_repo *repo = open_repo(input->other_hash);
+	struct vcs_repo *repo = scratch_repo("empty", input->other_hash, NULL);
 	struct span bytes = input->bytes;
 	struct ref tip = { .name = name };
 	const struct ref_list tips = { &tip, .count = oid_parse(&tip.id, take_part(&bytes),
@@ -78,5 +66,18 @@ bool fuzz_filter(const struct fuzz_input *input)
 
 	REQUIRE(!valid || filter);
 	object_filter_free(filter);
+	return valid;
+}
+
+bool fuzz_bundle(const struct fuzz_input *input)
+{
+	struct bundle_header header = { 0 };
+	struct span rest = input->bytes;
+	bool valid = accepted(bundle_header_take(&header, &rest, &fuzz_error));
+
+	for (size_t i = 1; valid && i < header.refs.count; i++)
+		REQUIRE(strcmp(header.refs.refs[i - 1].name, header.refs.refs[i].name) < 0);
+	touch(rest);
+	bundle_header_release(&header);
 	return valid;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "objects/bridge/client/fetch/request.h"
 #include "objects/bridge/client/fetch/responses.h"
 #include "objects/bridge/client/url.h"
 #include "t/fuzz/fuzz.h"
@@ -82,4 +83,21 @@ bool fuzz_acks(const struct fuzz_input *input)
 	acks_release(&acks);
 	fuzz_peer_release(&peer);
 	return accepted_from_peer(rc);
+}
+
+/* What git asks of the helper. */
+bool fuzz_git_request(const struct fuzz_input *input)
+{
+	struct git_request request = { 0 };
+	struct fuzz_peer peer;
+	bool valid;
+
+	fuzz_peer_open(&peer, input->bytes, false);
+	valid = accepted_from_peer(
+		git_request_read(&request, &peer.wire, input->hash, &fuzz_error));
+	for (size_t i = 0; valid && i < request.names.count; i++)
+		REQUIRE(git_request_covers(&request, request.names.items[i]));
+	git_request_release(&request);
+	fuzz_peer_release(&peer);
+	return valid;
 }

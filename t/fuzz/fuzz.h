@@ -34,7 +34,8 @@ typedef bool fuzz_target(const struct fuzz_input *input);
 	X(loose) X(pack) X(idx) X(delta) X(deflate) X(tree) X(commit) X(tag) X(table) X(map_text) \
 	X(config) X(ignore) X(checksums) X(packed_refs) X(reftable) X(index) X(parameters) \
 	X(packets) X(sideband) X(advert) X(push_request) X(push_report) \
-	X(url) X(ls_refs) X(acks) X(import) X(filter)
+	X(url) X(ls_refs) X(acks) X(git_request) X(import) X(filter) X(ssh_command) \
+	X(upload_pack) X(http) X(bundle)
 /* clang-format on */
 
 #define DECLARE_TARGET(name) fuzz_target fuzz_##name;
@@ -82,5 +83,8 @@ void repair_stored_streams(struct buffer *file);
 /* Within a directory that is removed at exit. Its subdirectories are made as needed. */
 struct path scratch_path(const char *name);
 struct path scratch_write(const char *name, struct span contents);
+/* For repo_free(): a bare repository there, made and given to @fill, if any, on the first call. */
+struct vcs_repo *scratch_repo(const char *name, const struct vcs_hash *hash,
+			      void (*fill)(struct vcs_repo *repo));
 
 #endif

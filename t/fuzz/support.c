@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "objects/repo/create.h"
 #include "t/fuzz/fuzz.h"
 
 /* zlib's header for no compression, then that of a final stored block. */
@@ -148,4 +149,28 @@ struct path scratch_write(const char *name, struct span contents)
 	REQUIRE(fd >= 0 && !fd_write(fd, contents.data, contents.size, name, &fuzz_error));
 	close(fd);
 	return path;
+}
+
+struct vcs_repo *scratch_repo(const char *name, const struct vcs_hash *hash,
+			      void (*fill)(struct vcs_repo *repo))
+{
+	static const char settings[] = "[uploadpack]\nallowFilter\nallowRefInWant\n"
+				       "allowReachableSHA1InWant\nhideRefs = refs/hidden\n"
+				       "[pack]\nthreads = 1\n";
+	struct repo_layout layout = { hash, .bare = true, .branch = "main" };
+	struct path path, config;
+	struct vcs_repo *repo;
+	bool is_new;
+
+	REQUIRE(!path_join(&path, scratch_path(name).text, hash->name, &fuzz_error));
+	is_new = !path_exists(path.text);
+	if (is_new) {
+		config = scratch_write("base-config", span_of_string(settings));
+		layout.base_config = config.text;
+		REQUIRE(!repo_create(path.text, &layout, &fuzz_error));
+	}
+	REQUIRE(!repo_open(&repo, path.text, &fuzz_error));
+	if (is_new && fill)
+		fill(repo);
+	return repo;
 }
