@@ -5,6 +5,7 @@
  *   FAULT="KIND N stay"   it and all later ones of its kind fail
  *   FAULT="KIND N kill"   the process is killed instead of making it
  *   FAULT_COUNTS=FILE     gets a line "KIND CALLS" for each kind at exit
+ *   FAULT_PROGRAM=NAME    leave programs of any other name alone
  *   PAUSE="N DIR"         the Nth change on disk, by any process, writes to the FIFO DIR/paused
  *                         and waits for DIR/resume. DIR/changes grows by a byte for each
  *
@@ -59,8 +60,10 @@ static const char *action;
 
 __attribute__((constructor)) static void start(void)
 {
-	const char *fault = getenv("FAULT");
+	const char *fault = getenv("FAULT"), *program = getenv("FAULT_PROGRAM");
 
+	if (program && strcmp(program, program_invocation_short_name) != 0)
+		return;
 	for (enum kind kind = 0; fault && kind < KINDS; kind++) {
 		size_t size = strlen(kinds[kind].name);
 		char *rest;
@@ -76,11 +79,11 @@ __attribute__((constructor)) static void start(void)
 
 __attribute__((destructor)) static void finish(void)
 {
-	const char *path = getenv("FAULT_COUNTS");
+	const char *path = started ? getenv("FAULT_COUNTS") : NULL;
 	FILE *file;
 
 	started = false;
-	file = path ? fopen(path, "w") : NULL;
+	file = path ? fopen(path, "a") : NULL;
 	if (!file)
 		return;
 	for (enum kind kind = 0; kind < KINDS; kind++)

@@ -11,6 +11,7 @@ from support import GIT, VCS, git, run, vcs
 
 from .pausing import held
 from .scenarios import CONVERT, change, history, record
+from .transfers import TRANSFERS
 
 # As in a container, vcs then cannot see that git is running, and so does not refuse for that.
 BLINDFOLD = ("unshare", "--map-root-user", "--pid", "--fork", "--mount-proc")
@@ -24,6 +25,7 @@ class Command:
     adds: dict = field(default_factory=dict)  # {ref: the subject of a commit that it has after success}
     algorithm: str | None = None  # of the repository after success
     prunes: bool = False  # it may drop unreachable objects
+    transfer: bool = False  # git runs it, with vcs as its helper or server
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,18 @@ OURS = {
     "in_place": Ours(live, Command((*CONVERT, "--hash=sha256", "--in-place", "repo"), algorithm="sha256")),
     "undo": Ours(converted, Command(("convert", "--undo", "repo"), algorithm="sha1", prunes=True)),
 }
+
+
+def transfer(name, adds):
+    return Ours(TRANSFERS[name], Command((), adds, transfer=True))
+
+
+BRIDGED = {
+    "fetch": transfer("fetch", {"refs/remotes/origin/main": "Change 4"}),
+    "push": transfer("push", {"refs/remotes/origin/received": "Change 4"}),
+    "upload_pack": transfer("upload_pack", {}),
+    "receive_pack": transfer("receive_pack", {"refs/heads/received": "Change 4"}),
+}
 GITS = {
     "repack": Command(("-C", "repo", "repack", "-ad"), prunes=True),
     "cruft": Command(("-C", "repo", "repack", "--cruft", "-d")),
@@ -105,8 +119,9 @@ class Interleaving:
 
     def __init__(self, ours, theirs, injector, spare, program=VCS):
         self.ours, self.theirs, self.injector, self.spare = ours.command, theirs, injector, spare
-        self.argv = {"vcs": (program, *self.ours.args), "git": (GIT, *theirs.args)}
-        ours.prepare()
+        prepared = ours.prepare()
+        command = (GIT, *prepared.args) if self.ours.transfer else (program, *self.ours.args)
+        self.argv = {"vcs": command, "git": (GIT, *theirs.args)}
         if "push" in theirs.args:
             git("clone", "--template=", "--no-local", "repo", "clone")
             record("clone", 9)
@@ -146,8 +161,16 @@ class Interleaving:
         assert not lost, f"lost: {lost}"
         if self.had_unreachable and not (self.ours.prunes or self.theirs.prunes):
             assert holds_unreachable(), "the unreachable object is lost"
+        if self.ours.transfer:
+            self.check_transfer()
         if self.ours in acknowledged and self.ours.algorithm:
             assert git("-C", "repo", "rev-parse", "--show-object-format").text == self.ours.algorithm
+
+    def check_transfer(self):
+        """Whatever became of it, the next one brings both sides level."""
+        for argv in ((VCS, "-C", "repo", "map", "verify"), self.argv["vcs"], (GIT, "-C", "peer", "fsck", "--strict")):
+            result = run(*argv, status=None)
+            assert not result.status, f"afterwards, {argv[1:]} fails: {result.err}"
 
     def try_point(self, side, number):
         """Pauses `side` before that change. Returns the problem, if any, and whether both sides succeeded."""
@@ -156,7 +179,7 @@ class Interleaving:
             second = run(*other, status=None)
         statuses = (first.status, second.status) if side == "vcs" else (second.status, first.status)
         try:
-            assert statuses[0] in (0, 1), f"vcs exits with {statuses[0]}"
+            assert statuses[0] in (0, 1, *[128] * self.ours.transfer), f"vcs exits with {statuses[0]}"
             self.check([c for c, status in zip((self.ours, self.theirs), statuses, strict=True) if not status])
         except AssertionError as problem:
             said = " ".join(f"{first.output} | {second.err}".split())

@@ -32,6 +32,12 @@ def sample(points, count):
     return [points[(2 * step + 1) * len(points) // (2 * count)] for step in range(count)]
 
 
+def read_counts(path):
+    """The most calls of each kind that one process made."""
+    lines = [line.split() for line in path.read_text().splitlines()]
+    return {kind: max(int(calls) for name, calls in lines if name == kind) for kind, _ in lines}
+
+
 def on_disk(top):
     """{path: contents} of files and links, and {path: None} of directories."""
     found = {}
@@ -78,6 +84,8 @@ def as_git_sees(repo):
 class Sweep:
     """The scenario lies in the current directory, and `spare` is a place for a copy of it."""
 
+    program = VCS
+
     def __init__(self, scenario, library, spare):
         self.scenario, self.library, self.spare = scenario, library, spare
         shutil.copytree(".", spare / "start", symlinks=True)
@@ -86,13 +94,13 @@ class Sweep:
         assert done.returncode == 0, done.stderr
         self.end, self.new = comparable(on_disk(".")), self.views()
         assert self.end != comparable(self.start)
-        self.counts = {kind: int(calls) for kind, calls in map(str.split, (spare / "counts").read_text().splitlines())}
+        self.counts = read_counts(spare / "counts")
         self.judged = set()
         self.restore()
 
     def run(self, **settings):
         env = preloading(self.library, **settings)
-        argv = [VCS, *self.scenario.args]
+        argv = [self.program, *self.scenario.args]
         done = subprocess.run(argv, env=env, capture_output=True, text=True, timeout=HANG_SECONDS, check=False)
         assert not SANITIZER_REPORT.search(done.stderr), done.stderr
         return done

@@ -11,34 +11,35 @@ import pytest
 
 from faults.scenarios import SCENARIOS
 from faults.sweep import CAUSES, Sweep, sample
+from faults.transfers import TRANSFERS, TransferSweep
 from support import VCS
 
 STRIDE = int(os.environ.get("VCS_FAULT_STRIDE", "0"))
-SAMPLE = 3
+SAMPLE, TRANSFER_SAMPLE = 3, 1
 # Links are made and removed on a best-effort basis, so only a kill is judged there.
 ON_DISK = [("link", "kill")] + [(kind, action) for kind in CAUSES if kind != "allocate" for action in ("fail", "kill")]
 ON_DISK += [("write", "stay"), ("fsync", "stay"), ("rename", "stay")]
 
 
-def choose_points(counts):
+def choose_points(counts, size):
     """Dying at an allocation leaves nothing that dying at the next change on disk would not."""
     on_disk = [(kind, number + 1, action) for kind, action in ON_DISK for number in range(counts[kind])]
     once, for_good = ([("allocate", n + 1, action) for n in range(counts["allocate"])] for action in ("fail", "stay"))
     if STRIDE:
         return on_disk + once[::STRIDE] + for_good[:: 10 * STRIDE]
     last_moments = [("fsync", counts["fsync"], "fail"), ("fsync", counts["fsync"], "kill")]
-    return sample(on_disk, 2 * SAMPLE) + last_moments + sample(once, SAMPLE) + sample(for_good, 1)
+    return sample(on_disk, 2 * size) + last_moments + sample(once, size) + sample(for_good, 1)
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize("name", [*SCENARIOS, *TRANSFERS])
 def test_a_fault_loses_nothing(name, injector, tmp_path, monkeypatch):
     if not STRIDE and b"__asan_init" in Path(VCS).read_bytes():
         pytest.skip("slow under AddressSanitizer; set VCS_FAULT_STRIDE")
     Path("work").mkdir()
     monkeypatch.chdir("work")
-    sweep = Sweep(SCENARIOS[name](), injector, tmp_path)
+    sweep = (Sweep if name in SCENARIOS else TransferSweep)((SCENARIOS | TRANSFERS)[name](), injector, tmp_path)
     assert all(sweep.counts[kind] for kind in ("write", "fsync", "rename", "allocate"))
-    points = choose_points(sweep.counts)
+    points = choose_points(sweep.counts, SAMPLE if name in SCENARIOS else TRANSFER_SAMPLE)
     problems = [problem for point in points if (problem := sweep.try_fault(*point))]
     print(f"\n{name}: {len(points)} fault points; calls: {sweep.counts}")
     if problems:
