@@ -7,11 +7,11 @@ from pathlib import Path
 from .commands import GIT, ROOT, VCS, run
 
 
-def examples(page, heading=None):
-    """The `sh` blocks under one second-level heading, or before the first."""
+def examples(page, heading=None, language="sh"):
+    """The blocks in `language` under one second-level heading, or before the first."""
     text = (ROOT / "docs" / page).read_text()
     section = (text.split(f"\n## {heading}\n")[1] if heading else text).split("\n## ")[0]
-    return re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", section, re.DOTALL)
 
 
 def shell(script, **options):
