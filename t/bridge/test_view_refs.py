@@ -96,6 +96,18 @@ def test_notes_written_on_both_sides_merge(side):
     assert notes("local") == notes("remote") == {"commit 4": "first", "commit 2": "ours", "commit 1": "theirs"}
 
 
+def test_notes_push_after_gc_pruned_what_the_remote_has():
+    connect("helper", "sha256", "sha1")
+    annotate("local", "main", "first")
+    git("-C", "local", "push", "origin", NOTES)
+    git("-C", "local", "gc", "--prune=now")
+    annotate("local", "light", "second")
+    assert "fetch first" in git("-C", "local", "push", "origin", NOTES, status=1).err
+    git("-C", "local", "fetch", "origin", NOTES)
+    git("-C", "local", "push", "origin", NOTES)
+    assert notes("remote") == {"commit 4": "first", "commit 1": "second"}
+
+
 def test_converted_server_keeps_the_old_ids_of_notes():
     history("old", "sha1", bare=True)
     annotate("old", "main", "first")
@@ -204,3 +216,20 @@ def test_push_of_an_unnamed_gitlink_is_refused():
     assert all(word in refusal.err for word in (absent, "vcs.map", "vcs.missing"))
     assert read_refs("remote") == before
     git("-C", "local", "fetch")
+
+
+def test_notes_in_a_format_that_git_cannot_read():
+    history("old", "sha1", bare=True)
+    annotate("old", "main", "first")
+    git("-C", "old", "replace", "--graft", "topic")
+    convert("blake2b", "old", "remote")
+    served_clone("remote", "local", "sha1", "--mirror")
+    assert read_refs("local") == read_refs("old")
+    annotate("local", "light", "second")
+    git("-C", "local", "push")
+    served_clone("remote", "again", "sha1", "--mirror")
+    assert read_refs("again") == read_refs("local")
+    # Ids of both hashes have 64 digits here.
+    served_clone("remote", "wide", "sha256", "--mirror")
+    assert notes("wide") == {"commit 4": "first", "commit 1": "second"}
+    assert git("-C", "wide", "replace").lines == [rev("wide", "topic")]

@@ -239,3 +239,34 @@ def test_shallow_clone_converted_with_a_map_pulls_and_pushes(own, other):
     assert git("-C", "local", "rev-list", "--count", "HEAD").text == "3"
     for repo in ("local", "remote"):
         git("-C", repo, "fsck", "--strict")
+
+
+def test_clone_with_a_reference_has_a_whole_table():
+    history("remote", "sha1")
+    clone(url("remote"), "first", "sha256")
+    commit("remote", "newer")
+    clone(url("remote"), "local", "sha256", "--reference=first", "--dissociate")
+    shutil.rmtree("first")
+    assert_tracks("remote", "local")
+    assert table("local") == expected("remote", "sha256").names
+
+
+def test_gitlink_is_named_from_the_submodule():
+    history("remote", "sha1", bare=True)
+    history("sub", "sha256")
+    clone(url("remote"), "local", "sha256")
+    git("-C", "local", "-c", "protocol.file.allow=always", "submodule", "add", url("sub"), "sub")
+    newer = commit("local/sub")
+    git("-C", "local", "commit", "-am", "add a submodule")
+    git("-C", "local", "push")
+    assert rev("remote", "main:sub") == translated("local/sub", newer, "sha1")
+
+    shutil.rmtree("local/.git/vcs")
+    assert "Everything up-to-date" in git("-C", "local", "push").err
+
+
+@pytest.mark.parametrize(("key", "value"), [("vcs.missing", "guess"), ("pack.threads", "-1")])
+def test_bad_setting_is_named(key, value):
+    history("remote", "sha256", bare=True)
+    git("-C", "remote", "config", key, value)
+    assert key in served_clone("remote", "local", "sha1", status=128).err
