@@ -289,6 +289,13 @@ def test_lfs(monkeypatch, tmp_path):
     assert git("-C", "clone", "show", "HEAD:data.bin").text.startswith("version https://git-lfs")
     assert Path("clone/data.bin").read_text() == "large\n"
 
+    assert fetch().err == ""
+    git("-C", "clone", "config", "--unset", "remote.origin.lfsurl")
+    commit(remote, "larger", "data.bin")
+    run("sh", "-c", fetch("-q").err.partition("run: ")[2], cwd="clone")
+    git("-C", "clone", "pull", "-q")
+    assert Path("clone/data.bin").read_text() == "large\nlarger\n"
+
 
 @both_ways
 def test_submodules(own, other):

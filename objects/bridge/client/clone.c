@@ -4,6 +4,7 @@
 
 #include "lib/dir_tree.h"
 #include "lib/newfile.h"
+#include "objects/bridge/client/lfs.h"
 #include "objects/bridge/client/url.h"
 #include "objects/repo/config/edit.h"
 
@@ -155,28 +156,7 @@ static int anchor_path(struct buffer *text, const char *origin, const struct rem
 	return rc ? rc : config_text_set(text, origin, key.text, real.text, err);
 }
 
-static int lfs_endpoint(struct path *out, const char *text, struct vcs_error *err)
-{
-	struct url url = { 0 };
-	struct path real;
-	int size = (int)strlen(text), rc = url_parse(&url, text, err);
-
-	while (size && text[size - 1] == '/')
-		size--;
-	if (!rc)
-		rc = path_format(&real, err, "%.*s", size, text);
-	if (!rc && (url.scheme == URL_HTTP || url.scheme == URL_HTTPS))
-		rc = path_format(out, err, "%s%s/info/lfs", real.text,
-				 string_ends_with(real.text, ".git") ? "" : ".git");
-	else if (!rc && url.scheme == URL_FILE && !path_resolve(&real, url.path, NULL))
-		rc = path_format(out, err, "file://%s", real.text);
-	else if (!rc)
-		rc = path_format(out, err, "%s", text);
-	url_release(&url);
-	return rc;
-}
-
-/* git-lfs cannot derive its server from a helper's URL, and the checkout is about to need it. */
+/* The checkout is about to need it. */
 static int name_lfs_server(struct buffer *text, const char *origin, const struct remote *remote,
 			   struct vcs_error *err)
 {

@@ -6,6 +6,7 @@
 #include "objects/bridge/client/clone.h"
 #include "objects/bridge/client/fetch/fetch.h"
 #include "objects/bridge/client/fetch/relay.h"
+#include "objects/bridge/client/lfs.h"
 #include "objects/bridge/client/push/push.h"
 #include "objects/bridge/client/url.h"
 
@@ -98,6 +99,8 @@ static int prepare(struct helper *helper, bool for_push, struct vcs_error *err)
 	if (!helper->url)
 		return error_no_memory(err);
 	remote->url = helper->url;
+	if (helper->repo)
+		lfs_check_server(helper->repo, remote);
 	return 0;
 }
 

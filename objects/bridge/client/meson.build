@@ -1,6 +1,7 @@
 core_sources += files(
   'clone.c',
   'helper.c',
+  'lfs.c',
   'policy.c',
   'ssh.c',
   'transport.c',
