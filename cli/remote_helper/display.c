@@ -1,7 +1,9 @@
 #include "cli/remote_helper/display.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli/support/message.h"
 #include "cli/support/signals.h"
@@ -10,6 +12,14 @@
 #define REDRAW_SECONDS 0.1
 /* A remote's line that is longer is broken there. */
 #define MAX_MESSAGE (4 * KIB)
+
+/* A git that was killed on its own would never set the refs that the objects are for. */
+static bool is_called_off(void)
+{
+	struct pollfd git = { STDOUT_FILENO, 0, 0 };
+
+	return signals_interrupt() || poll(&git, 1, 0) > 0;
+}
 
 /* @end is '\r' if the next line is to take its place, and otherwise '\n'. */
 static void show(struct transfer_display *display, struct buffer *line, char end)
@@ -52,7 +62,7 @@ static int report(void *payload, const char *phase, uint64_t done, uint64_t tota
 	bool is_new = strncmp(phase, display->phase, sizeof(display->phase) - 1) != 0;
 
 	if (!display->remote->shows_progress || (!done && !total))
-		return signals_interrupt();
+		return is_called_off();
 	if (is_new) {
 		end_phase(display, true);
 		snprintf(display->phase, sizeof(display->phase), "%s", phase);
@@ -69,7 +79,7 @@ static int report(void *payload, const char *phase, uint64_t done, uint64_t tota
 			draw(display, "", '\r');
 		}
 	}
-	return signals_interrupt();
+	return is_called_off();
 }
 
 static void warn(void *context, const char *text)
@@ -105,7 +115,7 @@ static int relay(void *context, struct span text, struct vcs_error *err)
 			show_message(display, '\n');
 		buffer_append_byte(&display->message, byte);
 	}
-	return signals_interrupt() ? error_set(err, VCS_ECANCELLED, "interrupted") : 0;
+	return is_called_off() ? error_set(err, VCS_ECANCELLED, "interrupted") : 0;
 }
 
 struct bridge_output display_output(struct transfer_display *display)

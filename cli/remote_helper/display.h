@@ -17,6 +17,7 @@ struct transfer_display {
 	size_t width;	       /* of what the next line will overwrite */
 };
 
+/* It also cancels the transfer on a signal, or once git is gone. */
 struct bridge_output display_output(struct transfer_display *display);
 /* Ends the line on display, as done or not, and releases the rest. */
 void display_finish(struct transfer_display *display, bool done);

@@ -35,7 +35,7 @@ static int serve(const char *name, const char *url)
 	display_finish(&display, !rc);
 	if (signals_interrupt())
 		signals_die_of(signals_interrupt());
-	if (rc && err.message[0])
+	if (rc && rc != VCS_ECANCELLED && err.message[0])
 		message_error("%s", err.message);
 	return rc ? STATUS_NO : STATUS_DONE;
 }

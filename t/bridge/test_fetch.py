@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import files, git, needs_git, read_objects, read_refs, run, vcs
+from support import case_names, files, git, needs_git, read_objects, read_refs, run, vcs
 from support.bridge import assert_same_refs, assert_sound, both_ways, clone, commit, history, init, translated, url
 from support.convert import expected, object_format, reachable, rev
 
@@ -323,3 +323,32 @@ def test_submodules(own, other):
     git(*fetching, "clone", f"vcs::{url(top)}", "later")
     git(*fetching[:2], *through, "-C", "later", "submodule", "update", "--init")
     assert rev("later/sub", "HEAD") == rev("clone/sub", "HEAD")
+
+
+def test_other_ways_to_clone_and_fetch():
+    remote = history("remote", "sha1")
+    git("-C", remote, "tag", "-a", "-m", "a file", "blob", "main:file")
+    git("-C", remote, "tag", "-a", "-m", "a tag", "nested", "v1")
+    names = expected(remote, "sha256").names
+    clone(url(remote), "clone", "sha256", "--single-branch", "--branch=v1", "--separate-git-dir=apart", "--origin=up")
+    assert rev("clone", "HEAD") == names[rev(remote, "v1^{}")]
+
+    git("-C", "clone", "worktree", "add", "-q", "--detach", "../linked")
+    fetch("--tags", "up", "topic", repo="linked")
+    assert rev("linked", "FETCH_HEAD") == names[rev(remote, "topic")]
+    assert_same_refs(remote, "clone", "refs/tags/")
+
+    init("made", "sha256")
+    git("-C", "made", "remote", "add", "-f", "origin", f"vcs::{remote}")
+    assert_same_refs(remote, "made", *TRACKING)
+    assert "HEAD branch: main" in git("-C", "made", "remote", "show", "origin").text
+
+
+def test_awkward_histories(case, request):
+    # git cannot serve the first, and the second has a test of its own.
+    names = [name for name in case_names("ok") if name not in ("null-entry", "submodule")]
+    for name in names[:: 1 if request.config.getoption("--exhaustive") else 12]:
+        source = case(name)
+        clone(url(source), name, "sha256" if object_format(source) == "sha1" else "sha1", "--bare")
+        wanted = expected(source, object_format(name)).refs(read_refs(source))
+        assert read_refs(name).items() - {("HEAD", read_refs(name)["HEAD"])} <= wanted.items(), name

@@ -1,13 +1,17 @@
 """How git-remote-vcs reaches a remote, and what it makes of one that misbehaves."""
 
+import os
 import shlex
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from support import files, git, read_refs, run
+from support import GIT, files, git, read_refs, run
 from support.bridge import DELIMITER, FLUSH, assert_same_refs, clone, commit, history, packets, url
+from support.commands import HANG_SECONDS
 from support.convert import rev
 from support.packs import blob, pack_of
 from support.servers import write_script
@@ -71,6 +75,26 @@ def test_a_remote_that_misbehaves_leaves_nothing(tmp_path):
         result = git("-C", "clone", "fetch", f"--upload-pack=exec {program}", status=128)
         assert complaint in result.err
         assert len(result.err.splitlines()) == 1, result.err
+    assert contents("clone") == before
+
+
+@pytest.mark.parametrize("kill", [os.kill, os.killpg], ids=["git", "all"])
+def test_a_killed_fetch_leaves_nothing(kill, tmp_path):
+    remote = history("remote", "sha1")
+    clone(url(remote), "clone", "sha256")
+    commit(remote)
+    before = contents("clone")
+    go = tmp_path / "go"
+    wait = f"for i in $(seq 3000); do test -e {go} || sleep 0.02; done"
+    write_script(tmp_path / "hook", f'"$@" | {{ dd bs=1 count=40 2>/dev/null; echo begun >&2; {wait}; cat; }}')
+    argv = [GIT, "-C", "clone", "fetch", f"--upload-pack=git -c uploadpack.packObjectsHook={tmp_path}/hook upload-pack"]
+    with subprocess.Popen(argv, stderr=subprocess.PIPE, start_new_session=True) as fetch:
+        assert fetch.stderr.readline() == b"remote: begun\n"
+        kill(fetch.pid, signal.SIGTERM)
+        fetch.wait(HANG_SECONDS)
+        go.touch()
+        # The helper shares git's standard error, so this waits for it.
+        fetch.communicate(timeout=HANG_SECONDS)
     assert contents("clone") == before
 
 
@@ -145,6 +169,14 @@ def test_protocol_policy_and_rewriting_apply_to_the_inner_url():
     git("ls-remote", f"vcs::{remote}", env={"GIT_ALLOW_PROTOCOL": "vcs:file"})
     rewritten = git("-c", f"url.{remote.parent}/.insteadOf=/short/", "ls-remote", "vcs::/short/remote", "main")
     assert rewritten.text.startswith(rev(remote, "main"))
+
+    clone(url(remote), "clone", "sha256")
+    other = history("other", "sha1", bare=True)
+    redirected = ("-C", "clone", "-c", f"url.{url(other)}.pushInsteadOf={url(remote)}")
+    git(*redirected, "push", "origin", "main:first")
+    git(*redirected, "-c", f"remote.origin.pushurl=vcs::{url(remote)}", "push", "origin", "main:second")
+    assert set(read_refs(other)) - set(read_refs(remote)) == {"refs/heads/first"}
+    assert set(read_refs(remote)) - set(read_refs(other)) == {"refs/heads/second"}
 
 
 def test_http_needs_version_2(web):

@@ -91,10 +91,15 @@ static int find_repository(struct helper *helper, struct vcs_error *err)
 static int prepare(struct helper *helper, bool for_push, struct vcs_error *err)
 {
 	struct remote *remote = helper->remote;
+	struct path key;
 	int rc = find_repository(helper, err);
 
 	if (rc)
 		return rc;
+	/* As in git, pushInsteadOf leaves a pushurl alone. */
+	if (!path_format(&key, NULL, "remote.%s.pushurl", remote->name) &&
+	    config_find(remote->config, key.text))
+		for_push = false;
 	helper->url = url_rewrite_inner(remote->url, remote->config, for_push);
 	if (!helper->url)
 		return error_no_memory(err);

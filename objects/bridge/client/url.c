@@ -136,7 +136,7 @@ static int find_scheme(enum url_scheme *out, struct span name, struct vcs_error 
 			return 0;
 	}
 	return error_set(err, VCS_EUNSUPPORTED,
-			 "vcs does not speak '%.*s'; use a path, or file, ssh, git, http or https",
+			 "vcs does not speak '%.*s'; use a path, or file, ssh, http or https",
 			 SPAN_ARG(name));
 }
 
