@@ -192,6 +192,10 @@ def test_the_hash_of_a_clone():
     git("-C", "made", "ls-remote", "origin")
     git(f"--git-dir={Path('made/.git').absolute()}", "fetch", "origin", "topic:topic")
     assert rev("made", "topic") == rev("remote.git", "topic")
+    mirror = init("mirror.git", "sha1", bare=True)
+    git("-C", mirror, "remote", "add", "--mirror=fetch", "origin", remote)
+    git(f"--git-dir={mirror}", "ls-remote", "origin")
+    assert object_format(mirror) == "sha1"
 
 
 @pytest.mark.parametrize("route", ["version 2", "version 0", "https"])

@@ -51,7 +51,7 @@ MISBEHAVIOUR = [
     (HELLO, packets(f"{TIP} {'.' * 65000}\n"), "over 512 MiB"),
     (LISTED + packets("acknowledgments\n"), packets("NAK\n"), "no more acknowledgments"),
     (LISTED + packets("acknowledgments\n", f"ACK {TIP}\n"), b"", "an answer to a have"),
-    (READY + packets("\3out of order"), b"", "out of order"),
+    (READY + packets("\3out of order\0"), b"", "out of order\n"),
     (READY + packets("\7"), b"", "a side band"),
     (READY, data(b"junk" * 9999), "pack"),
     (READY + data(pack_of(blob(b"text"))[:-5]), b"", "hung up"),

@@ -4,9 +4,9 @@
 
 #include "lib/dir_tree.h"
 #include "lib/newfile.h"
-#include "objects/bridge/client/lfs.h"
 #include "objects/bridge/client/url.h"
 #include "objects/repo/config/edit.h"
+#include "objects/repo/lfs.h"
 
 static int has_objects(bool *out, const struct vcs_repo *repo, struct vcs_error *err)
 {
@@ -32,10 +32,14 @@ static bool fetches_branches(const struct config *config, const char *key)
 {
 	const struct config_entry *entry = NULL;
 
-	while ((entry = config_next(config, key, entry)))
-		if (entry->scope == CONFIG_LOCAL && entry->value &&
-		    string_starts_with(entry->value + (*entry->value == '+'), "refs/heads/"))
+	while ((entry = config_next(config, key, entry))) {
+		struct span spec = span_of_string(entry->value ? entry->value : "");
+
+		cursor_skip_prefix(&spec, "+");
+		if (entry->scope == CONFIG_LOCAL &&
+		    (span_starts_with(spec, "refs/heads/") || span_starts_with(spec, "refs/*")))
 			return true;
+	}
 	return false;
 }
 
@@ -156,7 +160,7 @@ static int anchor_path(struct buffer *text, const char *origin, const struct rem
 	return rc ? rc : config_text_set(text, origin, key.text, real.text, err);
 }
 
-/* The checkout is about to need it. */
+/* git-lfs cannot derive its server from a helper's URL, and the checkout is about to need it. */
 static int name_lfs_server(struct buffer *text, const char *origin, const struct remote *remote,
 			   struct vcs_error *err)
 {
@@ -167,7 +171,7 @@ static int name_lfs_server(struct buffer *text, const char *origin, const struct
 	    (!config_find(remote->config, "filter.lfs.process") &&
 	     !config_find(remote->config, "filter.lfs.smudge")))
 		return rc;
-	rc = lfs_endpoint(&endpoint, remote->url, err);
+	rc = lfs_endpoint(&endpoint, remote->url, ".", err);
 	return rc ? rc : config_text_set(text, origin, key.text, endpoint.text, err);
 }
 

@@ -4,27 +4,7 @@
 
 #include "lib/dir_tree.h"
 #include "objects/bridge/client/url.h"
-
-int lfs_endpoint(struct path *out, const char *text, struct vcs_error *err)
-{
-	struct url url = { 0 };
-	struct path real;
-	int size = (int)strlen(text), rc = url_parse(&url, text, err);
-
-	while (size && text[size - 1] == '/')
-		size--;
-	if (!rc)
-		rc = path_format(&real, err, "%.*s", size, text);
-	if (!rc && (url.scheme == URL_HTTP || url.scheme == URL_HTTPS))
-		rc = path_format(out, err, "%s%s/info/lfs", real.text,
-				 string_ends_with(real.text, ".git") ? "" : ".git");
-	else if (!rc && url.scheme == URL_FILE && !path_resolve(&real, url.path, NULL))
-		rc = path_format(out, err, "file://%s", real.text);
-	else if (!rc)
-		rc = path_format(out, err, "%s", text);
-	url_release(&url);
-	return rc;
-}
+#include "objects/repo/lfs.h"
 
 static bool holds_lfs_files(const struct vcs_repo *repo)
 {
@@ -60,7 +40,7 @@ void lfs_check_server(const struct vcs_repo *repo, const struct remote *remote)
 	if (!remote->output.warn || !lacks_server(repo, remote->name) || !holds_lfs_files(repo))
 		return;
 	url = remote_is_http(remote) ? url_shown(remote->url) : strdup(remote->url);
-	if (url && !lfs_endpoint(&endpoint, url, NULL))
+	if (url && !lfs_endpoint(&endpoint, url, ".", NULL))
 		text = string_format(
 			"git-lfs cannot find its server from a vcs:: URL; run: git config remote.%s.lfsurl '%s'",
 			remote->name, endpoint.text);

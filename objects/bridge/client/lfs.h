@@ -5,8 +5,6 @@
 
 #include "objects/bridge/client/transport.h"
 
-/* What git-lfs would derive from the plain URL @text. */
-MUST_CHECK int lfs_endpoint(struct path *out, const char *text, struct vcs_error *err);
 /* Warns, with the remedy, if @repo holds LFS files and nothing names the server of @remote. */
 void lfs_check_server(const struct vcs_repo *repo, const struct remote *remote);
 

@@ -91,7 +91,7 @@ static const char *cut_port(char *text)
 	struct span digits = span_of_string(colon ? colon + 1 : "");
 	uint64_t number;
 
-	if (!cursor_take_decimal(&number, &digits) || digits.size || number > UINT16_MAX)
+	if (!colon || !cursor_take_decimal(&number, &digits) || digits.size || number > UINT16_MAX)
 		return NULL;
 	*colon = '\0';
 	return colon + 1;

@@ -65,7 +65,8 @@ struct peer_text peer_text(struct span text)
 {
 	struct peer_text out = { { 0 } };
 
-	if (text.size && text.data[text.size - 1] == '\n')
+	/* git's upload-pack ends its last error with a NUL. */
+	if (text.size && (text.data[text.size - 1] == '\n' || !text.data[text.size - 1]))
 		text.size--;
 	for (size_t i = 0; i < MIN_OF(text.size, sizeof(out.text) - 1); i++)
 		out.text[i] =

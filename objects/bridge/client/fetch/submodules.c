@@ -4,9 +4,7 @@
 
 #include "objects/bridge/client/fetch/mirror.h"
 #include "objects/bridge/client/url.h"
-#include "objects/repo/gitmodules.h"
-#include "objects/revision/history.h"
-#include "objects/revision/revision.h"
+#include "objects/bridge/import/gitmodules.h"
 
 /* A server could make up submodules of submodules for ever. */
 #define MAX_SUBMODULES 4096
@@ -39,72 +37,22 @@ static int enqueue(struct string_list *queue, const struct string_list *urls, co
 	return rc;
 }
 
-struct nested_search {
-	struct revision_parser parser;
-	struct oid_set blobs;
-	struct buffer body;
-	struct string_list urls;
-};
-
-static int search_commit(struct nested_search *search, const struct vcs_oid *commit,
-			 struct vcs_error *err)
-{
-	struct odb_reader *reader = &search->parser.reader;
-	struct object_info info;
-	struct vcs_oid blob;
-	struct path name;
-	bool is_new = false;
-	int rc = path_format(&name, err, "%s:.gitmodules",
-			     oid_hex(commit, search->parser.repo->hash).text);
-
-	if (!rc)
-		rc = revision_parse(&blob, &search->parser, name.text, err);
-	if (!rc)
-		rc = oid_set_add(NULL, &is_new, &search->blobs, &blob, err);
-	if (!rc && is_new)
-		rc = odb_read_info(&info, reader, &blob, err);
-	if (rc || !is_new || info.size > GITMODULES_MAX_SIZE)
-		return rc == VCS_ENOTFOUND ? 0 : rc;
-	rc = odb_read(&search->body, &info.type, reader, &blob, err);
-	return rc ? rc : gitmodules_add_urls(&search->urls, buffer_span(&search->body), err);
-}
-
-/* Every commit counts, since a submodule that was removed is named only by the older ones. */
-static int search_history(struct nested_search *search, struct vcs_error *err)
-{
-	struct history *history = NULL;
-	struct ref_list refs = { 0 };
-	struct vcs_oid id;
-	int rc = refs_list(&refs, search->parser.repo, err);
-
-	if (!rc)
-		rc = history_open(&history, search->parser.repo, err);
-	for (size_t i = 0; !rc && i < refs.count; i++)
-		if (!revision_peel(&refs.refs[i].id, &search->parser, VCS_OBJECT_COMMIT, NULL))
-			rc = history_add(history, &refs.refs[i].id, false, err);
-	while (!rc && !(rc = history_next(&id, history, err)) && !oid_is_zero(&id))
-		rc = search_commit(search, &id, err);
-	history_free(history);
-	ref_list_release(&refs);
-	return rc;
-}
-
 static int enqueue_nested(struct string_list *queue, const struct remote *remote, const char *dir,
 			  struct vcs_error *err)
 {
-	struct nested_search search = { 0 };
+	struct string_list urls = { 0 };
+	struct ref_list refs = { 0 };
 	struct vcs_repo *repo = NULL;
 	int rc = repo_open(&repo, dir, err);
 
-	search.parser.repo = repo;
 	if (!rc)
-		rc = search_history(&search, err);
+		rc = refs_list(&refs, repo, err);
 	if (!rc)
-		rc = enqueue(queue, &search.urls, remote->url, remote->config, err);
-	revision_parser_release(&search.parser);
-	oid_set_release(&search.blobs);
-	buffer_release(&search.body);
-	string_list_release(&search.urls);
+		rc = gitmodules_list_urls(&urls, repo->odb, &refs, NULL, err);
+	if (!rc)
+		rc = enqueue(queue, &urls, remote->url, remote->config, err);
+	string_list_release(&urls);
+	ref_list_release(&refs);
 	repo_free(repo);
 	return rc;
 }
