@@ -9,6 +9,8 @@
 #include "cli/support/signals.h"
 #include "objects/bridge/client/helper.h"
 
+#define CLEANUP_SECONDS 5
+
 static int print_usage(FILE *stream, int status)
 {
 	fputs("usage: git clone vcs::URL\n"
@@ -48,6 +50,7 @@ int main(int argc, char **argv)
 		return print_usage(stderr, STATUS_USAGE);
 	keep_freed_pages();
 	signals_catch_write_failures();
-	signals_defer_interrupts();
+	/* Ctrl-C reaches us directly, and again through the git that started us. */
+	signals_defer_interrupts_for(CLEANUP_SECONDS);
 	return serve(argv[1], argv[2]);
 }

@@ -7,13 +7,14 @@
 /* Atomic, because any thread may take a signal. */
 static atomic_int interrupt;
 static atomic_bool pipe_closed;
+static atomic_uint grace_seconds;
 
 static void note_signal(int number)
 {
 	if (number == SIGPIPE)
 		pipe_closed = true;
-	else if (number != SIGXFSZ)
-		interrupt = number;
+	else if (number != SIGXFSZ && !atomic_exchange(&interrupt, number) && grace_seconds)
+		alarm(grace_seconds);
 }
 
 /* A signal that our parent ignores, as nohup does, stays ignored. */
@@ -39,11 +40,22 @@ bool signals_pipe_closed(void)
 	return pipe_closed;
 }
 
+static void catch_interrupts(unsigned flags)
+{
+	catch_signal(SIGINT, flags);
+	catch_signal(SIGTERM, flags);
+	catch_signal(SIGHUP, flags);
+}
+
 void signals_defer_interrupts(void)
 {
-	catch_signal(SIGINT, SA_RESETHAND);
-	catch_signal(SIGTERM, SA_RESETHAND);
-	catch_signal(SIGHUP, SA_RESETHAND);
+	catch_interrupts(SA_RESETHAND);
+}
+
+void signals_defer_interrupts_for(unsigned seconds)
+{
+	grace_seconds = seconds;
+	catch_interrupts(0);
 }
 
 int signals_interrupt(void)

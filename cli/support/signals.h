@@ -11,6 +11,8 @@ bool signals_pipe_closed(void);
 
 /* From now on SIGINT, SIGTERM and SIGHUP only ask to stop. A second one is not put off. */
 void signals_defer_interrupts(void);
+/* The same where one signal may come twice: all are put off, but for @seconds at most. */
+void signals_defer_interrupts_for(unsigned seconds);
 /* The signal that asked to stop, or 0. */
 int signals_interrupt(void);
 
