@@ -32,7 +32,7 @@ static void plant(const struct hash_job *job, size_t offset)
 static void check_batch_with_culprit(const struct hash_kernel *kernel, size_t count, size_t culprit,
 				     size_t blocks, size_t place, size_t others)
 {
-	struct hash_job jobs[JOBS];
+	struct hash_job jobs[JOBS] = { 0 };
 
 	for (size_t i = 0; i < count; i++)
 		jobs[i] = random_job(hash_sha1dc(), 10,
