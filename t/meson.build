@@ -2,7 +2,7 @@ cmocka = dependency('cmocka', required: get_option('tests'))
 
 # Tests in the suite `threaded` also run under ThreadSanitizer.
 if cmocka.found()
-  foreach layer : ['lib', 'hash', 'format', 'store', 'map', 'repo', 'index']
+  foreach layer : ['lib', 'hash', 'format', 'store', 'map', 'repo', 'index', 'bridge']
     subdir('unit' / layer)
   endforeach
 
