@@ -158,12 +158,21 @@ def test_shallow_clones_deepen_as_with_git(version):
     twins.clone(f"--shallow-since={START + 104}")
     twins.client("fetch", "--deepen=1", "origin", "main:main")
     twins.client("fetch", "--shallow-exclude=mark", "origin", "main:main")
-    twins.client("fetch", f"--shallow-since={START + 3}", "origin", "main:main")
+    twins.client("fetch", f"--shallow-since={START + 4}", "origin", "main:main")
     for flag, said in (
         (f"--shallow-since={START + 999}", "no commits selected"),
         ("--shallow-exclude=no", "not a ref"),
     ):
         assert said in twins.git("-C", "ours", "fetch", flag, "origin", "main", status=128).err
+
+
+def test_a_clone_that_ends_at_a_merge_can_be_deepened():
+    twins = Twins(2)
+    # One parent of the merge is new enough, but is not sent.
+    served_clone(twins.served, "clone", "sha1", "--bare", f"--shallow-since={START + 3}")
+    assert state("clone")[1] == [rev(twins.twin, "main")]
+    git("-C", "clone", "fetch", "--unshallow", "origin", "main")
+    assert git("-C", "clone", "rev-list", "main").lines == git("-C", twins.twin, "rev-list", "main").lines
 
 
 @versions

@@ -218,20 +218,30 @@ static int select_commits(struct oid_set *out, struct deepening *self, struct vc
 	return rc;
 }
 
+/*
+ * git also calls commits shallow that lie behind the boundary, though it never sends them, and its
+ * client then cannot deepen ("error in object: unshallow"). So this walk stops at the boundary.
+ */
 static int cut_by_selection(struct deepening *self, struct vcs_error *err)
 {
 	struct oid_set selected = { 0 };
 	int rc = select_commits(&selected, self, err);
 
-	for (size_t i = 0; !rc && i < selected.list.count; i++) {
-		uint32_t commit = oid_set_find(&self->ancestry->ids, &selected.list.ids[i]);
+	if (!rc)
+		rc = begin_walk(self, &self->fetch->wanted_commits, err);
+	for (size_t i = 0; !rc && i < self->queue.count; i++) {
+		uint32_t commit = self->queue.items[i];
 		const struct ancestor *node = &self->ancestry->commits[commit];
 		bool is_last = node->is_cut;
 
+		if (!is_in(&selected, self, commit))
+			continue;
 		for (size_t k = 0; k < node->parent_count; k++)
 			is_last |=
 				!is_in(&selected, self, ancestry_parent(self->ancestry, commit, k));
 		rc = add_to(is_last ? &self->fetch->boundary : &self->whole, self, commit, err);
+		if (!rc && !is_last)
+			rc = enqueue_parents(self, commit, err);
 	}
 	oid_set_release(&selected);
 	return rc;
