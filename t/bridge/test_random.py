@@ -19,7 +19,8 @@ def random_command(dice, step):
     choices = {
         ("commit", f"step {step}", dice.choice(["file", "dir/topic", f"new/{step}"])): 6,
         ("merge", "-q", "--no-edit", "-Xours", f"origin/{other}"): 3,
-        ("pull", "-q", "--no-rebase", "--no-edit", "-Xtheirs", "origin", branch): 2,
+        # git's own message would name the URL, in which twins differ.
+        ("-c", "core.editor=echo Pulled >", "pull", "-q", "--no-rebase", "--edit", "-Xtheirs", "origin", branch): 2,
         ("reset", "-q", "--hard", dice.choice(["HEAD^", f"origin/{other}"])): 1,
         ("tag", "-m", "tagged", f"step-{step}"): 1,
         ("fetch", "-q", "--prune"): 3,

@@ -11,7 +11,8 @@ from support.bridge import clone, receive_pack, served_clone, upload_pack, url
 from .scenarios import history, record
 from .sweep import Sweep, on_disk, read_counts
 
-LITTER = re.compile(r"/tmp_|\.keep$|\.lock$")
+# A tmp_objdir is git's own quarantine.
+LITTER = re.compile(r"/tmp_(?!objdir)|\.keep$|\.lock$")
 
 
 @dataclass(frozen=True)
