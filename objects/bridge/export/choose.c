@@ -195,7 +195,7 @@ static int take_commit(struct selection *self, const struct vcs_oid *id, struct 
 	return choose(self, id, 0, err);
 }
 
-static int choose_commits(struct selection *self, struct vcs_error *err)
+static int choose_commits(struct selection *self, size_t most, struct vcs_error *err)
 {
 	const struct export_request *request = self->request;
 	struct vcs_oid id;
@@ -207,7 +207,8 @@ static int choose_commits(struct selection *self, struct vcs_error *err)
 		rc = add_have(self, request->haves->ids[i], err);
 	for (size_t i = 0; !rc && i < request->wants->count; i++)
 		rc = add_want(self, request->wants->ids[i], err);
-	while (!rc && !(rc = history_next(&id, self->history, err)) && !oid_is_zero(&id))
+	while (!rc && self->commits.list.count <= most &&
+	       !(rc = history_next(&id, self->history, err)) && !oid_is_zero(&id))
 		rc = take_commit(self, &id, err);
 	return rc;
 }
@@ -358,6 +359,18 @@ static int add_thin_bases(struct selection *self, struct vcs_error *err)
 	return rc;
 }
 
+static int choose_the_rest(size_t *sent_count, struct selection *self, struct vcs_error *err)
+{
+	const struct export_request *request = self->request;
+	int rc = choose_trees_and_blobs(self, err);
+
+	for (size_t i = 0; !rc && request->tags && i < request->tags->count; i++)
+		rc = include_tag(self, request->tags->ids[i], err);
+	*sent_count = self->sent.list.count;
+	self->meter.progress = NULL;
+	return !rc && request->thin && *sent_count ? add_thin_bases(self, err) : rc;
+}
+
 static void selection_release(struct selection *self)
 {
 	odb_reader_release(&self->reader);
@@ -375,8 +388,9 @@ static void selection_release(struct selection *self)
 	free(self->places);
 }
 
-int export_choose(struct packing_list *out, struct bridge *bridge,
-		  const struct export_request *request, struct vcs_error *err)
+int export_choose_up_to(struct packing_list *out, bool *is_listed, struct bridge *bridge,
+			const struct export_request *request, size_t most_commits,
+			struct vcs_error *err)
 {
 	struct selection self = {
 		.bridge = bridge,
@@ -386,18 +400,21 @@ int export_choose(struct packing_list *out, struct bridge *bridge,
 		.meter = { .progress = bridge->output.progress, .phase = "Enumerating objects" },
 		.name_hashes = &out->name_hashes,
 	};
-	int rc = choose_commits(&self, err);
+	int rc = choose_commits(&self, most_commits, err);
 
-	if (!rc)
-		rc = choose_trees_and_blobs(&self, err);
-	for (size_t i = 0; !rc && request->tags && i < request->tags->count; i++)
-		rc = include_tag(&self, request->tags->ids[i], err);
-	out->sent_count = self.sent.list.count;
-	self.meter.progress = NULL;
-	if (!rc && request->thin && out->sent_count)
-		rc = add_thin_bases(&self, err);
+	*is_listed = self.commits.list.count <= most_commits;
+	if (!rc && *is_listed)
+		rc = choose_the_rest(&out->sent_count, &self, err);
 	out->objects = self.sent.list;
 	self.sent.list = (struct oid_list){ 0 };
 	selection_release(&self);
 	return rc;
+}
+
+int export_choose(struct packing_list *out, struct bridge *bridge,
+		  const struct export_request *request, struct vcs_error *err)
+{
+	bool is_listed;
+
+	return export_choose_up_to(out, &is_listed, bridge, request, SIZE_MAX, err);
 }

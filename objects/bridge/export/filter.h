@@ -17,4 +17,9 @@ static inline bool filter_passes_type(const struct object_filter *filter, enum v
 	return filter->types >> type & 1;
 }
 
+static inline bool filter_is_blob_none(const struct object_filter *filter)
+{
+	return filter->types == ~(1u << VCS_OBJECT_BLOB) && filter->depth_limit == UINT64_MAX;
+}
+
 #endif

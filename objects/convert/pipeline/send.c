@@ -72,12 +72,29 @@ static void choose_tag(struct pipeline *pipeline, uint32_t tag)
 		pipeline->marks[n] |= SENT;
 }
 
+static void leave_out_blobs(struct pipeline *pipeline)
+{
+	const struct oid_list *wants = pipeline->shipment->wants;
+
+	for (uint32_t n = 0; n < pipeline->inventory.count; n++)
+		if (node_type(pipeline, n) == VCS_OBJECT_BLOB)
+			pipeline->marks[n] &= (uint8_t)~SENT;
+	for (size_t i = 0; i < wants->count; i++)
+		pipeline->marks[node_find(pipeline, &wants->ids[i])] |= SENT;
+	for (uint32_t n = 0; n < pipeline->inventory.count; n++)
+		if (node_type(pipeline, n) == VCS_OBJECT_TAG && pipeline->marks[n] & NODE_CHOSEN &&
+		    node_recipe(pipeline, n)->link_count)
+			pipeline->marks[recipe_links(node_recipe(pipeline, n))->target] |= SENT;
+}
+
 static int choose_reached(struct pipeline *pipeline, struct vcs_error *err)
 {
 	const struct oid_list *tags = pipeline->shipment->tags;
 	uint32_t *referrers = array_new(pipeline->count, sizeof(*referrers));
 	int rc = referrers ? reach_from_roots(referrers, pipeline, err) : error_no_memory(err);
 
+	if (!rc && pipeline->shipment->without_blobs)
+		leave_out_blobs(pipeline);
 	for (size_t i = 0; !rc && tags && i < tags->count; i++)
 		choose_tag(pipeline, node_find(pipeline, &tags->ids[i]));
 	free(referrers);

@@ -25,6 +25,7 @@ struct shipment {
 	 */
 	const struct oid_list *wants;
 	const struct oid_list *tags; /* may be NULL */
+	bool without_blobs;	     /* but for those that a want or a wanted tag names */
 
 	bool no_offset_deltas;
 	chunk_sink *sink; /* called on any one thread at a time */
