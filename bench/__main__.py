@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import convert, detection, hashes, scale, store
+from . import bridge, convert, detection, hashes, scale, store
 from .measure import Setting, output
 
 SUITES = {
@@ -14,6 +14,7 @@ SUITES = {
     "walk": convert.walking,
     "update": convert.updating,
     "export": convert.exporting,
+    "bridge": bridge.run,
     "store": store.run,
     "hashes": hashes.run,
     "growth": scale.growth,

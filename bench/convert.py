@@ -23,6 +23,14 @@ def only_pack(repo: Path) -> Path:
     return packs[0]
 
 
+def pack_bytes(repo: Path) -> int:
+    return sum(path.stat().st_size for path in repo.glob("objects/pack/*.pack"))
+
+
+def memory_bound(objects: int) -> float:
+    return (CACHES + BYTES_PER_OBJECT * objects) / MIB
+
+
 def result_of(setting: Setting) -> Path:
     return setting.scratch / "converted"
 
@@ -86,7 +94,7 @@ def run(setting: Setting) -> None:
             "MiB",
             at_most(1.2),
         )
-        allowed = (CACHES + BYTES_PER_OBJECT * report["objects"]["total"]) / MIB
+        allowed = memory_bound(report["objects"]["total"])
         row("peak memory, against its bound", peak_memory(report), allowed, "MiB", at_most(1))
         remove(result_of(setting))
 

@@ -5,6 +5,7 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+from .convert import pack_bytes
 from .measure import Command, Setting, output, race, remove
 from .report import at_most, heading, row
 
@@ -64,10 +65,6 @@ def one_lookup(setting: Setting, repo: Path) -> None:
     remove(converted)
 
 
-def pack_size(repo: Path) -> float:
-    return sum(path.stat().st_size for path in repo.glob("objects/pack/*.pack")) / 2**10
-
-
 def gc_of_loose_history(setting: Setting, repo: Path) -> None:
     ours, theirs = setting.scratch / "ours", setting.scratch / "theirs"
     tip = output(setting.git, "-C", repo, "rev-list", "--first-parent", "--reverse", "HEAD").split()[:LOOSE_COMMITS][-1]
@@ -77,7 +74,7 @@ def gc_of_loose_history(setting: Setting, repo: Path) -> None:
     shutil.copytree(ours, theirs)
     output(setting.vcs, "-C", ours, "gc")
     output(setting.git, "-C", theirs, "gc")
-    row("pack after gc of loose history", pack_size(ours), pack_size(theirs), "KiB", at_most(1.1))
+    row("pack after gc of loose history", pack_bytes(ours) / 1024, pack_bytes(theirs) / 1024, "KiB", at_most(1.1))
     remove(ours)
     remove(theirs)
 
