@@ -9,14 +9,14 @@
 
 static bool parse_size(uint64_t *out, struct span text)
 {
-	static const char units[] = "kmg";
+	static const char units[] = { 'k', 'm', 'g' };
 	const char *unit;
 
 	if (!cursor_take_decimal(out, &text) || text.size > 1)
 		return false;
 	if (!text.size)
 		return true;
-	unit = memchr(units, ascii_to_lower(text.data[0]), strlen(units));
+	unit = memchr(units, ascii_to_lower(text.data[0]), sizeof(units));
 	return unit && !__builtin_mul_overflow(*out, (uint64_t)1 << 10 * (unit - units + 1), out);
 }
 
