@@ -12,7 +12,7 @@ import pytest
 from faults.scenarios import SCENARIOS
 from faults.sweep import CAUSES, Sweep, sample
 from faults.transfers import TRANSFERS, TransferSweep
-from support import VCS
+from support import VCS, vcs
 
 STRIDE = int(os.environ.get("VCS_FAULT_STRIDE", "0"))
 SAMPLE, TRANSFER_SAMPLE = 3, 1
@@ -44,3 +44,19 @@ def test_a_fault_loses_nothing(name, injector, tmp_path, monkeypatch):
     print(f"\n{name}: {len(points)} fault points; calls: {sweep.counts}")
     if problems:
         pytest.fail("\n".join(problems), pytrace=False)
+
+
+def test_a_push_moves_no_ref_once_storing_its_pack_has_failed(injector, tmp_path, monkeypatch):
+    """Each ref gets a try of its own, and a later one must not take the pack for stored."""
+    Path("work").mkdir()
+    monkeypatch.chdir("work")
+    sweep = TransferSweep(TRANSFERS["receive_pack_blake2b"](), injector, tmp_path)
+    refusals = 0
+    for number in range(1, sweep.counts["fsync"] + 1):
+        said = sweep.run(FAULT=f"fsync {number} fail").stderr
+        vcs("-C", "repo", "fsck")
+        if "objects/pack" in said:
+            assert sweep.views() == sweep.old, said
+            refusals += 1
+        sweep.restore()
+    assert refusals >= 4, "a pack and its index are each synced, and so is their directory"

@@ -97,7 +97,7 @@ MUST_CHECK int bridge_send_scratch(struct bridge *bridge, chunk_sink *sink, void
 MUST_CHECK int bridge_publish_pairs(struct bridge *bridge, struct vcs_error *err);
 /*
  * That, and then its objects, synced, in packs whose ".keep" files last until bridge_release().
- * The bridge stays usable, and may publish again.
+ * The bridge stays usable, and may publish again unless this failed.
  */
 MUST_CHECK int bridge_publish(struct bridge *bridge, struct vcs_error *err);
 

@@ -160,7 +160,7 @@ static int publish_pack(struct bridge *bridge, const struct pack *pack, struct v
 	return rc;
 }
 
-int bridge_publish(struct bridge *bridge, struct vcs_error *err)
+static int publish(struct bridge *bridge, struct vcs_error *err)
 {
 	struct vcs_repo *scratch = bridge->state->scratch;
 	struct leftovers loose = { 0 };
@@ -187,6 +187,16 @@ int bridge_publish(struct bridge *bridge, struct vcs_error *err)
 	leftovers_release(&loose);
 	free(packs);
 	return rc;
+}
+
+/* A failure may have taken a pack out of the scratch repository, and a retry would not miss it. */
+int bridge_publish(struct bridge *bridge, struct vcs_error *err)
+{
+	struct vcs_error *failure = &bridge->state->publish_failure;
+	int rc = failure->code ? failure->code : publish(bridge, failure);
+
+	failure->code = rc;
+	return rc ? error_set(err, rc, "%s", failure->message) : 0;
 }
 
 struct pack_sender {

@@ -17,6 +17,7 @@ struct bridge_state {
 	bool refs_derived;	   /* by bridge_derive_refs() */
 	struct oid_set blocked;	   /* tips that were left without ids */
 	struct oid_list obstacles; /* by number in @blocked: the absent commit that is to blame */
+	struct vcs_error publish_failure; /* its code is 0 if there was none */
 };
 
 /* That of @repo, which is the bridge's repository or its view; NULL if there is none. */
