@@ -121,6 +121,9 @@ class Interleaving:
         self.ours, self.theirs, self.injector, self.spare = ours.command, theirs, injector, spare
         prepared = ours.prepare()
         command = (GIT, *prepared.args) if self.ours.transfer else (program, *self.ours.args)
+        if ours is BRIDGED["receive_pack"] and "--prune=now" in theirs.args:
+            # git's own receive-pack loses objects to that just before it moves a ref, as git-gc(1) warns.
+            command = ("env", "FAULT_PROGRAM=vcs", *command)
         self.argv = {"vcs": command, "git": (GIT, *theirs.args)}
         if "push" in theirs.args:
             git("clone", "--template=", "--no-local", "repo", "clone")
