@@ -19,6 +19,10 @@ enum vcs_convert_flag {
 	VCS_CONVERT_DETECT_COLLISIONS = 1 << 4,
 	/** Hash with plain SHA-1, which lets such an attack pass. Not with the flag above. */
 	VCS_CONVERT_NO_DETECT_COLLISIONS = 1 << 5,
+	/** A copy or an update also brings config, hooks, info/, LFS objects, modes and owners. */
+	VCS_CONVERT_PRESERVE = 1 << 6,
+	/** An update carries fast-forwards in both directions. */
+	VCS_CONVERT_TWO_WAY = 1 << 7,
 	/**
 	 * The source of a copy or an update may be a URL. Reaching it runs ssh or git, with the
 	 * user's git settings, and these may print to standard error and ask for a password.
@@ -46,6 +50,10 @@ struct vcs_convert_options {
 	size_t memory;		       /**< Bytes for caches; by default 256 MiB. */
 	vcs_progress *progress;
 	void *payload; /**< For progress(). */
+	/** A converted repository whose objects and table a copy borrows. */
+	const char *reference;
+	/** In place: the names or paths of submodules that keep their hash. */
+	const char *const *left_submodules;
 };
 
 /** What a conversion did. It never changes, so threads may share it. */

@@ -14,10 +14,15 @@ struct convert_options {
 	struct string_list map_files;	  /* tables as text that translate absent commits */
 	const struct map_text *map_texts; /* those files, if they are read already */
 	struct string_list submodules;	  /* repositories that hold absent commits */
-	struct string_list refs;	  /* globs that choose refs; none chooses all */
+	struct string_list
+		left_submodules; /* in place: names or paths of those that keep their hash */
+	const char *reference;	 /* a converted repository whose objects and table a copy borrows */
+	struct string_list refs; /* globs that choose refs; none chooses all */
 	struct string_list excludes;
 	bool all_refs;	     /* an update forgets the filter that it remembers */
 	bool skip_detection; /* use plain SHA-1, for the source or the result */
+	bool preserve;	     /* a copy gets config, hooks, info/, LFS objects, modes and owners */
+	bool two_way;	     /* an update carries fast-forwards back to the source too */
 	bool dry_run;
 	bool force; /* an update may overwrite refs that moved in the destination */
 	unsigned threads;
