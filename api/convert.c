@@ -9,9 +9,10 @@
 #include "objects/convert/update/update.h"
 
 #define DETECTION_FLAGS (VCS_CONVERT_DETECT_COLLISIONS | VCS_CONVERT_NO_DETECT_COLLISIONS)
-#define KNOWN_FLAGS                                                          \
-	(VCS_CONVERT_DRY_RUN | VCS_CONVERT_PAD_MISSING | VCS_CONVERT_FORCE | \
-	 VCS_CONVERT_ALL_REFS | VCS_CONVERT_ALLOW_URL | DETECTION_FLAGS)
+#define KNOWN_FLAGS                                                            \
+	(VCS_CONVERT_DRY_RUN | VCS_CONVERT_PAD_MISSING | VCS_CONVERT_FORCE |   \
+	 VCS_CONVERT_ALL_REFS | VCS_CONVERT_ALLOW_URL | VCS_CONVERT_PRESERVE | \
+	 VCS_CONVERT_TWO_WAY | DETECTION_FLAGS)
 
 static int copy_list(struct string_list *out, const char *const *list, struct vcs_error *err)
 {
@@ -34,6 +35,9 @@ static int take_options(struct convert_call *call, const struct vcs_convert_opti
 	options->pad_missing = in->flags & VCS_CONVERT_PAD_MISSING;
 	options->force = in->flags & VCS_CONVERT_FORCE;
 	options->all_refs = in->flags & VCS_CONVERT_ALL_REFS;
+	options->preserve = in->flags & VCS_CONVERT_PRESERVE;
+	options->two_way = in->flags & VCS_CONVERT_TWO_WAY;
+	options->reference = in->reference;
 	options->skip_detection = in->flags & VCS_CONVERT_NO_DETECT_COLLISIONS;
 	call->allow_url = in->flags & VCS_CONVERT_ALLOW_URL;
 	options->threads = (unsigned)MIN_OF(in->threads, PARALLEL_MAX_THREADS);
@@ -49,6 +53,8 @@ static int take_options(struct convert_call *call, const struct vcs_convert_opti
 		rc = copy_list(&options->map_files, in->map_files, err);
 	if (!rc)
 		rc = copy_list(&options->submodules, in->submodules, err);
+	if (!rc)
+		rc = copy_list(&options->left_submodules, in->left_submodules, err);
 	if (!rc)
 		rc = copy_list(&options->refs, in->refs, err);
 	return rc ? rc : copy_list(&options->excludes, in->excludes, err);
@@ -77,6 +83,7 @@ int convert_call_end(struct vcs_report **report, struct convert_call *call, int 
 		vcs_report_free(call->report);
 	string_list_release(&call->options.map_files);
 	string_list_release(&call->options.submodules);
+	string_list_release(&call->options.left_submodules);
 	string_list_release(&call->options.refs);
 	string_list_release(&call->options.excludes);
 	return rc;

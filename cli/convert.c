@@ -14,8 +14,9 @@ static const char *const missing_choices[] = { "error", "pad", NULL };
 
 static struct {
 	const struct vcs_hash *hash;
-	struct string_list map_files, submodules, refs, excludes;
-	bool force, all_refs, detect_collisions, dry_run;
+	struct string_list map_files, submodules, left_submodules, refs, excludes;
+	const char *reference;
+	bool preserve, two_way, force, all_refs, detect_collisions, dry_run;
 	unsigned threads;
 	bool in_place;
 	bool undo;
@@ -35,12 +36,20 @@ static const struct option options[] = {
 	{ 0, "undo", OPTION_FLAG, .flag = &opts.undo, .help = "put back what --in-place replaced" },
 	{ 0, "update", OPTION_FLAG, .flag = &opts.update,
 	  .help = "bring DST level with SRC, converting only what is new" },
+	{ 0, "two-way", OPTION_FLAG, .flag = &opts.two_way,
+	  .help = "have --update carry fast-forwards in both directions" },
+	{ 0, "preserve", OPTION_FLAG, .flag = &opts.preserve,
+	  .help = "bring config, hooks, info/, LFS objects, modes and owners" },
+	{ 0, "reference", OPTION_DIRECTORY, .text = &opts.reference, .value_name = "REPO",
+	  .help = "borrow objects and table from this converted repository" },
 	{ 'f', "force", OPTION_FLAG, .flag = &opts.force,
 	  .help = "update or undo even over newer work" },
 	{ 0, "map", OPTION_FILE, .list = &opts.map_files,
 	  .help = "take absent commits' ids from a `vcs map export`" },
 	{ 0, "submodule", OPTION_DIRECTORY, .list = &opts.submodules, .value_name = "REPO",
 	  .help = "take absent commits' ids from their repository" },
+	{ 0, "leave-submodule", OPTION_TEXT, .list = &opts.left_submodules, .value_name = "NAME",
+	  .help = "have --in-place leave this submodule on its hash" },
 	{ 0, "missing", OPTION_CHOICE, .choice = &opts.missing, .choices = missing_choices,
 	  .help = "stop at absent commits with no new id, or pad the old" },
 	{ 0, "refs", OPTION_TEXT, .list = &opts.refs, .value_name = "GLOB",
@@ -90,6 +99,10 @@ static int check_usage(const struct arguments *args, struct vcs_error *err)
 	if (opts.all_refs && (!opts.update || opts.refs.count || opts.excludes.count))
 		return usage_error(
 			err, "--all-refs goes with --update, and without --refs or --exclude");
+	if (opts.two_way && (!opts.update || opts.force))
+		return usage_error(err, "--two-way goes with --update, and without --force");
+	if (opts.left_submodules.count && !opts.in_place)
+		return usage_error(err, "--leave-submodule goes with --in-place");
 	if (!opts.in_place && !opts.undo)
 		return args->count == 2 ? 0 : usage_error(err, "give SRC and DST, or --in-place");
 	if (args->count > 1)
@@ -112,6 +125,8 @@ static uint64_t flags(void)
 	return VCS_CONVERT_ALLOW_URL | (opts.dry_run ? VCS_CONVERT_DRY_RUN : 0) |
 	       (opts.missing == MISSING_PAD ? VCS_CONVERT_PAD_MISSING : 0) |
 	       (opts.force ? VCS_CONVERT_FORCE : 0) | (opts.all_refs ? VCS_CONVERT_ALL_REFS : 0) |
+	       (opts.preserve ? VCS_CONVERT_PRESERVE : 0) |
+	       (opts.two_way ? VCS_CONVERT_TWO_WAY : 0) |
 	       (opts.detect_collisions ? 0 : VCS_CONVERT_NO_DETECT_COLLISIONS);
 }
 
@@ -125,6 +140,8 @@ static int convert(struct conversion *conversion, const struct progress *progres
 	how.flags = flags();
 	how.map_files = string_list_argv(&opts.map_files);
 	how.submodules = string_list_argv(&opts.submodules);
+	how.left_submodules = string_list_argv(&opts.left_submodules);
+	how.reference = opts.reference;
 	how.refs = string_list_argv(&opts.refs);
 	how.excludes = string_list_argv(&opts.excludes);
 	how.memory = opts.memory;

@@ -19,15 +19,15 @@ enum vcs_convert_flag {
 	VCS_CONVERT_DETECT_COLLISIONS = 1 << 4,
 	/** Hash with plain SHA-1, which lets such an attack pass. Not with the flag above. */
 	VCS_CONVERT_NO_DETECT_COLLISIONS = 1 << 5,
-	/** A copy or an update also brings config, hooks, info/, LFS objects, modes and owners. */
-	VCS_CONVERT_PRESERVE = 1 << 6,
-	/** An update carries fast-forwards in both directions. */
-	VCS_CONVERT_TWO_WAY = 1 << 7,
 	/**
 	 * The source of a copy or an update may be a URL. Reaching it runs ssh or git, with the
 	 * user's git settings, and these may print to standard error and ask for a password.
 	 */
-	VCS_CONVERT_ALLOW_URL = 1 << 6
+	VCS_CONVERT_ALLOW_URL = 1 << 6,
+	/** A copy or an update also brings config, hooks, info/, LFS objects, modes and owners. */
+	VCS_CONVERT_PRESERVE = 1 << 7,
+	/** An update carries fast-forwards in both directions. */
+	VCS_CONVERT_TWO_WAY = 1 << 8
 };
 
 /**
