@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/format/translate.h"
+#include "objects/map/memo.h"
 #include "objects/store/checked.h"
 
 #define NO_REFERRER SIZE_MAX
@@ -32,6 +33,7 @@ struct deriver_state {
 	size_t capacity;
 	size_t current;		 /* whose links are being pushed */
 	struct oid_set expanded; /* during this call */
+	struct map_memo memo;
 
 	struct translator translator;
 	struct buffer body;
@@ -45,7 +47,7 @@ static bool find_other(struct vcs_oid *out, const struct deriver *deriver, const
 
 	if (number != OID_SET_ABSENT)
 		*out = deriver->state->others.ids[number];
-	else if (deriver->table && map_table_find(&pair, deriver->table, MAP_OWN, id))
+	else if (map_memo_find(&pair, &deriver->state->memo, deriver->table, id))
 		*out = pair.other;
 	else
 		return false;
@@ -389,6 +391,7 @@ void deriver_release(struct deriver *deriver)
 	buffer_release(&state->flags);
 	oid_set_release(&state->blocked);
 	free(state->obstacles.ids);
+	free(state->memo.slots);
 	free(state->stack);
 	translator_release(&state->translator);
 	buffer_release(&state->body);

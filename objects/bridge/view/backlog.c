@@ -17,7 +17,7 @@ static int meet(void *context, const struct object_link *link, struct vcs_error 
 	bool is_new;
 	int rc;
 
-	if (backlog->table && map_table_find(&pair, backlog->table, MAP_OWN, &link->id))
+	if (map_memo_find(&pair, &backlog->memo, backlog->table, &link->id))
 		return 0;
 	rc = oid_set_add(NULL, &is_new, &backlog->seen, &link->id, err);
 	if (rc || !is_new || (link->kind == LINK_ENTRY && link->type == VCS_OBJECT_BLOB))
@@ -67,4 +67,5 @@ void backlog_release(struct backlog *backlog)
 	free(backlog->absent.ids);
 	oid_set_release(&backlog->seen);
 	free(backlog->unread.ids);
+	free(backlog->memo.slots);
 }

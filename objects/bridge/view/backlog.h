@@ -4,7 +4,7 @@
 /* Looks at what a table lacks before anything is hashed, to choose how to derive it. */
 
 #include "objects/format/oid_set.h"
-#include "objects/map/table.h"
+#include "objects/map/memo.h"
 #include "objects/store/odb.h"
 
 /* Set the first four fields and zero the rest. */
@@ -17,6 +17,7 @@ struct backlog {
 	bool too_many;
 	struct oid_list absent; /* commits that may be: of submodules, or beyond the boundary */
 
+	struct map_memo memo;
 	struct oid_set seen;
 	struct oid_list unread;
 	struct vcs_oid current;
