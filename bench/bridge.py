@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -27,11 +27,11 @@ BRANCH = "refs/heads/bench"
 PACK_HEADER = b"PACK\0\0\0\2"
 
 
-def environment(setting: Setting) -> dict[str, str]:
+def environment(setting: Setting, threads: int) -> dict[str, str]:
     """Settings in a file, since those of `git -c` do not reach the other end."""
-    config = setting.scratch / "config"
+    config = setting.scratch / f"config-{threads}"
     config.write_text(
-        f"[pack]\nthreads = {setting.threads}\n[vcs]\nmissing = pad\n[gc]\nauto = 0\n[receive]\nautogc = false\n"
+        f"[pack]\nthreads = {threads}\n[vcs]\nmissing = pad\n[gc]\nauto = 0\n[receive]\nautogc = false\n"
         "[maintenance]\nauto = false\n"
     )
     return {"GIT_CONFIG_GLOBAL": str(config), "PATH": f"{setting.vcs.parent}{os.pathsep}{os.environ['PATH']}"}
@@ -139,7 +139,8 @@ def traffic(setting: Setting, route: Route, verb: str, author: Author) -> tuple[
     """The KiB of the pack as it is framed, and of all that goes either way."""
     up, down = setting.scratch / "up", setting.scratch / "down"
     tap = f'tap() {{{{ tee {shlex.quote(str(up))} | {{}} "$@" | tee {shlex.quote(str(down))}; }}}}; tap'
-    seconds(route.transfer(verb, author.commit, tap))
+    # With more threads, git's pack is up to three times as large, by chance.
+    seconds(replace(route, env=environment(setting, 1)).transfer(verb, author.commit, tap))
     data = (down if verb == "fetch" else up).read_bytes()
     return (len(data) - data.index(PACK_HEADER)) / 1024, (up.stat().st_size + down.stat().st_size) / 1024
 
@@ -164,9 +165,9 @@ def ten_commits(setting: Setting, helper: Route, served: Route, plain: Route) ->
 def run(setting: Setting) -> None:
     for repo in setting.repos:
         heading(f"Fetching and pushing {repo.name} across hashes", "git")
-        top = setting.scratch / "bridge"
+        top, env = setting.scratch / "bridge", environment(setting, setting.threads)
         helper, served, plain = (
-            Route(setting.git, environment(setting), top / f"{name}-client", top / f"{name}-server", prefix, service)
+            Route(setting.git, env, top / f"{name}-client", top / f"{name}-server", prefix, service)
             for name, prefix, service in (
                 ("helper", "vcs::", "git {}"),
                 ("served", "", "vcs {} --as=sha1"),
