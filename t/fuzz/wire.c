@@ -90,7 +90,8 @@ bool fuzz_sideband(const struct fuzz_input *input)
 	REQUIRE(!wire_send(&first.wire, &fuzz_error));
 	fuzz_peer_open(&second, buffer_span(&first.heard), false);
 	REQUIRE(read_band(&again, &second.wire, 256));
-	REQUIRE(span_equal(buffer_span(&data), buffer_span(&again)));
+	REQUIRE(again.size == data.size &&
+		(!data.size || !memcmp(again.data, data.data, data.size)));
 	fuzz_peer_release(&first);
 	fuzz_peer_release(&second);
 	buffer_release(&data);
