@@ -11,6 +11,7 @@ core_sources += files(
   'new_bases.c',
   'new_ids.c',
   'pipeline.c',
+  'promised.c',
   'reach.c',
   'recipe.c',
   'scan.c',

@@ -2,12 +2,19 @@
 
 #include "objects/convert/pipeline/locate.h"
 #include "objects/convert/pipeline/phases.h"
+#include "objects/convert/pipeline/promised.h"
 #include "objects/convert/pipeline/trace.h"
 
 #define REPAIR_HINT "`vcs fsck` lists the damage; restore it from another clone or a backup"
-#define PARTIAL_CLONE_HINT                                                                       \
-	"this is a partial clone: complete it with `git fetch --refetch --no-filter`, or leave " \
-	"out the refs that need the object with --exclude"
+#define PARTIAL_CLONE_HINT                                                                         \
+	"this is a partial clone. Once its server is converted, run `vcs map export >FILE` there " \
+	"and give --map=FILE here; until then, `git fetch --refetch --no-filter` completes it"
+#define SHORT_MAP_HINT                                                                       \
+	"this is a partial clone, and the map lacks that object. If the server has it, run " \
+	"`vcs map build` there and export the map again"
+#define WHOLE_TARGET_HINT                                                                         \
+	"this is a partial clone, and the destination is not; `git fetch --refetch --no-filter` " \
+	"completes it"
 
 struct reach_search {
 	struct pipeline *pipeline;
@@ -17,25 +24,29 @@ struct reach_search {
 	struct numbers unexpanded;
 	struct numbers with_base; /* reached trees whose copied entries are not followed yet */
 	struct trace trace;
+	bool takes_promises;
 };
-
-static bool is_partial_clone(const struct pipeline *pipeline)
-{
-	for (size_t i = 0; i < pipeline->inventory.pack_count; i++)
-		if (pipeline->inventory.packs[i].promisor)
-			return true;
-	return pipeline->input.source->partial_clone;
-}
 
 static const char *repair_hint(const struct pipeline *pipeline)
 {
 	return pipeline->input.received ? pipeline->input.received->hint : REPAIR_HINT;
 }
 
+static const char *missing_hint(const struct reach_search *search)
+{
+	const struct pipeline *pipeline = search->pipeline;
+
+	if (pipeline->input.received || !source_is_partial(pipeline))
+		return repair_hint(pipeline);
+	if (!search->takes_promises)
+		return WHOLE_TARGET_HINT;
+	return pipeline->input.options->map_files.count ? SHORT_MAP_HINT : PARTIAL_CLONE_HINT;
+}
+
 static int refuse_missing(const struct reach_search *search, uint32_t n, struct vcs_error *err)
 {
 	const struct pipeline *pipeline = search->pipeline;
-	const char *hint = is_partial_clone(pipeline) ? PARTIAL_CLONE_HINT : repair_hint(pipeline);
+	const char *hint = missing_hint(search);
 	struct locator locator = { .pipeline = pipeline, .referrers = search->referrers };
 	struct location where;
 	int rc;
@@ -75,7 +86,8 @@ static int reach(struct reach_search *search, uint32_t n, struct vcs_error *err)
 	search->referrers[n] = search->current;
 	if (pipeline->outcomes[n] == NODE_FAILED)
 		return refuse_damaged(pipeline, n, err);
-	if (!node_is_stored(pipeline, n) && pipeline->outcomes[n] != NODE_CONVERTED)
+	if (!node_is_stored(pipeline, n) && pipeline->outcomes[n] != NODE_CONVERTED &&
+	    !(search->takes_promises && take_promise(pipeline, n)))
 		return refuse_missing(search, n, err);
 	return node_recipe(pipeline, n) ? numbers_add(&search->unexpanded, n, err) : 0;
 }
@@ -142,13 +154,21 @@ static void choose_own_store(struct pipeline *pipeline)
 			pipeline->marks[n] |= NODE_CHOSEN;
 }
 
+/* Otherwise the objects that no root reaches would be left out for lack of them. */
+static void take_unreached_promises(struct pipeline *pipeline)
+{
+	for (uint32_t n = pipeline->inventory.count; n < pipeline->count; n++)
+		if (!pipeline->marks[n] && pipeline->outcomes[n] == NODE_PENDING)
+			take_promise(pipeline, n);
+}
+
 int reach_from_roots(uint32_t *referrers, struct pipeline *pipeline, struct vcs_error *err)
 {
 	struct reach_search search = { .pipeline = pipeline,
 				       .referrers = referrers,
 				       .current = NO_OBJECT };
 	struct numbers *unexpanded = &search.unexpanded, *with_base = &search.with_base;
-	int rc = 0;
+	int rc = may_take_promises(&search.takes_promises, pipeline, err);
 
 	for (size_t i = 0; !rc && i < pipeline->input.root_count; i++) {
 		const struct pipeline_root *root = &pipeline->input.roots[i];
@@ -165,6 +185,8 @@ int reach_from_roots(uint32_t *referrers, struct pipeline *pipeline, struct vcs_
 	}
 	if (!pipeline->input.reachable_only)
 		choose_own_store(pipeline);
+	if (!pipeline->input.reachable_only && search.takes_promises)
+		take_unreached_promises(pipeline);
 	free(unexpanded->items);
 	free(with_base->items);
 	trace_release(&search.trace);
