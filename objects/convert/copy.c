@@ -5,6 +5,7 @@
 #include "lib/newfile.h"
 #include "objects/convert/job.h"
 #include "objects/convert/ref_choice.h"
+#include "objects/convert/reference.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
 #include "objects/convert/swap_watch.h"
@@ -268,6 +269,15 @@ static int write_tables(void *context, struct vcs_error *err)
 	return pipeline_write_tables(copy->job.pipeline, copy->staging.dir.text, err);
 }
 
+static int borrow_from_reference(const struct copy *copy, struct vcs_error *err)
+{
+	const struct staging *staging = &copy->staging;
+	int rc = reference_write_alternates(copy->job.reference, staging->dir.text, ALTERNATES,
+					    staging->destination.text, err);
+
+	return rc ? rc : reference_lend_tables(copy->job.reference, staging->dir.text, err);
+}
+
 static int write_repository(struct copy *copy, struct vcs_error *err)
 {
 	const struct side_job tables = { write_tables, copy, NULL };
@@ -275,6 +285,8 @@ static int write_repository(struct copy *copy, struct vcs_error *err)
 	int rc = pipeline_write_pack(&copy->report->pack_bytes, copy->job.pipeline,
 				     copy->staging.dir.text, &rest, err);
 
+	if (!rc && copy->job.reference)
+		rc = borrow_from_reference(copy, err);
 	if (!rc)
 		rc = staging_share(&copy->staging, copy->sharing, err);
 	if (!rc)
@@ -303,8 +315,10 @@ static int run(struct copy *copy, const char *source, const char *destination,
 	copy->report->from = copy->source->hash;
 	if (copy->source->hash == options->hash)
 		return convert_refuse_same_hash(source, options->hash, err);
+	rc = reference_open(&copy->job.reference, copy->report, copy->source, options, err);
 	/* Refs are read before objects are listed, so that nothing they point to can be too new. */
-	rc = refs_choose(&copy->refs, NULL, copy->report, copy->source, options, err);
+	if (!rc)
+		rc = refs_choose(&copy->refs, NULL, copy->report, copy->source, options, err);
 	if (!rc)
 		rc = job_begin(&copy->job, copy->source, options, err);
 	if (!rc)

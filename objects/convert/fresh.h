@@ -14,5 +14,11 @@
 MUST_CHECK int job_find_fresh(struct oid_list *out, bool *met_known, const struct job *job,
 			      struct reachable *haves, const struct oid_list *more,
 			      struct vcs_error *err);
+/*
+ * The same for a whole repository, whose target is its reference: roots of any type, and unless
+ * @input.reachable_only all of its own store. Damage is left for the pipeline to judge.
+ */
+MUST_CHECK int job_find_unshared(struct oid_list *out, bool *met_known, const struct job *job,
+				 struct reachable *haves, struct vcs_error *err);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/file.h"
+#include "objects/convert/reference.h"
 #include "objects/repo/shallow.h"
 
 int job_begin(struct job *job, struct vcs_repo *source, const struct convert_options *options,
@@ -49,9 +50,11 @@ int job_add_refs(struct job *job, const struct ref_list *refs, struct vcs_error 
 
 int job_run(struct job *job, struct convert_report *report, struct vcs_error *err)
 {
+	int rc = job->reference ? reference_narrow(job, report, err) : 0;
+
 	job->input.roots = job->roots;
 	job->report = report;
-	return pipeline_run(&job->pipeline, report, &job->input, err);
+	return rc ? rc : pipeline_run(&job->pipeline, report, &job->input, err);
 }
 
 int job_write_shallow(const struct job *job, const struct vcs_repo *target, struct vcs_error *err)
@@ -72,6 +75,7 @@ int job_write_shallow(const struct job *job, const struct vcs_repo *target, stru
 void job_release(struct job *job)
 {
 	pipeline_free(job->pipeline);
+	reference_free(job->reference);
 	free(job->roots);
 	known_ids_release(&job->known);
 	oid_set_release(&job->omit);

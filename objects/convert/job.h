@@ -16,6 +16,7 @@ struct job {
 	struct oid_set omit;
 	struct oid_set shallow;
 	const char *modules_of;	       /* the common directory whose submodules are searched */
+	struct reference *reference;   /* owned; may be NULL. See reference_open() */
 	struct pipeline *pipeline;     /* once it has run */
 	struct convert_report *report; /* while it runs */
 

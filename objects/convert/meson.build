@@ -4,6 +4,7 @@ core_sources += files(
   'job.c',
   'known_ids.c',
   'ref_choice.c',
+  'reference.c',
   'report.c',
   'staging.c',
   'submodule_ids.c',

@@ -21,11 +21,18 @@ MUST_CHECK int map_table_dir(struct path *out, const char *common_dir, const str
 MUST_CHECK int map_table_load(struct map_table *table, const char *dir, struct vcs_error *err);
 void map_table_release(struct map_table *table);
 
+/* As map_set_open(), without what is borrowed. */
+MUST_CHECK int map_set_open_own(struct map_set **out, const char *common_dir,
+				const struct vcs_hash *own, struct vcs_error *err);
+
 typedef int map_entry_visitor(void *context, const struct map_file *file, uint32_t position,
 			      struct vcs_error *err);
 /* Every entry of every file by rising id on @side, so a repeated pair comes several times. */
 MUST_CHECK int map_table_each_entry(const struct map_table *table, enum map_side side,
 				    map_entry_visitor *visit, void *context, struct vcs_error *err);
+
+/* Whether @lent contradicts an id that @table has on trust. */
+bool map_tables_disagree(const struct map_table *table, const struct map_table *lent);
 
 /* Describes two pairs that share only one id, and returns VCS_ECONFLICT. */
 int map_conflict(const struct vcs_hash *const hashes[MAP_SIDES], const struct map_pair *a,

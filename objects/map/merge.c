@@ -205,7 +205,7 @@ int map_merge_all(const char *common_dir, const struct sharing *sharing, const s
 		  struct vcs_error *err)
 {
 	struct map_set *set;
-	int rc = map_set_open(&set, common_dir, own, err);
+	int rc = map_set_open_own(&set, common_dir, own, err);
 
 	for (size_t i = 0; !rc && map_set_at(set, i); i++) {
 		const struct map_table *table = map_set_at(set, i);

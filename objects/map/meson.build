@@ -1,4 +1,5 @@
 core_sources += files(
+  'borrow.c',
   'derive.c',
   'derive_source.c',
   'encode.c',

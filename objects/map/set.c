@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "objects/map/borrow.h"
 #include "objects/map/files.h"
 
 #define TABLES_DIR "vcs/map"
@@ -183,16 +184,68 @@ static int add_tables_of(struct map_set *set, const char *common_dir, const stru
 	return rc;
 }
 
+/* A table that does not open or disagrees is passed over: the ids can still be derived. */
+static int add_lent_tables(struct map_set *set, const char *lender, const struct vcs_hash *own,
+			   struct vcs_error *err)
+{
+	struct map_set *lent = calloc(1, sizeof(*lent));
+	int rc = 0;
+
+	if (!lent || add_tables_of(lent, lender, own, NULL) == VCS_ENOMEM)
+		rc = error_no_memory(err);
+	for (size_t i = 0; !rc && i < lent->count; i++) {
+		struct map_table *table = &lent->tables[i];
+		const struct map_table *ours = map_set_find(set, table->hashes[MAP_OTHER]);
+
+		if (!ours || !map_tables_disagree(ours, table))
+			rc = take_files(set, table, err);
+	}
+	map_set_free(lent);
+	return rc;
+}
+
+/* With the tables that it borrows, but for those of @others, which the caller adds. */
+static int add_repository(struct map_set *set, const char *common_dir,
+			  const struct string_list *others, const struct vcs_hash *own,
+			  struct vcs_error *err)
+{
+	struct string_list lenders = { 0 };
+	bool borrows = false;
+	int rc = add_tables_of(set, common_dir, own, err);
+
+	if (!rc)
+		rc = map_is_borrowing(&borrows, common_dir, err);
+	if (!rc && borrows)
+		rc = map_list_lenders(&lenders, common_dir, err);
+	for (size_t i = 0; !rc && i < lenders.count; i++)
+		if (!string_list_contains(others, lenders.items[i]))
+			rc = add_lent_tables(set, lenders.items[i], own, err);
+	string_list_release(&lenders);
+	return rc;
+}
+
+int map_set_open_own(struct map_set **out, const char *common_dir, const struct vcs_hash *own,
+		     struct vcs_error *err)
+{
+	struct map_set *set = calloc(1, sizeof(*set));
+	int rc = set ? add_tables_of(set, common_dir, own, err) : error_no_memory(err);
+
+	if (rc)
+		map_set_free(set);
+	*out = rc ? NULL : set;
+	return rc;
+}
+
 int map_set_open_borrowing(struct map_set **out, const char *common_dir,
 			   const struct string_list *lenders, const struct vcs_hash *own,
 			   struct vcs_error *err)
 {
 	struct map_set *set = calloc(1, sizeof(*set));
 	/* Files move only from a borrower to its lender, so in this order none is missed. */
-	int rc = set ? add_tables_of(set, common_dir, own, err) : error_no_memory(err);
+	int rc = set ? add_repository(set, common_dir, lenders, own, err) : error_no_memory(err);
 
 	for (size_t i = 0; !rc && i < lenders->count; i++)
-		rc = add_tables_of(set, lenders->items[i], own, err);
+		rc = add_repository(set, lenders->items[i], lenders, own, err);
 	if (rc)
 		map_set_free(set);
 	*out = rc ? NULL : set;

@@ -1,7 +1,9 @@
 #include "objects/repo/foreign_alternates.h"
 
+#include "objects/map/borrow.h"
 #include "objects/repo/backups.h"
 #include "objects/repo/format.h"
+#include "objects/store/redirect.h"
 
 /* NULL unless @git_dir has a config that we understand. */
 static int read_hash(const struct vcs_hash **out, const char *git_dir, struct vcs_error *err)
@@ -58,19 +60,76 @@ static int explain(struct odb *odb, size_t store, const char *git_dir, const str
 	return odb_set_foreign(odb, store, buffer_detach(&text), err);
 }
 
+/* *@out is NULL unless @store is that of a repository, @git_dir, under another hash than @own. */
+static int read_foreign_hash(const struct vcs_hash **out, struct path *git_dir, const char *store,
+			     const struct vcs_hash *own, struct vcs_error *err)
+{
+	int rc = path_parent(git_dir, store, err);
+
+	*out = NULL;
+	if (!rc && string_ends_with(store, "/objects"))
+		rc = read_hash(out, git_dir->text, err);
+	if (*out == own)
+		*out = NULL;
+	return rc;
+}
+
 int foreign_alternates_mark(struct odb *odb, struct vcs_error *err)
 {
 	int rc = 0;
 
 	for (size_t store = 1; !rc && store < odb_store_count(odb); store++) {
-		const struct vcs_hash *hash = NULL;
+		const struct vcs_hash *hash;
 		struct path git_dir;
 
-		rc = path_parent(&git_dir, odb_store_path(odb, store), err);
-		if (!rc && string_ends_with(odb_store_path(odb, store), "/objects"))
-			rc = read_hash(&hash, git_dir.text, err);
-		if (hash && hash != odb_hash(odb))
+		rc = read_foreign_hash(&hash, &git_dir, odb_store_path(odb, store), odb_hash(odb),
+				       err);
+		if (hash)
 			rc = explain(odb, store, git_dir.text, hash, err);
+	}
+	return rc;
+}
+
+int foreign_store_redirect(struct path *store, const struct vcs_hash *hash, struct vcs_error *err)
+{
+	struct string_list backups = { 0 };
+	const struct vcs_hash *foreign;
+	struct path git_dir;
+	int rc = read_foreign_hash(&foreign, &git_dir, store->text, hash, err);
+
+	if (foreign)
+		rc = find_backups(&backups, git_dir.text, hash, err);
+	if (!rc && backups.count)
+		rc = path_join(store, backups.items[backups.count - 1], "objects", err);
+	string_list_release(&backups);
+	return rc;
+}
+
+int foreign_alternates_follow(struct vcs_repo *repo, struct vcs_error *err)
+{
+	bool borrows_tables = false;
+	struct odb *odb;
+	int rc;
+
+	if (odb_store_count(repo->odb) == 1 || repo->objects_from_environment)
+		return 0;
+	rc = odb_open_redirected(&odb, odb_store_path(repo->odb, 0), (struct extra_alternates){ 0 },
+				 foreign_store_redirect, repo->hash, err);
+	if (rc)
+		return rc;
+	odb_free(repo->odb);
+	repo->odb = odb;
+	odb_set_sharing(odb, &repo->sharing);
+	rc = foreign_alternates_mark(odb, err);
+	if (!rc)
+		rc = map_is_borrowing(&borrows_tables, repo->common_dir, err);
+	for (size_t store = 1; !rc && borrows_tables && store < odb_store_count(odb); store++) {
+		struct path lender;
+
+		rc = path_parent(&lender, odb_store_path(odb, store), err);
+		/* As in map_set_open(), a table that does not open is passed over. */
+		if (!rc && repo_borrow_tables(repo, lender.text, NULL) == VCS_ENOMEM)
+			rc = error_no_memory(err);
 	}
 	return rc;
 }

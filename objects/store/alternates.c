@@ -2,10 +2,13 @@
 
 #include "lib/file.h"
 #include "lib/quote.h"
+#include "objects/store/redirect.h"
 
 struct collector {
 	struct string_list *stores;
 	struct string_list *missing;
+	store_redirect *redirect; /* may be NULL */
+	const struct vcs_hash *hash;
 	struct path own; /* the first store, resolved */
 	struct buffer file;
 	struct buffer entry;
@@ -32,6 +35,8 @@ static int add_entry(struct collector *collector, const char *base_dir, struct s
 	if (!path_is_directory(joined.text))
 		return string_list_add(collector->missing, joined.text, err);
 	rc = path_resolve(&resolved, joined.text, err);
+	if (!rc && collector->redirect)
+		rc = collector->redirect(&resolved, collector->hash, err);
 	if (rc || !strcmp(resolved.text, collector->own.text) ||
 	    string_list_contains(collector->stores, resolved.text))
 		return rc;
@@ -98,7 +103,15 @@ int alternates_collect(struct string_list *stores, struct string_list *missing,
 		       const char *objects_dir, struct extra_alternates extra,
 		       struct vcs_error *err)
 {
-	struct collector collector = { .stores = stores, .missing = missing };
+	return alternates_collect_redirected(stores, missing, objects_dir, extra, NULL, NULL, err);
+}
+
+int alternates_collect_redirected(struct string_list *stores, struct string_list *missing,
+				  const char *objects_dir, struct extra_alternates extra,
+				  store_redirect *redirect, const struct vcs_hash *hash,
+				  struct vcs_error *err)
+{
+	struct collector collector = { stores, missing, redirect, .hash = hash };
 	int rc = string_list_add(stores, objects_dir, err);
 
 	if (!rc && extra.list)

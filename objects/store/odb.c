@@ -6,6 +6,7 @@
 #include "objects/store/loose.h"
 #include "objects/store/odb_search.h"
 #include "objects/store/pack_set.h"
+#include "objects/store/redirect.h"
 
 struct odb {
 	const struct vcs_hash *hash;
@@ -24,6 +25,13 @@ int odb_open(struct odb **out, const char *objects_dir, const struct vcs_hash *h
 int odb_open_borrowing(struct odb **out, const char *objects_dir, struct extra_alternates extra,
 		       const struct vcs_hash *hash, struct vcs_error *err)
 {
+	return odb_open_redirected(out, objects_dir, extra, NULL, hash, err);
+}
+
+int odb_open_redirected(struct odb **out, const char *objects_dir, struct extra_alternates extra,
+			store_redirect *redirect, const struct vcs_hash *hash,
+			struct vcs_error *err)
+{
 	struct odb *odb = calloc(1, sizeof(*odb));
 	int rc;
 
@@ -31,7 +39,8 @@ int odb_open_borrowing(struct odb **out, const char *objects_dir, struct extra_a
 	if (!odb)
 		return error_no_memory(err);
 	odb->hash = hash;
-	rc = alternates_collect(&odb->stores, &odb->missing_alternates, objects_dir, extra, err);
+	rc = alternates_collect_redirected(&odb->stores, &odb->missing_alternates, objects_dir,
+					   extra, redirect, hash, err);
 	if (!rc)
 		rc = pack_set_init(&odb->packs, &odb->stores, hash, err);
 	if (rc)

@@ -1,6 +1,7 @@
 #include "objects/convert/inplace/alternates.h"
 
 #include "lib/quote.h"
+#include "objects/repo/foreign_alternates.h"
 #include "objects/repo/locate.h"
 
 static const struct git_dir *lender(const struct repo_set *repos, const char *store)
@@ -15,8 +16,8 @@ static const struct git_dir *lender(const struct repo_set *repos, const char *st
 }
 
 static int append_for_backup(struct buffer *out, const struct repo_set *repos,
-			     const struct git_dir *git_dir, const char *entry,
-			     struct vcs_error *err)
+			     const struct git_dir *git_dir, const struct vcs_hash *hash,
+			     const char *entry, struct vcs_error *err)
 {
 	struct buffer text = { 0 };
 	const struct git_dir *other;
@@ -32,6 +33,10 @@ static int append_for_backup(struct buffer *out, const struct repo_set *repos,
 	if (rc)
 		return rc;
 	other = lender(repos, store.text);
+	if (!other)
+		rc = foreign_store_redirect(&store, hash, err);
+	if (rc)
+		return rc;
 	if (other)
 		path_append_relative(&text, store.text + 1, own.text + 1);
 	else
@@ -44,7 +49,8 @@ static int append_for_backup(struct buffer *out, const struct repo_set *repos,
 }
 
 int alternates_for_backup(struct buffer *out, const struct repo_set *repos,
-			  const struct git_dir *git_dir, const char *file, struct vcs_error *err)
+			  const struct git_dir *git_dir, const struct vcs_hash *hash,
+			  const char *file, struct vcs_error *err)
 {
 	struct buffer text = { 0 }, entry = { 0 };
 	int rc = file_read(&text, file, err);
@@ -62,9 +68,27 @@ int alternates_for_backup(struct buffer *out, const struct repo_set *repos,
 		}
 		rc = buffer_check(&entry, err);
 		if (!rc)
-			rc = append_for_backup(out, repos, git_dir, buffer_string(&entry), err);
+			rc = append_for_backup(out, repos, git_dir, hash, buffer_string(&entry),
+					       err);
 	}
 	buffer_release(&text);
 	buffer_release(&entry);
 	return rc ? rc : buffer_check(out, err);
+}
+
+int alternates_stage(const struct job *job, const char *dir, struct vcs_error *err)
+{
+	const char *live = job->input.source->common_dir;
+	struct path info;
+	int rc;
+
+	if (!job->reference)
+		return 0;
+	rc = path_join(&info, live, "objects/info", err);
+	/* The swap moves the kept file in, or else the whole directory if the live one lacks it. */
+	if (!rc && path_exists(info.text))
+		rc = reference_write_alternates(job->reference, dir, KEPT_ALTERNATES, live, err);
+	if (!rc)
+		rc = reference_write_alternates(job->reference, dir, ALTERNATES, NULL, err);
+	return rc ? rc : reference_lend_tables(job->reference, dir, err);
 }

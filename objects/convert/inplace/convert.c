@@ -4,6 +4,7 @@
 
 #include "lib/owner.h"
 #include "objects/convert/inplace/advice.h"
+#include "objects/convert/inplace/alternates.h"
 #include "objects/convert/inplace/remotes.h"
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/inplace/summary.h"
@@ -82,8 +83,13 @@ static int translate(struct in_place_task *task, struct convert_report *report,
 {
 	struct vcs_repo *source = task->git_dir->repo;
 	struct pipeline_input *input = &task->job.input;
-	int rc = job_begin(&task->job, source, &conversion->options, err);
+	int rc = 0;
 
+	if (task->git_dir == repo_set_top(&conversion->repos))
+		rc = reference_open(&task->job.reference, report, source, &conversion->options,
+				    err);
+	if (!rc)
+		rc = job_begin(&task->job, source, &conversion->options, err);
 	task->first = conversion->tasks;
 	task->fallback = input->find_ids;
 	task->fallback_context = input->context;
@@ -127,6 +133,8 @@ static int stage(struct in_place_task *task, struct convert_report *report,
 					 err);
 	if (!rc)
 		rc = state_write(task->state, &task->job, dir, err);
+	if (!rc)
+		rc = alternates_stage(&task->job, dir, err);
 	return rc ? rc : summary_record(backup.text, dir, task->git_dir->repo->hash, err);
 }
 

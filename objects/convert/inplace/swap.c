@@ -95,7 +95,8 @@ static int write_alternates(const char *dir, const struct repo_set *repos,
 	int rc = path_join(&live, git_dir->path, ALTERNATES, err);
 
 	if (!rc)
-		rc = alternates_for_backup(&text, repos, git_dir, live.text, err);
+		rc = alternates_for_backup(&text, repos, git_dir, git_dir->repo->hash, live.text,
+					   err);
 	if (!rc)
 		rc = file_put(dir, ALTERNATES, buffer_span(&text), err);
 	buffer_release(&text);

@@ -7,6 +7,8 @@
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/inplace/swap.h"
 #include "objects/convert/stragglers/stragglers.h"
+#include "objects/map/borrow.h"
+#include "objects/repo/foreign_alternates.h"
 #include "objects/repo/hashed_files.h"
 #include "objects/repo/locate.h"
 #include "objects/repo/modules.h"
@@ -124,6 +126,9 @@ static int select_git_dir(struct undo *undo, struct git_dir *git_dir, const char
 	if (!is_top && !has_entry(backup, "", "config"))
 		return 0;
 	rc = git_dir_select(git_dir, err);
+	/* Its lender may have been undone first. */
+	if (!rc)
+		rc = foreign_alternates_follow(git_dir->repo, err);
 	if (!rc && !undo->options->force)
 		rc = stragglers_check(git_dir->repo, err);
 	if (!rc && !undo->options->dry_run)
@@ -144,6 +149,7 @@ static int renew_alternates(struct undo *undo, struct git_dir *git_dir, const ch
 			    struct vcs_error *err)
 {
 	struct buffer wanted = { 0 }, present = { 0 };
+	const struct vcs_hash *hash = NULL;
 	struct path original, path;
 	int rc = path_join(&original, backup, KEPT_ALTERNATES, err);
 
@@ -151,7 +157,10 @@ static int renew_alternates(struct undo *undo, struct git_dir *git_dir, const ch
 		return rc;
 	rc = path_join(&path, backup, ALTERNATES, err);
 	if (!rc)
-		rc = alternates_for_backup(&wanted, &undo->repos, git_dir, original.text, err);
+		rc = settings_hash(&hash, backup, err);
+	if (!rc)
+		rc = alternates_for_backup(&wanted, &undo->repos, git_dir, hash, original.text,
+					   err);
 	if (!rc && (file_read(&present, path.text, NULL) ||
 		    !span_equal(buffer_span(&wanted), buffer_span(&present)))) {
 		undo->unchecked = undo->options->dry_run;
@@ -198,6 +207,26 @@ static int prepare(struct undo *undo, struct vcs_error *err)
 	return rc;
 }
 
+/* The alternates are as they were, but a lender may have been converted since. */
+static int warn_of_converted_lenders(struct undo *undo, struct vcs_error *err)
+{
+	struct string_list lenders = { 0 };
+	int rc = map_list_lenders(&lenders, undo->repos.dir, err);
+
+	for (size_t i = 0; !rc && i < lenders.count; i++) {
+		const struct vcs_hash *hash;
+
+		if (has_entry(lenders.items[i], "", BACKUPS_DIR) &&
+		    !settings_hash(&hash, lenders.items[i], NULL) && hash != undo->report->to)
+			rc = report_warn(
+				undo->report, err,
+				"git cannot read the borrowed objects while %s uses %s; run `vcs convert --undo` there too",
+				lenders.items[i], hash->name);
+	}
+	string_list_release(&lenders);
+	return rc;
+}
+
 static int report_outcome(struct undo *undo, struct vcs_error *err)
 {
 	struct convert_report *report = undo->report;
@@ -208,6 +237,8 @@ static int report_outcome(struct undo *undo, struct vcs_error *err)
 			report, err,
 			"repositories that borrow objects from this one cannot be found from here; in objects/info/alternates, those made since the conversion must now name %s/objects, and those that named the backup, %s/objects",
 			report->backup, undo->repos.dir);
+	if (!rc)
+		rc = warn_of_converted_lenders(undo, err);
 	return rc ? rc : repo_set_warn_of_other_hashes(report, &undo->repos, err);
 }
 

@@ -2,6 +2,7 @@
 
 #include "objects/convert/pipeline/emit.h"
 #include "objects/convert/pipeline/phases.h"
+#include "objects/format/fields.h"
 
 static int verify_index(void *context, UNUSED unsigned worker, size_t pack, struct vcs_error *err)
 {
@@ -204,11 +205,37 @@ bool pipeline_new_or_known_id(struct vcs_oid *out, const struct pipeline *pipeli
 	return true;
 }
 
+/* Follows *@id while it is a tag in @odb. Ids are not checked, so tags could form a ring. */
+static void peel_stored(struct vcs_oid *id, struct odb *odb)
+{
+	struct odb_reader reader = { .odb = odb };
+	struct oid_set seen = { 0 };
+	struct buffer body = { 0 };
+	struct object_info info;
+	struct tag_fields tag;
+	bool is_new;
+
+	while (!odb_read_info(&info, &reader, id, NULL) && info.type == VCS_OBJECT_TAG &&
+	       !oid_set_add(NULL, &is_new, &seen, id, NULL) && is_new &&
+	       !odb_read(&body, &info.type, &reader, id, NULL) &&
+	       !tag_parse(&tag, buffer_span(&body), odb_hash(odb), NULL))
+		*id = tag.target;
+	oid_set_release(&seen);
+	buffer_release(&body);
+	odb_reader_release(&reader);
+}
+
 struct vcs_oid pipeline_new_peeled(const struct pipeline *pipeline, const struct vcs_oid *old_id)
 {
 	uint32_t tag = node_find(pipeline, old_id), n = tag;
+	struct vcs_oid peeled;
 
 	while (node_type(pipeline, n) == VCS_OBJECT_TAG && pipeline->bodies[n].recipe->link_count)
 		n = recipe_links(pipeline->bodies[n].recipe)->target;
-	return n == tag ? (struct vcs_oid){ { 0 } } : pipeline->new_ids[n];
+	if (n == NO_OBJECT)
+		return (struct vcs_oid){ { 0 } };
+	peeled = pipeline->new_ids[n];
+	if (pipeline->input.borrows && pipeline->marks[n] & NODE_EARLIER)
+		peel_stored(&peeled, pipeline->input.converted);
+	return oid_equal(&peeled, &pipeline->new_ids[tag]) ? (struct vcs_oid){ { 0 } } : peeled;
 }

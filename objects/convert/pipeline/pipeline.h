@@ -68,6 +68,7 @@ struct pipeline_input {
 	 */
 	const struct oid_list *only;
 	struct odb *converted;
+	bool borrows; /* a new repository will borrow @converted, so tags there need peeling too */
 
 	const struct received_pack *received; /* may be NULL */
 };

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "objects/convert/fresh.h"
+#include "objects/convert/reference.h"
 #include "objects/convert/update/run.h"
 
 bool update_source_id(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id)
@@ -78,7 +79,8 @@ static int add_tips(struct reachable *reachable, const struct ref_list *refs,
 	for (size_t i = 0; !rc && i < refs->count; i++)
 		if (!refs->refs[i].target && !update_is_in_the_way(update, refs->refs[i].name))
 			rc = reachable_add_tip(reachable, &refs->refs[i].id, err);
-	return rc;
+	return rc || !update->borrows ? rc :
+					reference_add_lent_tips(reachable, update->target, err);
 }
 
 int update_find_fresh(struct update *update, struct vcs_error *err)

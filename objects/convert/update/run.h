@@ -20,6 +20,7 @@ struct update {
 	struct update_record record;
 	bool record_lags; /* its notes may know nothing of some converted objects */
 	bool filter_is_remembered;
+	bool borrows; /* the target was made with a reference */
 	struct job job;
 
 	struct reachable reachable; /* in the target */

@@ -11,10 +11,12 @@
 #include "lib/lock.h"
 #include "objects/convert/copy.h"
 #include "objects/convert/ref_choice.h"
+#include "objects/convert/reference.h"
 #include "objects/convert/refs/names.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
 #include "objects/convert/update/run.h"
+#include "objects/map/borrow.h"
 #include "objects/pack/pack_index.h"
 #include "objects/repo/refs/refs.h"
 
@@ -33,7 +35,6 @@ static int open_repositories(struct update *update, const char *source, const ch
 		return rc;
 	swap_watch_begin(&update->watch, update->source);
 	update->keep.sharing = &update->target->sharing;
-	update->reader.odb = update->source->odb;
 	update->report->from = update->source->hash;
 	update->report->to = update->options.hash = update->target->hash;
 	if (asked && asked != update->target->hash)
@@ -44,6 +45,29 @@ static int open_repositories(struct update *update, const char *source, const ch
 				 "%s and %s both use %s; `git fetch` keeps them level", source,
 				 destination, update->source->hash->name);
 	return 0;
+}
+
+/* The target's alternates say what it borrows from, so the option is only held against them. */
+static int check_reference(struct update *update, struct vcs_error *err)
+{
+	const char *dir = update->target->common_dir;
+	struct string_list lenders = { 0 };
+	struct reference *given = NULL;
+	int rc = map_is_borrowing(&update->borrows, dir, err);
+
+	if (!rc)
+		rc = reference_open(&given, update->report, update->source, &update->options, err);
+	update->reader.odb = update->source->odb;
+	if (!rc && given && update->borrows)
+		rc = map_list_lenders(&lenders, dir, err);
+	if (!rc && given && !string_list_contains(&lenders, given->repo->common_dir))
+		rc = report_warn(
+			update->report, err,
+			"%s was not made with the reference %s, so nothing is borrowed from it",
+			dir, given->repo->common_dir);
+	reference_free(given);
+	string_list_release(&lenders);
+	return rc;
 }
 
 /* With the directories made for it. Those such as "refs/heads" stay when they are empty. */
@@ -283,6 +307,9 @@ static int write_objects(struct update *update, struct vcs_error *err)
 
 	if (!rc && update->fresh.count)
 		rc = pipeline_write_tables(update->job.pipeline, update->target->common_dir, err);
+	if (!rc && update->borrows)
+		rc = map_borrow(update->target->common_dir, &update->target->sharing,
+				update->target->maps, err);
 	return rc ? rc : persist(write_notes_pack, update, err);
 }
 
@@ -343,6 +370,8 @@ static int run(struct update *update, struct vcs_error *err)
 	/* The target may have been swapped before we got its lock. */
 	int rc = repo_check_unswapped(update->target, err);
 
+	if (!rc)
+		rc = check_reference(update, err);
 	if (!rc)
 		rc = read_refs(update, err);
 	if (!rc)
