@@ -4,6 +4,7 @@
 
 #include "lib/newfile.h"
 #include "objects/convert/job.h"
+#include "objects/convert/pipeline/promised.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/reference.h"
 #include "objects/convert/refs/rewrite.h"
@@ -287,6 +288,8 @@ static int write_repository(struct copy *copy, struct vcs_error *err)
 
 	if (!rc && copy->job.reference)
 		rc = borrow_from_reference(copy, err);
+	if (!rc)
+		rc = carry_promisor_remotes(copy->job.pipeline, copy->staging.dir.text, err);
 	if (!rc)
 		rc = staging_share(&copy->staging, copy->sharing, err);
 	if (!rc)

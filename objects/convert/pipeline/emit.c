@@ -4,6 +4,7 @@
 
 #include "lib/file.h"
 #include "objects/convert/pipeline/encode.h"
+#include "objects/convert/pipeline/promised.h"
 #include "objects/convert/pipeline/send.h"
 
 #define WRITING "Writing"
@@ -173,6 +174,9 @@ int pipeline_write_pack(uint64_t *size, struct pipeline *pipeline, const char *c
 		rc = emit_begin(pipeline, common_dir, err);
 	if (!rc)
 		rc = write_the_rest(size, pipeline, meanwhile, err);
+	if (!rc && *size)
+		rc = mark_promisor_pack(pipeline, common_dir, &pipeline->emission->emitter.checksum,
+					err);
 	emit_end(pipeline);
 	return rc;
 }

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "objects/convert/pipeline/phases.h"
+#include "objects/convert/pipeline/promised.h"
 #include "objects/map/writer.h"
 
 static bool node_is_paired(const struct pipeline *pipeline, uint32_t n)
@@ -13,7 +14,7 @@ static bool node_is_paired(const struct pipeline *pipeline, uint32_t n)
 
 static uint8_t pair_flags(const struct pipeline *pipeline, uint32_t n)
 {
-	if (pipeline->outcomes[n] == NODE_CONVERTED)
+	if (pipeline->outcomes[n] == NODE_CONVERTED && !node_is_promised(pipeline, n))
 		return 0;
 	return MAP_ABSENT | (pipeline->marks[n] & NODE_PADDED ? MAP_PADDED : 0);
 }
