@@ -46,6 +46,26 @@ static int visit(void *context, bool *follow, const struct object_link *link, st
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
+static int add_edge(void *search, const struct object_link *link, struct vcs_error *err)
+{
+	bool had = false;
+
+	return link->kind == LINK_PARENT ? target_has(&had, search, *link, err) : 0;
+}
+
+/* The walk does not visit a parent that it has met as a want, but that is an edge commit too. */
+static int step(struct object_walk *walk, struct vcs_error *err)
+{
+	const struct fresh_search *search = walk->context;
+	const size_t commits = walk->trees.count;
+	int rc = object_walk_step(walk, err);
+
+	if (rc || !search->haves || walk->trees.count <= commits)
+		return rc;
+	return object_each_link(VCS_OBJECT_COMMIT, buffer_span(&walk->body),
+				search->job->known.from, add_edge, walk->context, err);
+}
+
 int job_find_fresh(struct oid_list *out, bool *met_known, const struct job *job,
 		   struct reachable *haves, const struct oid_list *more, struct vcs_error *err)
 {
@@ -59,7 +79,7 @@ int job_find_fresh(struct oid_list *out, bool *met_known, const struct job *job,
 	for (size_t i = 0; !rc && more && i < more->count; i++)
 		rc = object_walk_want(&walk, &more->ids[i], err);
 	while (!rc && !object_walk_is_done(&walk))
-		rc = object_walk_step(&walk, err);
+		rc = step(&walk, err);
 	if (met_known && search.met_known)
 		*met_known = true;
 	object_walk_release(&walk);
@@ -72,7 +92,7 @@ static int finish_walk(struct object_walk *walk, struct vcs_error *err)
 	int rc = 0;
 
 	while ((!rc || status_is_damage(rc)) && !object_walk_is_done(walk))
-		rc = object_walk_step(walk, err);
+		rc = step(walk, err);
 	return status_is_damage(rc) ? 0 : rc;
 }
 
