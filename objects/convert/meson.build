@@ -11,6 +11,7 @@ core_sources += files(
   'swap_watch.c',
 )
 
+subdir('aliases')
 subdir('inplace')
 subdir('pipeline')
 subdir('refs')

@@ -4,6 +4,7 @@
 
 #include "lib/wildmatch.h"
 #include "objects/repo/refs/name.h"
+#include "objects/revision/alias.h"
 
 static bool pattern_matches(const char *pattern, const char *name)
 {
@@ -169,13 +170,15 @@ static int follow_targets(struct choice *choice, const struct ref_list *all,
 }
 
 int refs_choose(struct ref_list *out, size_t *left_out, struct convert_report *report,
-		const struct vcs_repo *source, const struct convert_options *options,
+		struct vcs_repo *source, const struct convert_options *options,
 		struct vcs_error *err)
 {
 	struct choice choice = { .chosen = out, .report = report, .source = source };
 	struct ref_list all = { 0 };
 	int rc = refs_list(&all, source, err);
 
+	if (!rc)
+		rc = refs_drop_aliases(&all, source, options->hash, err);
 	if (!rc)
 		rc = check_patterns(report, &all, options, err);
 	for (size_t i = 0; !rc && i < all.count; i++)

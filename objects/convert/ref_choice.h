@@ -24,10 +24,10 @@ MUST_CHECK int ref_add_if_present(struct ref_list *out, const struct vcs_repo *r
 
 /*
  * The chosen refs of @source, sorted, with a HEAD and such roots. *@left_out, if given, counts the
- * others.
+ * others. Aliases of ids under the new hash are in neither.
  */
 MUST_CHECK int refs_choose(struct ref_list *out, size_t *left_out, struct convert_report *report,
-			   const struct vcs_repo *source, const struct convert_options *options,
+			   struct vcs_repo *source, const struct convert_options *options,
 			   struct vcs_error *err);
 
 #endif

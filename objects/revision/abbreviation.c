@@ -6,6 +6,7 @@
 #include "objects/repo/config/config.h"
 #include "objects/repo/other_ids.h"
 #include "objects/revision/abbreviation.h"
+#include "objects/revision/alias.h"
 
 /* Four digits fit about 200 objects in the largest repositories. */
 #define MAX_CANDIDATES 4096
@@ -83,6 +84,25 @@ static int find_recorded(struct candidates *found, const struct map_set *maps,
 	}
 	free(pairs);
 	return rc;
+}
+
+/* The id of a commit that an earlier rewrite dropped is in no table. */
+static int find_replaced(struct candidates *found, const struct vcs_repo *repo,
+			 const struct map_set *maps, const struct abbreviation *typed,
+			 struct vcs_error *err)
+{
+	const struct map_table *table;
+
+	for (size_t i = 0; (table = map_set_at(maps, i)); i++) {
+		struct id_candidate candidate = { .matched = typed->prefix.id,
+						  .hash = map_table_hash(table, MAP_OTHER) };
+
+		if ((!typed->hash || typed->hash == candidate.hash) &&
+		    typed->prefix.digits == 2 * candidate.hash->digest_size &&
+		    alias_find_replaced(&candidate.own, repo, table, &candidate.matched))
+			return add_candidate(found, candidate, err);
+	}
+	return 0;
 }
 
 static int report_ambiguous(struct revision_parser *parser, const struct abbreviation *typed,
@@ -188,6 +208,8 @@ int abbreviation_resolve(struct vcs_oid *out, struct revision_parser *parser,
 		rc = repo_maps(&maps, repo, err);
 		if (!rc)
 			rc = find_recorded(&found, maps, typed->hash, &typed->prefix, err);
+		if (!rc && !found.count)
+			rc = find_replaced(&found, repo, maps, typed, err);
 	}
 	if (!rc)
 		rc = found.count ? choose(out, parser, typed, &found, err) :

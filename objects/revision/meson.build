@@ -1,5 +1,6 @@
 core_sources += files(
   'abbreviation.c',
+  'alias.c',
   'history.c',
   'object_walk.c',
   'reachable.c',

@@ -1,6 +1,7 @@
 #include "objects/revision/revision.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/file.h"
@@ -8,6 +9,7 @@
 #include "objects/repo/refs/refs.h"
 #include "objects/repo/shallow.h"
 #include "objects/revision/abbreviation.h"
+#include "objects/revision/alias.h"
 #include "objects/revision/shorthand.h"
 #include "objects/revision/tree_walk.h"
 
@@ -244,10 +246,29 @@ static bool parse_description(struct abbreviation *typed)
 	return oid_prefix_parse(&typed->prefix, typed->text);
 }
 
+/* An object may have arrived since the alias was made, and a native match wins. */
+static int yield_to_native(const struct vcs_oid *id, struct vcs_repo *repo,
+			   const struct abbreviation *typed, struct vcs_error *err)
+{
+	char name[sizeof(ALIAS_PREFIX) + OID_MAX_HEX_SIZE];
+	const struct map_set *maps;
+	struct vcs_oid value;
+	bool shadows = false;
+	int rc;
+
+	snprintf(name, sizeof(name), ALIAS_PREFIX "%.*s", SPAN_ARG(typed->text));
+	if (refs_resolve(&value, repo, name, NULL))
+		return 0;
+	rc = repo_maps(&maps, repo, err);
+	if (!rc && ref_is_alias(&(struct ref){ name, .id = *id }, repo, maps, NULL))
+		rc = alias_would_shadow(&shadows, repo, &typed->prefix, id, err);
+	return shadows ? VCS_ENOTFOUND : rc;
+}
+
 static int resolve_base(struct vcs_oid *out, struct revision_parser *parser,
 			struct abbreviation *typed, struct vcs_error *err)
 {
-	const struct vcs_repo *repo = parser->repo;
+	struct vcs_repo *repo = parser->repo;
 	bool is_hex = oid_prefix_parse(&typed->prefix, typed->text);
 	int rc;
 
@@ -261,6 +282,8 @@ static int resolve_base(struct vcs_oid *out, struct revision_parser *parser,
 		return abbreviation_resolve(out, parser, typed, err);
 	rc = find_ref(out, repo, span_is(typed->text, "@") ? span_of_string("HEAD") : typed->text,
 		      err);
+	if (!rc && is_hex)
+		rc = yield_to_native(out, repo, typed, err);
 	if (rc == VCS_ENOTFOUND && (is_hex || parse_description(typed)))
 		rc = abbreviation_resolve(out, parser, typed, err);
 	return rc;

@@ -148,7 +148,7 @@ static int translate_id(struct oid_hex *out, struct text_filter *filter,
 	struct map_pair pair;
 	const struct map_table *table = find(&pair, filter, id);
 	bool abbreviated = table && !is_full(id, table, filter->from);
-	int rc = abbreviated && !filter->is_listed ? list_store(filter, err) : 0;
+	int rc = abbreviated && filter->repo && !filter->is_listed ? list_store(filter, err) : 0;
 
 	out->text[0] = '\0';
 	if (rc || !table)
@@ -248,23 +248,31 @@ static bool has_byte_between(struct span digits, uint8_t low, uint8_t high)
 	return false;
 }
 
+static struct span word_digits(const struct word *word)
+{
+	return span_of(word->text.data + word->start, word->end - word->start);
+}
+
+static bool may_be_id(const struct word *word)
+{
+	return stands_alone(word) && !is_in_uuid(word) && !is_colour(word) &&
+	       (has_byte_between(word_digits(word), 'A', 'f') || !is_placed_as_number(word));
+}
+
 /* Leaves @out empty if @word is to stay. */
 static int translate_word(struct oid_hex *out, struct text_filter *filter, const struct word *word,
 			  struct vcs_error *err)
 {
-	struct span digits = span_of(word->text.data + word->start, word->end - word->start);
+	struct span digits = word_digits(word);
 	struct oid_prefix id;
 	bool upper, lower;
 	int rc;
 
 	out->text[0] = '\0';
-	if (!stands_alone(word) || !oid_prefix_parse(&id, digits) || is_in_uuid(word) ||
-	    is_colour(word))
+	if (!may_be_id(word) || !oid_prefix_parse(&id, digits))
 		return 0;
 	upper = has_byte_between(digits, 'A', 'F');
 	lower = has_byte_between(digits, 'a', 'f');
-	if (!upper && !lower && is_placed_as_number(word))
-		return 0;
 	rc = translate_id(out, filter, &id, err);
 	for (char *digit = out->text; upper && !lower && *digit; digit++)
 		if (*digit >= 'a')
@@ -304,6 +312,18 @@ static bool next_word(struct word *word, size_t limit, size_t min_digits)
 			return true;
 	}
 	return false;
+}
+
+int text_each_id(struct span text, size_t min_digits, chunk_sink *visit, void *context,
+		 struct vcs_error *err)
+{
+	struct word word = { .text = text };
+	int rc = 0;
+
+	while (!rc && next_word(&word, text.size, min_digits))
+		if (may_be_id(&word))
+			rc = visit(context, word_digits(&word), err);
+	return rc;
 }
 
 /* Passes on the window as far as @limit, or a little further. */

@@ -8,7 +8,7 @@
 
 /* Set the first seven fields and zero the rest. */
 struct text_filter {
-	struct vcs_repo *repo;
+	struct vcs_repo *repo; /* may be NULL: only the tables then tell what is ambiguous */
 	const struct map_set *maps;
 	const struct map_table *only; /* NULL for every table */
 	enum map_side from;	      /* MAP_OWN needs @only */
@@ -35,5 +35,9 @@ MUST_CHECK int text_filter_feed(struct text_filter *filter, struct span bytes,
 /* Ends one text; another may follow. */
 MUST_CHECK int text_filter_finish(struct text_filter *filter, struct vcs_error *err);
 void text_filter_release(struct text_filter *filter);
+
+/* Visits each word of @text that the filter would look up. */
+MUST_CHECK int text_each_id(struct span text, size_t min_digits, chunk_sink *visit, void *context,
+			    struct vcs_error *err);
 
 #endif

@@ -71,6 +71,12 @@ MUST_CHECK int bridge_ref_name(char **out, struct bridge *bridge, const char *na
 MUST_CHECK int bridge_own_value(struct vcs_oid *out, struct bridge *bridge, const char *name,
 				const struct vcs_oid *other_id, struct vcs_error *err);
 
+/* Takes the aliases of the peer's ids out of the own @refs. They go to @dropped, if it is given. */
+MUST_CHECK int bridge_drop_aliases(struct ref_list *refs, struct ref_list *dropped,
+				   struct bridge *bridge, struct vcs_error *err);
+/* Whether the peer's @ref is an alias of an own id, or looks like one and is not stored here. */
+bool bridge_is_peers_alias(struct bridge *bridge, const struct ref *ref);
+
 /* An own ref as the peer is to see it. Zero-initialise. */
 struct shown_ref {
 	struct ref ref;	       /* under the other hash, with its peeled id */

@@ -1,4 +1,5 @@
 core_sources += files(
+  'aliases.c',
   'backlog.c',
   'bridge.c',
   'derive.c',

@@ -2,6 +2,7 @@ core_sources += files(
   'absent.c',
   'account.c',
   'body.c',
+  'commit_texts.c',
   'emit.c',
   'encode.c',
   'graph.c',

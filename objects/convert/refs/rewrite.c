@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/convert/refs/rekey.h"
+#include "objects/revision/alias.h"
 
 static bool holds_notes(const struct ref *ref)
 {
@@ -36,6 +37,8 @@ int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_error *err)
 					 .dropped = &job->omit };
 	int rc = check_replace_base(refs, err);
 
+	if (!rc)
+		rc = refs_drop_aliases(refs, job->input.source, job->known.to, err);
 	for (size_t i = 0; !rc && i < refs->count; i++)
 		if (holds_notes(&refs->refs[i]))
 			rc = notes_rekey_undo(&refs->refs[i].id, &undo, err);
@@ -115,6 +118,22 @@ static int check_ref_names_differ(const struct ref_list *sorted, const struct jo
 	return 0;
 }
 
+/* Without a table, as in a mirror clone, only the new ids tell an alias from another ref. */
+static void drop_late_aliases(struct ref_list *refs, const struct vcs_hash *hash)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < refs->count; i++) {
+		struct ref *ref = &refs->refs[i];
+
+		if (!ref->target && alias_name_fits(ref->name, &ref->id, hash))
+			ref_release(ref);
+		else
+			refs->refs[kept++] = *ref;
+	}
+	refs->count = kept;
+}
+
 int refs_rewrite_again(struct ref_list *refs, struct new_objects *made,
 		       const struct ref_list *earlier, const struct job *job, struct vcs_error *err)
 {
@@ -132,6 +151,8 @@ int refs_rewrite_again(struct ref_list *refs, struct new_objects *made,
 		if (!rc)
 			rc = rename_ref(&ref->name, job, err);
 	}
+	if (!rc)
+		drop_late_aliases(refs, job->known.to);
 	ref_list_sort(refs);
 	odb_reader_release(&self.reader);
 	return rc ? rc : check_ref_names_differ(refs, job, err);

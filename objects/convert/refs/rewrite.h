@@ -8,7 +8,8 @@
 
 /*
  * Before the job has roots. Moves each notes ref back past a tip that an earlier conversion from
- * the job's new hash added, and has the job omit that commit and its trees.
+ * the job's new hash added, and has the job omit that commit and its trees. Takes out the
+ * aliases of ids under that hash.
  */
 MUST_CHECK int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_error *err);
 

@@ -2,6 +2,7 @@
 
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/tables/build.h"
+#include "objects/convert/tables/originals.h"
 
 /* A swap meanwhile makes a result useless, and a failure look like damage. */
 static int unless_swapped(int rc, const struct vcs_repo *repo, struct vcs_error *err)
@@ -34,7 +35,7 @@ int recompute_begin(struct recomputation *run, struct convert_report *report, st
 
 int recompute_run(struct recomputation *run, struct convert_report *report, struct vcs_error *err)
 {
-	int rc = job_run(&run->job, report, err);
+	int rc = job_run_with_originals(&run->additions, &run->job, report, err);
 
 	if (rc == VCS_ECONFLICT && run->job.known.table && !error_is_collision_attack(err))
 		error_prepend(err, "the %s table disagrees with the objects", report->to->name);

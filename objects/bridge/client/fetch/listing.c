@@ -133,7 +133,8 @@ int listing_make(struct ref_list *out, struct bridge *bridge, struct upstream *u
 	if (!rc)
 		rc = download_wanted(&self, upstream, is_clone, err);
 	for (size_t i = 0; !rc && i < self.theirs.count; i++)
-		rc = add_translated(out, &self, &self.theirs.refs[i], err);
+		if (!bridge_is_peers_alias(bridge, &self.theirs.refs[i]))
+			rc = add_translated(out, &self, &self.theirs.refs[i], err);
 	if (!rc && self.unfetched && upstream->remote->verbosity)
 		bridge_warn(
 			bridge,

@@ -32,11 +32,33 @@ static bool remote_offers(const struct push *push, const char *capability)
 	return capability_value(&push->theirs->capabilities, capability) != NULL;
 }
 
+/* The remote takes these ids natively. If it seems to have the refs, git does not push them. */
+static int claim_aliases(struct ref_list *claimed, struct push *push, struct vcs_error *err)
+{
+	struct ref_list own = { 0 }, aliases = { 0 };
+	int rc = refs_list(&own, push->bridge.repo, NULL) ?
+			 0 :
+			 bridge_drop_aliases(&own, &aliases, &push->bridge, err);
+
+	for (size_t i = 0; !rc && i < aliases.count; i++) {
+		const struct ref alias = { aliases.refs[i].name, .id = aliases.refs[i].id };
+
+		if (!remote_refs_find(&push->refs, alias.name))
+			rc = ref_list_add(claimed, &alias, err);
+	}
+	ref_list_sort(claimed);
+	ref_list_release(&aliases);
+	ref_list_release(&own);
+	return rc;
+}
+
 static int read_request(struct push *push, struct vcs_error *err)
 {
 	struct ref_list refs = { 0 };
 	int rc = remote_refs_list(&refs, &push->refs, err);
 
+	if (!rc)
+		rc = claim_aliases(&refs, push, err);
 	if (!rc)
 		rc = local_git_ask(&push->own, push->git, push->bridge.repo, &refs,
 				   &push->theirs->capabilities, err);

@@ -46,9 +46,13 @@ int remote_refs_translate(struct remote_refs *out, struct bridge *bridge,
 	if (!rc && !(out->items = array_new(theirs->refs.count, sizeof(*out->items))))
 		rc = error_no_memory(err);
 	for (size_t i = 0; !rc && i < theirs->refs.count; i++) {
-		struct remote_ref *item = &out->items[out->count++];
 		const struct ref *ref = &theirs->refs.refs[i];
+		struct remote_ref *item;
 
+		/* `git push --mirror` would delete them. */
+		if (bridge_is_peers_alias(bridge, ref))
+			continue;
+		item = &out->items[out->count++];
 		item->theirs = ref;
 		rc = bridge_ref_name(&item->name, bridge, ref->name, MAP_OTHER, err);
 		if (!rc)

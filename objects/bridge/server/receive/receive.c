@@ -63,6 +63,8 @@ static int list_refs(struct reception *self, struct vcs_error *err)
 	struct ref_list *refs = &self->own.refs;
 	int rc = git_knows(self->repo->hash) ? through_git_list(self, err) : direct_list(self, err);
 
+	if (!rc)
+		rc = bridge_drop_aliases(refs, NULL, &self->bridge, err);
 	if (rc)
 		return rc;
 	ref_list_sort(refs);

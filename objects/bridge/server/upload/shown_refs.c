@@ -102,6 +102,8 @@ int upload_show_refs(struct shown_refs *out, struct upload *upload,
 	if (!rc)
 		rc = visible_refs_list(&own, NULL, &upload->visibility, upload->serving->repo, err);
 	keep_candidates(&own, &set);
+	if (!rc)
+		rc = bridge_drop_aliases(&own, NULL, &upload->bridge, err);
 	if (!rc && !(out->items = array_new(own.count, sizeof(*out->items))))
 		rc = error_no_memory(err);
 	if (!rc) {
