@@ -46,6 +46,7 @@ cli_dependencies = [declare_dependency(link_with: api), core_dep]
 
 subdir('bench')
 subdir('checksum')
+subdir('migrate')
 subdir('support')
 
 each_command = []

@@ -1,1 +1,12 @@
-core_sources += files()
+core_sources += files(
+  'fetch.c',
+  'find.c',
+  'history.c',
+  'holders.c',
+  'lenders.c',
+  'match.c',
+  'modules_file.c',
+  'order.c',
+  'plan.c',
+  'read.c',
+)

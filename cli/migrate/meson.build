@@ -1,0 +1,1 @@
+cli_sources += files('plan.c', 'plan_json.c')
