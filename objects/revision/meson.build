@@ -6,6 +6,7 @@ core_sources += files(
   'reachable.c',
   'revision.c',
   'shorthand.c',
+  'text_edit.c',
   'text_filter.c',
   'tree_entries.c',
   'tree_walk.c',

@@ -343,6 +343,7 @@ static int translate_up_to(struct text_filter *filter, size_t limit, struct vcs_
 			continue;
 		buffer_append(output, word.text.data + filter->done, word.start - filter->done);
 		buffer_append_string(output, hex.text);
+		filter->translated++;
 		filter->done = word.end;
 	}
 	buffer_append(output, word.text.data + filter->done, word.end - filter->done);

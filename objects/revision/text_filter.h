@@ -16,6 +16,7 @@ struct text_filter {
 	chunk_sink *sink;
 	void *context;
 
+	uint64_t translated;
 	uint64_t ambiguous; /* abbreviations that had no answer for fitting several objects */
 
 	/* The store, listed once: asking it for each word would read directories each time. */

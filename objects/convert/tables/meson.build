@@ -1,4 +1,5 @@
 core_sources += files(
+  'from_text.c',
   'import.c',
   'originals.c',
   'published_read.c',
