@@ -44,7 +44,7 @@ static void json_absent(struct json *json, const char *key, const struct report_
 	json_end_array(json);
 }
 
-static void json_strings(struct json *json, const char *key, const struct string_list *list)
+void json_strings(struct json *json, const char *key, const struct string_list *list)
 {
 	json_begin_array(json, key);
 	for (size_t i = 0; i < list->count; i++)
@@ -52,7 +52,7 @@ static void json_strings(struct json *json, const char *key, const struct string
 	json_end_array(json);
 }
 
-static void json_object_lists(struct json *json, const struct convert_report *report)
+void json_object_lists(struct json *json, const struct convert_report *report)
 {
 	json_absent(json, "padded", &report->padded, report->from);
 	json_absent(json, "unnamed", &report->unnamed, report->from);

@@ -27,6 +27,11 @@ static inline bool conversion_needs_choice(const struct conversion *conversion)
 	return conversion->report && conversion->report->inner.status == CONVERT_CHOICE_NEEDED;
 }
 
+struct json;
+void json_strings(struct json *json, const char *key, const struct string_list *list);
+/* What was padded, unnamed, left out or kept verbatim, as members of an open object. */
+void json_object_lists(struct json *json, const struct convert_report *report);
+
 void conversion_print_json(const struct conversion *conversion);
 /* The closing summary, on standard output. */
 void conversion_print_summary(const struct conversion *conversion);

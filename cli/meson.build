@@ -2,6 +2,7 @@
 # defines the same name. Within a topic, `vcs help` keeps this order.
 commands = [
   'convert',
+  'migrate',
   'map/build',
   'map/verify',
   'map/export',

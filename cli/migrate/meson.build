@@ -1,1 +1,1 @@
-cli_sources += files('plan.c', 'plan_json.c')
+cli_sources += files('plan.c', 'plan_json.c', 'report.c')

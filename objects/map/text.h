@@ -35,6 +35,11 @@ MUST_CHECK int map_text_each(const struct map_text *text, const struct vcs_hash 
 			     struct vcs_error *err);
 void map_text_release(struct map_text *text);
 
+/* The first line, and that of a pair whose other id is the old one. */
+void map_text_append_header(struct buffer *out, const struct vcs_hash *old_hash,
+			    const struct vcs_hash *new_hash);
+void map_text_append_pair(struct buffer *out, const struct map_pair *pair,
+			  const struct vcs_hash *old_hash, const struct vcs_hash *new_hash);
 /* Checks @table, then writes it with its other ids as the old ones, sorted by those. */
 MUST_CHECK int map_text_write(const struct map_table *table, chunk_sink *sink, void *context,
 			      struct vcs_error *err);

@@ -10,6 +10,22 @@ struct text_writer {
 	void *context;
 };
 
+void map_text_append_header(struct buffer *out, const struct vcs_hash *old_hash,
+			    const struct vcs_hash *new_hash)
+{
+	buffer_printf(out, "# " MAP_TEXT_TAG " %d %s %s\n", MAP_TEXT_VERSION, old_hash->name,
+		      new_hash->name);
+}
+
+void map_text_append_pair(struct buffer *out, const struct map_pair *pair,
+			  const struct vcs_hash *old_hash, const struct vcs_hash *new_hash)
+{
+	buffer_append_string(out, oid_hex(&pair->other, old_hash).text);
+	buffer_append_byte(out, ' ');
+	buffer_append_string(out, oid_hex(&pair->own, new_hash).text);
+	buffer_append_string(out, pair->flags & MAP_PADDED ? " " MAP_TEXT_PADDED "\n" : "\n");
+}
+
 static int flush(struct text_writer *writer, struct vcs_error *err)
 {
 	int rc = buffer_check(&writer->chunk, err);
@@ -25,11 +41,7 @@ static int write_pair(void *context, const struct map_pair *pair, struct vcs_err
 	struct text_writer *writer = context;
 	int rc = writer->chunk.size >= CHUNK_SIZE ? flush(writer, err) : 0;
 
-	buffer_append_string(&writer->chunk, oid_hex(&pair->other, writer->old_hash).text);
-	buffer_append_byte(&writer->chunk, ' ');
-	buffer_append_string(&writer->chunk, oid_hex(&pair->own, writer->new_hash).text);
-	buffer_append_string(&writer->chunk,
-			     pair->flags & MAP_PADDED ? " " MAP_TEXT_PADDED "\n" : "\n");
+	map_text_append_pair(&writer->chunk, pair, writer->old_hash, writer->new_hash);
 	return rc;
 }
 
@@ -44,8 +56,7 @@ int map_text_write(const struct map_table *table, chunk_sink *sink, void *contex
 	};
 	int rc = map_table_check(table, err);
 
-	buffer_printf(&writer.chunk, "# " MAP_TEXT_TAG " %d %s %s\n", MAP_TEXT_VERSION,
-		      writer.old_hash->name, writer.new_hash->name);
+	map_text_append_header(&writer.chunk, writer.old_hash, writer.new_hash);
 	if (!rc)
 		rc = map_table_each(table, MAP_OTHER, write_pair, &writer, err);
 	if (!rc)

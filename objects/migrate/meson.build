@@ -1,1 +1,11 @@
+core_sources += files(
+  'arrange.c',
+  'combined_map.c',
+  'estimate.c',
+  'folders.c',
+  'migrate.c',
+  'schedule.c',
+  'step.c',
+)
+
 subdir('plan')

@@ -1,0 +1,48 @@
+#ifndef OBJECTS_MIGRATE_RUN_H
+#define OBJECTS_MIGRATE_RUN_H
+
+/* What the parts of a running migration share. */
+
+#include <pthread.h>
+
+#include "lib/temp_dir.h"
+#include "objects/migrate/migrate.h"
+#include "objects/migrate/schedule.h"
+
+struct migration_run {
+	struct migration *migration;
+	const struct migration_plan *plan;
+	struct migrated_repo *repos;
+	struct convert_options options; /* what all conversions have in common */
+	struct map_text *map_texts;
+	/*
+	 * For each repository, those that it cannot do without. The earlier ones among them have
+	 * ended when it starts, and the later ones wait for it; in an undo all have ended.
+	 */
+	struct numbers *needs;
+	struct numbers *forks; /* for each, those that borrow from it, also through others */
+	struct schedule schedule;
+	struct temp_dir scratch;
+	struct string_list mirrors; /* of outside submodules, in @scratch */
+
+	struct progress progress; /* passes on the count of repositories */
+	pthread_mutex_t progress_mutex;
+	atomic_size_t ended;
+};
+
+/* Fills in @run->needs, @run->forks and the schedule. */
+MUST_CHECK int migration_arrange(struct migration_run *run, struct vcs_error *err);
+/* A schedule_runner for one repository. Fails only if the whole run must stop. */
+int migration_step(void *run, size_t index, struct vcs_error *err);
+
+/* Checks that the two folders of a copy are apart. */
+MUST_CHECK int folders_check(const struct migration *migration, struct vcs_error *err);
+/* Makes the folders that hold a copy's repositories, as private as the old ones but writable. */
+MUST_CHECK int folders_create(const struct migration *migration, struct vcs_error *err);
+/* Gives them their exact modes, and adds the symbolic links. */
+MUST_CHECK int folders_finish(struct migration *migration, struct vcs_error *err);
+
+/* Writes @migration->export_map, from the repositories that went well. */
+MUST_CHECK int combined_map_write(struct migration *migration, struct vcs_error *err);
+
+#endif

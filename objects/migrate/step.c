@@ -1,0 +1,282 @@
+/* One repository's turn. */
+
+#include "objects/migrate/run.h"
+
+#include <stdlib.h>
+
+#include "lib/dir_tree.h"
+#include "objects/convert/inplace/inplace.h"
+#include "objects/convert/inplace/repo_set.h"
+#include "objects/convert/update/update.h"
+#include "objects/repo/hashed_files.h"
+#include "objects/repo/locate.h"
+
+struct step {
+	struct migration_run *run;
+	size_t index;
+	enum migration_mode mode;
+	const struct planned_repo *planned;
+	struct migrated_repo *repo;
+	struct convert_options options; /* owns its list of submodules */
+};
+
+static int add_all(struct string_list *list, const struct string_list *more, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < more->count; i++)
+		rc = string_list_add(list, more->items[i], err);
+	return rc;
+}
+
+/* One with problems in the plan is not waited for. */
+static bool has_ended(const struct step *step, size_t other)
+{
+	return step->mode == MIGRATION_UNDO ||
+	       (other < step->index && !step->run->plan->repos[other].problems.count);
+}
+
+static size_t find_obstacle(const struct step *step)
+{
+	const struct numbers *needs = &step->run->needs[step->index];
+
+	for (size_t i = 0; i < needs->count; i++) {
+		size_t other = needs->items[i];
+
+		if (has_ended(step, other) ? !migrated_well(&step->run->repos[other]) :
+					     step->run->plan->repos[other].problems.count > 0)
+			return other;
+	}
+	return PLAN_NONE;
+}
+
+/* Where @other is under the new hash; NULL if it is not, as in the dry run before a first copy. */
+static const char *converted_path(const struct step *step, size_t other)
+{
+	const struct migrated_repo *repo = &step->run->repos[other];
+
+	if (!has_ended(step, other) || !migrated_well(repo) || repo->status == MIGRATED_SKIPPED ||
+	    (step->options.dry_run && repo->status == MIGRATED_CONVERTED))
+		return NULL;
+	return repo->destination;
+}
+
+/* Tables answer at once, so they go first. An old repository may hold commits that no ref has. */
+static int name_siblings(struct step *step, struct vcs_error *err)
+{
+	const struct numbers *needs = &step->run->needs[step->index];
+	struct string_list *list = &step->options.submodules;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && step->mode == MIGRATION_COPY && i < needs->count; i++) {
+		const char *path = converted_path(step, needs->items[i]);
+
+		if (path)
+			rc = string_list_add(list, path, err);
+	}
+	for (size_t i = 0; !rc && i < needs->count; i++) {
+		const struct planned_repo *sibling = &step->run->plan->repos[needs->items[i]];
+
+		if (sibling->hash)
+			rc = string_list_add(list, sibling->path, err);
+	}
+	return rc ? rc : add_all(list, &step->run->options.submodules, err);
+}
+
+static int name_mirrors(struct step *step, struct vcs_error *err)
+{
+	const struct numbers *needs = &step->run->needs[step->index];
+	bool wanted = step->planned->outside_urls.count;
+
+	for (size_t i = 0; i < needs->count; i++)
+		wanted |= step->run->plan->repos[needs->items[i]].outside_urls.count > 0;
+	return wanted ? add_all(&step->options.submodules, &step->run->mirrors, err) : 0;
+}
+
+/* A whole dry run reads the lender's objects again, so it is kept for where it may well fail. */
+static int check_fork(const struct step *lender, const struct planned_repo *fork,
+		      struct vcs_error *err)
+{
+	struct convert_options options = lender->options;
+	struct convert_report report = { 0 };
+	struct repo_fingerprint unused;
+	struct repo_location at;
+	int rc;
+
+	if (fork->problems.count)
+		return error_set(err, VCS_ECONFLICT, "%s", fork->problems.items[0]);
+	rc = repo_locate_at(&at, fork->path, err);
+	if (!rc)
+		rc = idle_check(&unused, at.common_dir.text, err);
+	if (rc || !fork->outside_urls.count || options.pad_missing)
+		return rc;
+	options.dry_run = true;
+	options.reference = NULL;
+	options.submodules = (struct string_list){ 0 };
+	rc = add_all(&options.submodules, &lender->options.submodules, err);
+	if (!rc)
+		rc = add_all(&options.submodules, &lender->run->mirrors, err);
+	for (size_t i = 0; !rc && i < fork->submodule_count; i++)
+		rc = string_list_add(&options.submodules,
+				     lender->run->plan->repos[fork->submodules[i]].path, err);
+	if (!rc)
+		rc = convert_in_place(&report, fork->path, &options, err);
+	string_list_release(&options.submodules);
+	convert_report_release(&report);
+	return rc;
+}
+
+/* Once a lender is swapped, git cannot read its forks until they are too. */
+static int check_forks(const struct step *step, struct vcs_error *err)
+{
+	const struct numbers *forks = &step->run->forks[step->index];
+
+	if (step->planned->hash == step->options.hash || step->options.dry_run)
+		return 0;
+	for (size_t i = 0; i < forks->count; i++) {
+		const struct planned_repo *fork = &step->run->plan->repos[forks->items[i]];
+		int rc = check_fork(step, fork, err);
+
+		if (rc)
+			return error_wrap(err, rc, "its fork %s must be converted with it",
+					  fork->name);
+	}
+	return 0;
+}
+
+static int convert(struct step *step, struct vcs_error *err)
+{
+	struct migrated_repo *repo = step->repo;
+	const char *path = step->planned->path;
+	size_t lender = step->planned->lender;
+	int rc = name_siblings(step, err);
+
+	if (lender != PLAN_NONE)
+		step->options.reference = converted_path(step, lender);
+	if (!rc)
+		rc = name_mirrors(step, err);
+	if (!rc && step->mode == MIGRATION_IN_PLACE)
+		rc = check_forks(step, err);
+	if (rc)
+		return rc;
+	rc = step->mode == MIGRATION_IN_PLACE ?
+		     convert_in_place(&repo->report, path, &step->options, err) :
+		     convert_update(&repo->report, path, repo->destination, &step->options, err);
+	if (repo->report.status == CONVERT_ALREADY_DONE)
+		repo->status = MIGRATED_UNCHANGED;
+	return rc;
+}
+
+/* Whether convert_undo() refused only because no conversion is left to undo. */
+static int has_nothing_to_undo(bool *out, const char *common_dir, struct vcs_error *err)
+{
+	struct string_list backups = { 0 };
+	struct path last;
+	int rc = dir_add_numbered(&backups, common_dir, BACKUPS_DIR, err);
+
+	if (!rc && backups.count)
+		rc = path_join(&last, common_dir, backups.items[backups.count - 1], err);
+	*out = !rc && (!backups.count || dir_has(last.text, UNCOVERED_FILE));
+	string_list_release(&backups);
+	return rc;
+}
+
+static int undo(struct step *step, struct vcs_error *err)
+{
+	struct migrated_repo *repo = step->repo;
+	int refusal = convert_undo(&repo->report, step->planned->path, &step->options, err), rc;
+	bool nothing;
+
+	if ((refusal != VCS_ENOTFOUND && refusal != VCS_ECONFLICT) || !repo->report.repository)
+		return refusal;
+	rc = has_nothing_to_undo(&nothing, repo->report.repository, err);
+	if (rc || !nothing)
+		return rc ? rc : refusal;
+	repo->status = MIGRATED_UNCHANGED;
+	return 0;
+}
+
+static int attempt(struct step *step, struct vcs_error *err)
+{
+	struct migrated_repo *repo = step->repo;
+	bool is_copy = step->mode == MIGRATION_COPY;
+
+	if (step->mode == MIGRATION_UNDO) {
+		repo->status = MIGRATED_UNDONE;
+		return undo(step, err);
+	}
+	if (is_copy && step->planned->hash == step->options.hash) {
+		repo->status = MIGRATED_SKIPPED;
+		return report_warn(
+			&repo->report, err,
+			"it already uses %s and is not copied; `cp -a` or `rsync -a` brings it to %s",
+			step->options.hash->name, repo->destination);
+	}
+	repo->status = is_copy && step->planned->converted ? MIGRATED_UPDATED : MIGRATED_CONVERTED;
+	return convert(step, err);
+}
+
+static int take_turn(struct step *step, struct vcs_error *err)
+{
+	struct migrated_repo *repo = step->repo;
+	struct vcs_error failure = { 0 };
+	int rc;
+
+	if (step->mode != MIGRATION_UNDO && step->planned->problems.count) {
+		repo->status = MIGRATED_FAILED;
+		return add_all(&repo->problems, &step->planned->problems, err);
+	}
+	repo->held_by = find_obstacle(step);
+	/* A dry run goes on, to find this one's own problems too. */
+	if (repo->held_by != PLAN_NONE && !step->options.dry_run)
+		return 0;
+	rc = attempt(step, &failure);
+	if (rc == VCS_ECANCELLED)
+		return error_set(err, rc, "%s", failure.message);
+	if (!rc) {
+		if (repo->held_by != PLAN_NONE)
+			repo->status = MIGRATED_HELD;
+		return 0;
+	}
+	repo->status = rc == VCS_ECHOICE ? MIGRATED_CHOICE_NEEDED : MIGRATED_FAILED;
+	return string_list_add(&repo->problems, failure.message, err);
+}
+
+static int warn_if_stranded(struct step *step, struct vcs_error *err)
+{
+	size_t lender = step->planned->lender;
+
+	if (step->mode != MIGRATION_IN_PLACE || migrated_well(step->repo) || lender == PLAN_NONE ||
+	    !converted_path(step, lender) || step->planned->hash == step->options.hash)
+		return 0;
+	return report_warn(
+		&step->repo->report, err,
+		"it borrows from %s, which is converted, so git cannot read it until it is converted too or `vcs migrate --undo` has run",
+		step->run->plan->repos[lender].name);
+}
+
+int migration_step(void *context, size_t index, struct vcs_error *err)
+{
+	struct migration_run *run = context;
+	struct step step = {
+		.run = run,
+		.index = index,
+		.mode = run->migration->mode,
+		.planned = &run->plan->repos[index],
+		.repo = &run->repos[index],
+		.options = run->options,
+	};
+	double start = clock_seconds();
+	int rc = progress_enter(&run->progress, NULL, err);
+
+	step.options.submodules = (struct string_list){ 0 };
+	step.options.threads = run->schedule.tasks[index].threads;
+	if (!rc)
+		rc = take_turn(&step, err);
+	if (!rc)
+		rc = warn_if_stranded(&step, err);
+	step.repo->seconds = clock_seconds() - start;
+	atomic_fetch_add(&run->ended, 1);
+	string_list_release(&step.options.submodules);
+	return rc;
+}
