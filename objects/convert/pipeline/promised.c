@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/small_file.h"
+#include "lib/newfile.h"
 #include "objects/repo/config/edit.h"
 
 static bool any_is_promisor(const struct odb_pack *packs, size_t count)
@@ -55,18 +55,35 @@ static bool has_promises(const struct pipeline *pipeline)
 	return false;
 }
 
+/* Beside git, a pack is named after the .keep file that was taken last, not after its checksum. */
+static int find_marker(struct path *out, const struct pipeline *pipeline, const char *common_dir,
+		       const struct vcs_oid *checksum, struct vcs_error *err)
+{
+	const struct locks *keep = pipeline->input.keep;
+	const char *held = keep ? keep->held.items[keep->held.count - 1] : NULL;
+
+	if (held)
+		return path_format(out, err, "%.*s.promisor", (int)(strrchr(held, '.') - held),
+				   held);
+	return path_format(out, err, "%s/objects/pack/pack-%s.promisor", common_dir,
+			   oid_hex(checksum, pipeline->to).text);
+}
+
 /* Local work is in that pack too, where git keeps it as it keeps what the remote sent. */
 int mark_promisor_pack(const struct pipeline *pipeline, const char *common_dir,
 		       const struct vcs_oid *checksum, struct vcs_error *err)
 {
-	struct path name;
+	struct path marker;
 	int rc;
 
 	if (!has_promises(pipeline))
 		return 0;
-	rc = path_format(&name, err, "objects/pack/pack-%s.promisor",
-			 oid_hex(checksum, pipeline->to).text);
-	return rc ? rc : file_put(common_dir, name.text, span_of_string(""), err);
+	rc = find_marker(&marker, pipeline, common_dir, checksum, err);
+	if (!rc)
+		rc = file_replace(marker.text, span_of_string(""), err);
+	if (!rc && pipeline->input.sharing)
+		rc = sharing_apply_path(pipeline->input.sharing, marker.text, err);
+	return rc;
 }
 
 static int carry_remote(struct buffer *text, const struct config *config, struct span name,
