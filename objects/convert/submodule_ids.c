@@ -7,15 +7,18 @@
 
 #include <stdlib.h>
 
-#include "objects/repo/modules.h"
+#include "objects/repo/module_sites.h"
+#include "objects/store/bulk/inventory.h"
 
 struct module {
 	struct vcs_repo *repo;
 	const struct map_set *maps;
 	struct odb_reader reader;
 	struct oid_set wanted;
-	size_t tried; /* how many of @wanted are translated, or cannot be */
-	bool waiting; /* stopped, for others to go first */
+	size_t tried;		    /* how many of @wanted are translated, or cannot be */
+	bool waiting;		    /* stopped, for others to go first */
+	struct known_ids recovered; /* see recover_old_ids() */
+	bool is_recovered;
 };
 
 struct submodule_search {
@@ -27,6 +30,7 @@ struct submodule_search {
 	size_t capacity;
 	struct numbers stack; /* of the modules to translate */
 	bool asked;	      /* a module was given work since the current translation began */
+	bool recovers;
 };
 
 static int add_module(struct submodule_search *search, const char *path, struct vcs_error *err)
@@ -49,15 +53,23 @@ static int add_module(struct submodule_search *search, const char *path, struct 
 	return 0;
 }
 
+/* Only padded gitlinks lead git into a submodule that is left on another hash. */
+static bool is_to_be_padded(const struct convert_options *options, const char *module)
+{
+	return options->pad_missing && string_list_contains(&options->left_submodules, module);
+}
+
 /* Nobody asked for these, so one that does not open is worth only a warning. */
 static int add_modules_of(struct submodule_search *search, const char *common_dir,
 			  struct vcs_error *err)
 {
 	struct string_list paths = { 0 };
 	struct vcs_error failure;
-	int rc = modules_list(&paths, common_dir, err);
+	int rc = modules_list_all(&paths, common_dir, err);
 
 	for (size_t i = 0; !rc && i < paths.count; i++) {
+		if (is_to_be_padded(search->outer->input.options, paths.items[i]))
+			continue;
 		rc = add_module(search, paths.items[i], &failure);
 		if (rc == VCS_ENOMEM)
 			rc = error_no_memory(err);
@@ -129,6 +141,84 @@ static int ask(struct submodule_search *search, size_t index, const struct vcs_o
 	return numbers_add(&search->stack, (uint32_t)index, err);
 }
 
+static int search_modules(struct job *job, struct known_ids *known, const struct oid_list *unknown,
+			  bool recovers, struct vcs_error *err);
+
+/* One that recovered in turn could go back and forth between the hashes without end. */
+static int find_ids_back(void *job, struct known_ids *known, const struct oid_list *unknown,
+			 struct vcs_error *err)
+{
+	return search_modules(job, known, unknown, false, err);
+}
+
+static int keep_recovered(void *recovered, const struct map_pair *pair, struct vcs_error *err)
+{
+	const struct map_pair turned = { pair->other, pair->own, MAP_ABSENT };
+
+	return pair->flags ? 0 : known_ids_add(recovered, &turned, err);
+}
+
+/*
+ * Translates a module that is under the new hash back, to learn its old ids. Padding is harmless
+ * here: a commit that it gives a wrong id only matches no gitlink.
+ */
+static int recover_old_ids(struct submodule_search *search, struct module *module,
+			   struct vcs_error *err)
+{
+	struct convert_options options = search->options;
+	struct convert_report report = { 0 };
+	struct ref_list refs = { 0 };
+	struct job job = { 0 };
+	struct vcs_error failure;
+	int rc;
+
+	options.hash = module->recovered.from = search->known->from;
+	module->recovered.to = search->known->to;
+	module->is_recovered = true;
+	options.pad_missing = true;
+	rc = job_begin(&job, module->repo, &options, &failure);
+	job.input.scratch_dir = search->outer->input.scratch_dir;
+	job.input.find_ids = find_ids_back;
+	if (!rc)
+		rc = refs_list(&refs, module->repo, &failure);
+	if (!rc)
+		rc = job_add_refs(&job, &refs, &failure);
+	if (!rc)
+		rc = job_run(&job, &report, &failure);
+	if (!rc)
+		rc = pipeline_each_pair(job.pipeline, keep_recovered, &module->recovered, &failure);
+	job_release(&job);
+	ref_list_release(&refs);
+	convert_report_release(&report);
+	if (status_is_damage(rc) || rc == VCS_ECONFLICT)
+		return report_warn(search->outer->report, err, "passing over the submodule %s: %s",
+				   module->repo->common_dir, failure.message);
+	return rc ? error_set(err, rc, "submodule %s: %s", module->repo->common_dir,
+			      failure.message) :
+		    0;
+}
+
+/* A module with a table has been asked already, and another pass over it would be slow. */
+static int look_for_recovered(struct submodule_search *search, const struct vcs_oid *id,
+			      struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < search->count; i++) {
+		struct module *module = &search->modules[i];
+		struct map_pair pair;
+
+		if (module->repo->hash != search->known->to ||
+		    map_set_find(module->maps, search->known->from))
+			continue;
+		if (!module->is_recovered)
+			rc = recover_old_ids(search, module, err);
+		if (!rc && known_ids_find(&pair, &module->recovered, id))
+			return known_ids_add(search->known, &pair, err);
+	}
+	return rc;
+}
+
 /* Translates @id from the first module whose tables can, or asks the first that holds it. */
 static int look_for(struct submodule_search *search, const struct vcs_oid *id,
 		    struct vcs_error *err)
@@ -148,7 +238,7 @@ static int look_for(struct submodule_search *search, const struct vcs_oid *id,
 		if (rc || held)
 			return rc ? rc : ask(search, i, id, err);
 	}
-	return 0;
+	return search->recovers ? look_for_recovered(search, id, err) : 0;
 }
 
 static int find_nested(void *context, struct known_ids *known, const struct oid_list *unknown,
@@ -230,10 +320,10 @@ static int translate(struct submodule_search *search, struct module *module, str
 	return rc ? error_wrap(err, rc, "submodule %s", module->repo->common_dir) : 0;
 }
 
-int submodule_find_ids(void *job, struct known_ids *known, const struct oid_list *unknown,
-		       struct vcs_error *err)
+static int search_modules(struct job *job, struct known_ids *known, const struct oid_list *unknown,
+			  bool recovers, struct vcs_error *err)
 {
-	struct submodule_search search = { .outer = job, .known = known };
+	struct submodule_search search = { .outer = job, .known = known, .recovers = recovers };
 	int rc = open_modules(&search, err);
 
 	/* What the map files say is in @known already. */
@@ -252,9 +342,16 @@ int submodule_find_ids(void *job, struct known_ids *known, const struct oid_list
 	for (size_t i = 0; i < search.count; i++) {
 		odb_reader_release(&search.modules[i].reader);
 		oid_set_release(&search.modules[i].wanted);
+		known_ids_release(&search.modules[i].recovered);
 		repo_free(search.modules[i].repo);
 	}
 	free(search.modules);
 	free(search.stack.items);
 	return rc;
+}
+
+int submodule_find_ids(void *job, struct known_ids *known, const struct oid_list *unknown,
+		       struct vcs_error *err)
+{
+	return search_modules(job, known, unknown, true, err);
 }

@@ -184,7 +184,8 @@ static bool is_store_info(const char *name)
 
 static bool is_own_data(const char *name)
 {
-	static const char *const others[] = { WORK_DIR, BACKUPS_DIR, DISCARDED_DIR, JOURNAL_FILE };
+	static const char *const others[] = { WORK_DIR, BACKUPS_DIR, DISCARDED_DIR, LINKS_DIR,
+					      JOURNAL_FILE };
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		if (!strcmp(name, others[i] + strlen("vcs/")))

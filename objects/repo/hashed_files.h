@@ -13,6 +13,7 @@
 #define WORK_DIR "vcs/work"
 #define BACKUPS_DIR "vcs/backups"
 #define DISCARDED_DIR "vcs/discarded"
+#define LINKS_DIR "vcs/submodules" /* see objects/convert/inplace/links.h */
 #define JOURNAL_FILE "vcs/journal"
 
 #define SEQUENCER_TODO "sequencer/todo"

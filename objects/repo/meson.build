@@ -13,6 +13,7 @@ core_sources += files(
   'init.c',
   'locate.c',
   'lfs.c',
+  'module_sites.c',
   'modules.c',
   'other_hash.c',
   'other_ids.c',

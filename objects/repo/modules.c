@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "objects/repo/hashed_files.h"
+
 struct module_search {
 	struct string_list pending;
 	struct string_list seen; /* resolved, since a link may lead back up */
@@ -68,6 +70,9 @@ int modules_list(struct string_list *out, const char *common_dir, struct vcs_err
 	size_t first = out->count;
 	int rc = string_list_add(&search.seen, common_dir, err);
 
+	if (!rc)
+		rc = string_list_adopt(&search.pending, string_format("%s/" LINKS_DIR, common_dir),
+				       err);
 	if (!rc)
 		rc = queue_modules_of(&search, common_dir, err);
 	while (!rc && search.pending.count) {

@@ -5,6 +5,7 @@
 #include "lib/owner.h"
 #include "objects/convert/inplace/advice.h"
 #include "objects/convert/inplace/alternates.h"
+#include "objects/convert/inplace/left.h"
 #include "objects/convert/inplace/remotes.h"
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/inplace/summary.h"
@@ -29,6 +30,7 @@ struct in_place_task {
 struct in_place {
 	struct convert_options options;
 	struct map_text *map_texts;
+	struct string_list left; /* the submodules that keep their hash */
 	struct convert_report *report;
 	struct repo_set repos;
 	struct in_place_task *tasks; /* one for each git directory */
@@ -108,6 +110,8 @@ static int translate(struct in_place_task *task, struct convert_report *report,
 		rc = state_explain_failure(job_run(&task->job, report, err), task->state,
 					   &task->job, err);
 	if (!rc)
+		rc = advise_on_left_submodules(report, &task->job, err);
+	if (!rc)
 		rc = advise_on_remotes(report, &task->job,
 				       task->git_dir != repo_set_top(&conversion->repos), err);
 	return rc ? rc : advise_on_repository(report, &task->job, err);
@@ -176,20 +180,41 @@ static int convert_submodule(struct in_place *conversion, size_t number, struct 
 		part.unnamed = (struct report_items){ 0 };
 	}
 	rc = rc ? error_wrap(err, rc, "%s", git_dir->path) :
-		  pass_on(report, &part, git_dir->name, err);
+		  pass_on(report, &part, git_dir_label(git_dir), err);
 	convert_report_release(&part);
 	return rc;
+}
+
+/* From here on the options name them by their common directories. */
+static int find_left(struct in_place *conversion, struct vcs_error *err)
+{
+	struct convert_options *options = &conversion->options;
+	int rc = left_submodules_find(&conversion->left, conversion->repos.dir, options, err);
+
+	options->left_submodules = conversion->left;
+	return rc;
+}
+
+static bool is_left(const struct in_place *conversion, const struct git_dir *git_dir)
+{
+	struct path resolved;
+
+	return conversion->left.count && git_dir != repo_set_top(&conversion->repos) &&
+	       !path_resolve(&resolved, git_dir->path, NULL) &&
+	       string_list_contains(&conversion->left, resolved.text);
 }
 
 static int select_git_dirs(struct in_place *conversion, struct vcs_error *err)
 {
 	struct repo_set *repos = &conversion->repos;
-	int rc = 0;
+	int rc = find_left(conversion, err);
 
 	for (size_t i = 0; !rc && i < repos->count; i++) {
 		struct git_dir *git_dir = &repos->git_dirs[i];
 		const struct vcs_hash *hash;
 
+		if (is_left(conversion, git_dir))
+			continue;
 		rc = settings_hash(&hash, git_dir->path, err);
 		if (rc || hash == conversion->options.hash)
 			continue;
@@ -343,6 +368,8 @@ static int run(struct in_place *conversion, const char *path, struct vcs_error *
 			err, VCS_EINVALID,
 			"a conversion in place keeps every ref; --refs and --exclude are for a copy");
 	rc = repo_set_open(&conversion->repos, path, options->dry_run, err);
+	if (!rc)
+		rc = repo_set_add_outside(&conversion->repos, options->dry_run, err);
 	if (rc)
 		return rc;
 	report->repository = strdup(conversion->repos.dir);
@@ -378,6 +405,7 @@ int convert_in_place(struct convert_report *report, const char *path,
 	for (size_t i = 0; conversion.map_texts && i < options->map_files.count; i++)
 		map_text_release(&conversion.map_texts[i]);
 	free(conversion.map_texts);
+	string_list_release(&conversion.left);
 	repo_set_release(&conversion.repos);
 	return rc;
 }

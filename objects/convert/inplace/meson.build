@@ -4,6 +4,8 @@ core_sources += files(
   'backup.c',
   'convert.c',
   'journal.c',
+  'left.c',
+  'links.c',
   'remotes.c',
   'repo_set.c',
   'settings.c',

@@ -6,8 +6,10 @@
 
 #include "lib/move.h"
 #include "lib/owner.h"
+#include "objects/convert/inplace/links.h"
 #include "objects/convert/inplace/settings.h"
 #include "objects/repo/locate.h"
+#include "objects/repo/module_sites.h"
 #include "objects/repo/modules.h"
 
 #define RIVAL "another conversion"
@@ -17,25 +19,60 @@ int git_dir_lock(struct dir_lock *lock, const struct git_dir *git_dir, struct vc
 	return strcmp(git_dir->name, ".") != 0 ? dir_lock_take(lock, git_dir->path, RIVAL, err) : 0;
 }
 
+/* @dir is a path through @top, except in a dry run. */
 static int add_git_dir(struct repo_set *repos, const char *dir, const char *top,
 		       struct vcs_error *err)
 {
 	struct git_dir *git_dir = &repos->git_dirs[repos->count++];
 	const char *name = path_within(dir, top);
 	struct dir_lock lock = { 0 };
+	struct path resolved;
 	int rc;
 
-	if (!name)
-		return error_set(err, VCS_EUNSUPPORTED, "the submodule %s lies outside %s", dir,
-				 top);
-	git_dir->name = strdup(*name ? name : ".");
-	git_dir->path = strdup(dir);
+	git_dir->is_outside = !name || path_within(name, LINKS_DIR);
+	rc = git_dir->is_outside ? path_resolve(&resolved, dir, err) : 0;
+	if (rc)
+		return rc;
+	git_dir->name = strdup(!name ? dir : *name ? name : ".");
+	git_dir->path = strdup(git_dir->is_outside ? resolved.text : dir);
 	if (!git_dir->name || !git_dir->path)
 		return error_no_memory(err);
-	if (!*name)
-		return dir_lock_take(&repos->lock, dir, RIVAL, err);
 	rc = git_dir_lock(&lock, git_dir, err);
 	dir_lock_release(&lock);
+	return rc;
+}
+
+static void release_git_dirs(struct repo_set *repos)
+{
+	for (size_t i = 0; i < repos->count; i++) {
+		struct git_dir *git_dir = &repos->git_dirs[i];
+
+		repo_free(git_dir->repo);
+		buffer_release(&git_dir->old_config);
+		buffer_release(&git_dir->new_config);
+		string_list_release(&git_dir->extra_dirs);
+		free(git_dir->name);
+		free(git_dir->path);
+	}
+	free(repos->git_dirs);
+	repos->git_dirs = NULL;
+	repos->count = 0;
+}
+
+/* Makes the set of @dirs, to which it first adds the top one and all that this holds. */
+static int list_git_dirs(struct repo_set *repos, struct string_list *dirs, struct vcs_error *err)
+{
+	int rc = modules_list(dirs, repos->dir, err);
+
+	if (!rc)
+		rc = string_list_add(dirs, repos->dir, err);
+	if (rc)
+		return rc;
+	release_git_dirs(repos);
+	repos->git_dirs = array_new(dirs->count, sizeof(*repos->git_dirs));
+	rc = repos->git_dirs ? 0 : error_no_memory(err);
+	for (size_t i = 0; !rc && i < dirs->count; i++)
+		rc = add_git_dir(repos, dirs->items[i], repos->dir, err);
 	return rc;
 }
 
@@ -45,18 +82,51 @@ static int find_git_dirs(struct repo_set *repos, const char *path, struct vcs_er
 	struct repo_location at;
 	int rc = path ? repo_locate_at(&at, path, err) : repo_locate_around(&at, err);
 
+	if (rc)
+		return rc;
+	repos->dir = strdup(at.common_dir.text);
+	rc = repos->dir ? dir_lock_take(&repos->lock, repos->dir, RIVAL, err) :
+			  error_no_memory(err);
 	if (!rc)
-		rc = modules_list(&dirs, at.common_dir.text, err);
-	if (!rc)
-		rc = string_list_add(&dirs, at.common_dir.text, err);
-	if (!rc) {
-		repos->git_dirs = array_new(dirs.count, sizeof(*repos->git_dirs));
-		rc = repos->git_dirs ? 0 : error_no_memory(err);
+		rc = list_git_dirs(repos, &dirs, err);
+	string_list_release(&dirs);
+	return rc;
+}
+
+static int find_guards(bool *top_is_guarded, const struct repo_set *repos, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < repos->count; i++)
+		rc = settings_find_guard(top_is_guarded, repos->git_dirs[i].path,
+					 repos->git_dirs[i].name, err);
+	return rc;
+}
+
+int repo_set_add_outside(struct repo_set *repos, bool read_only, struct vcs_error *err)
+{
+	struct string_list outside = { 0 }, dirs = { 0 };
+	bool guarded;
+	int rc;
+
+	if (!read_only)
+		links_drop_unused(repos->dir);
+	rc = modules_list_outside(&outside, repos->dir, err);
+	if (!rc && outside.count && !read_only)
+		rc = repo_set_make_dir(repos, LINKS_DIR, err);
+	for (size_t i = outside.count; !rc && i--;) {
+		const char *dir = outside.items[i];
+
+		rc = read_only ? modules_list(&dirs, dir, err) : link_add(repos->dir, dir, err);
+		if (!rc && read_only)
+			rc = string_list_add(&dirs, dir, err);
 	}
-	for (size_t i = 0; !rc && i < dirs.count; i++)
-		rc = add_git_dir(repos, dirs.items[i], at.common_dir.text, err);
+	/* Listed anew, they have the names by which a later run will know them. */
 	if (!rc)
-		repos->dir = repo_set_top(repos)->path;
+		rc = list_git_dirs(repos, &dirs, err);
+	if (!rc)
+		rc = find_guards(&guarded, repos, err);
+	string_list_release(&outside);
 	string_list_release(&dirs);
 	return rc;
 }
@@ -95,32 +165,25 @@ int repo_set_open(struct repo_set *repos, const char *path, bool read_only, stru
 
 	if (!rc)
 		rc = find_git_dirs(repos, path, err);
-	for (size_t i = 0; !rc && i < repos->count; i++)
-		rc = settings_find_guard(&guarded, repos->git_dirs[i].path, repos->git_dirs[i].name,
-					 err);
+	if (!rc)
+		rc = find_guards(&guarded, repos, err);
 	if (!rc && read_only && guarded)
 		rc = error_set(err, VCS_ELOCKED,
 			       "a conversion of %s was interrupted; run it again without --dry-run",
 			       repos->dir);
 	if (rc || read_only)
 		return rc;
+	repos->tidies_links = true;
 	rc = repo_set_finish_swap(repos, err);
 	return rc ? rc : repo_set_drop_journal(repos, err);
 }
 
 void repo_set_release(struct repo_set *repos)
 {
-	for (size_t i = 0; i < repos->count; i++) {
-		struct git_dir *git_dir = &repos->git_dirs[i];
-
-		repo_free(git_dir->repo);
-		buffer_release(&git_dir->old_config);
-		buffer_release(&git_dir->new_config);
-		string_list_release(&git_dir->extra_dirs);
-		free(git_dir->name);
-		free(git_dir->path);
-	}
-	free(repos->git_dirs);
+	if (repos->tidies_links)
+		links_drop_unused(repos->dir);
+	release_git_dirs(repos);
+	free(repos->dir);
 	dir_lock_release(&repos->lock);
 	*repos = (struct repo_set){ 0 };
 }

@@ -19,6 +19,7 @@
 struct git_dir {
 	char *name; /* its path from the top one, which is "." */
 	char *path;
+	bool is_outside; /* @name leads through a link; see links.h */
 
 	/* Set by git_dir_select(), for those that are to be replaced. */
 	bool selected;
@@ -31,11 +32,12 @@ struct git_dir {
 
 /* Zero-initialise. */
 struct repo_set {
-	const char *dir;	  /* the common directory of the top one */
+	char *dir;		  /* the common directory of the top one */
 	struct git_dir *git_dirs; /* each before the one that holds it */
 	size_t count;
 	struct dir_lock lock;	   /* of the top one */
 	enum journal_kind resumed; /* what an earlier run had begun, and opening has finished */
+	bool tidies_links;	   /* on release */
 	bool rolled_back;	   /* a swap that had its journal */
 };
 
@@ -45,6 +47,11 @@ struct repo_set {
  */
 MUST_CHECK int repo_set_open(struct repo_set *repos, const char *path, bool read_only,
 			     struct vcs_error *err);
+/*
+ * Adds the submodules whose repositories lie outside the top one. Call it before any is selected.
+ * Unless @read_only, it links them in.
+ */
+MUST_CHECK int repo_set_add_outside(struct repo_set *repos, bool read_only, struct vcs_error *err);
 /*
  * Finishes a swap that has a journal, and rolls back one that has none or cannot be finished. Then
  * removes the work directory. The journal of a finished swap stays.
@@ -60,6 +67,12 @@ void repo_set_release(struct repo_set *repos);
 static inline struct git_dir *repo_set_top(const struct repo_set *repos)
 {
 	return &repos->git_dirs[repos->count - 1];
+}
+
+/* What a report calls it. */
+static inline const char *git_dir_label(const struct git_dir *git_dir)
+{
+	return git_dir->is_outside ? git_dir->path : git_dir->name;
 }
 
 /* Makes the directory @path of the top one, for the same owner. */

@@ -249,7 +249,7 @@ static int for_each_selected(struct swap_plan *plan, git_dir_step *step, struct 
 static bool follows_sharing(const char *path)
 {
 	return !string_starts_with(path_in_work_tree(path), "modules/") &&
-	       strcmp(path, "config") != 0;
+	       !path_within(path, LINKS_DIR) && strcmp(path, "config") != 0;
 }
 
 /* The modes that were imitated may date from before core.sharedRepository was set. */
@@ -419,13 +419,29 @@ static int check_movable(const struct repo_set *repos, const char *dir, const ch
 	return access(path.text, W_OK) ? error_from_errno(err, "cannot change %s", path.text) : 0;
 }
 
+/* Whoever owns the superproject decides where its links lead. */
+static int check_outside(const struct repo_set *repos, const struct git_dir *git_dir,
+			 struct vcs_error *err)
+{
+	struct stat top, own;
+
+	if (stat(repos->dir, &top) || stat(git_dir->path, &own))
+		return error_from_errno(err, "cannot examine %s", git_dir->path);
+	if (top.st_uid != own.st_uid)
+		return error_set(err, VCS_EUNSUPPORTED,
+				 "%s has another owner than %s; convert it by itself first",
+				 git_dir->path, repos->dir);
+	return check_movable(repos, git_dir->path, ".", err);
+}
+
 int swap_check_movable(const struct repo_set *repos, const struct git_dir *git_dir,
 		       struct vcs_error *err)
 {
 	static const char *const holders[] = { "config",       "objects", "objects/info",
 					       "objects/pack", "refs",	  "vcs" };
 	struct string_list paths = { 0 };
-	int rc = check_movable(repos, repos->dir, git_dir->name, err);
+	int rc = git_dir->is_outside ? check_outside(repos, git_dir, err) :
+				       check_movable(repos, repos->dir, git_dir->name, err);
 
 	if (!rc)
 		rc = work_tree_prefixes(&paths, git_dir->path, err);
