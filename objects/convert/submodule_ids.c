@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 
+#include "objects/convert/tables/published.h"
 #include "objects/repo/module_sites.h"
 #include "objects/store/bulk/inventory.h"
 
@@ -353,5 +354,8 @@ static int search_modules(struct job *job, struct known_ids *known, const struct
 int submodule_find_ids(void *job, struct known_ids *known, const struct oid_list *unknown,
 		       struct vcs_error *err)
 {
-	return search_modules(job, known, unknown, true, err);
+	const struct job *outer = job;
+	int rc = search_modules(job, known, unknown, true, err);
+
+	return rc ? rc : published_find_ids(outer->input.source, known, unknown, err);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/owner.h"
+#include "objects/convert/aliases/needed.h"
 #include "objects/convert/inplace/advice.h"
 #include "objects/convert/inplace/alternates.h"
 #include "objects/convert/inplace/left.h"
@@ -139,6 +140,8 @@ static int stage(struct in_place_task *task, struct convert_report *report,
 		rc = state_write(task->state, &task->job, dir, err);
 	if (!rc)
 		rc = alternates_stage(&task->job, dir, err);
+	if (!rc)
+		rc = aliases_write_needed(&task->job, dir, err);
 	return rc ? rc : summary_record(backup.text, dir, task->git_dir->repo->hash, err);
 }
 

@@ -10,6 +10,7 @@
 #include "objects/repo/index/index.h"
 #include "objects/repo/refs/store.h"
 #include "objects/repo/work_trees.h"
+#include "objects/revision/alias.h"
 
 #define SUMMARY_FILE "vcs-summary"
 #define TAG "vcs-summary "
@@ -40,8 +41,11 @@ static int add_ref(struct summary_builder *builder, const struct ref *ref, const
 static int add_log(struct summary_builder *builder, const struct reflog *log, const char *prefix,
 		   struct vcs_error *err)
 {
+	struct oid_prefix digits;
 	int rc = 0;
 
+	if (alias_name_parse(&digits, log->name))
+		return 0;
 	for (size_t i = 0; !rc && i < log->count; i++)
 		rc = string_list_adopt(
 			builder->facts,
@@ -99,6 +103,8 @@ static int add_work_tree(struct summary_builder *builder, const char *prefix, st
 
 	if (!rc)
 		rc = ref_store_read(&store, dir.text, repo->ref_format, repo->hash, err);
+	if (!rc)
+		rc = refs_drop_aliases(&store.refs, builder->repo, NULL, err);
 	for (size_t i = 0; !rc && i < store.refs.count; i++)
 		rc = add_ref(builder, &store.refs.refs[i], prefix, err);
 	for (size_t i = 0; !rc && i < store.logs.count; i++)
