@@ -64,6 +64,7 @@ def test_a_sparse_clone_with_unpushed_work_follows_its_server(spec):
 
     report = in_place("clone", "--map=map").json
     assert (report["left_out"], report["padded"]) == ([], [])
+    assert git("-C", "clone", "show", "origin/main:y/b").text == "two"
     undo("clone")
     remove_discarded("clone")
     assert contents("clone") == before

@@ -123,14 +123,15 @@ bool summary_holds(const struct inventory *objects, const struct vcs_oid *id)
 	return oid_equal(id, &empty_tree);
 }
 
-/* Only objects that the old repository has no form of are worth a fact. */
+/* Only objects that the old repository has no form of, and was not promised, are worth a fact. */
 static int add_object(void *context, const struct vcs_oid *id, struct vcs_error *err)
 {
 	struct summary_builder *builder = context;
 	struct map_pair pair;
 
 	if (builder->table && map_table_find(&pair, builder->table, MAP_OWN, id) &&
-	    (!builder->old_objects || summary_holds(builder->old_objects, &pair.other)))
+	    (!builder->old_objects || (builder->repo->partial_clone && pair.flags & MAP_ABSENT) ||
+	     summary_holds(builder->old_objects, &pair.other)))
 		return 0;
 	return string_list_adopt(builder->facts,
 				 string_format("%c" FACT_OBJECT "%s\n", PERISHABLE,
