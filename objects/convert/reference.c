@@ -9,6 +9,22 @@
 #include "objects/repo/foreign_alternates.h"
 #include "objects/repo/shallow.h"
 
+/* Its commits would be found, but not their history. */
+static int check_own_lenders(const struct vcs_repo *repo, struct vcs_error *err)
+{
+	const struct string_list *missing = odb_missing_alternates(repo->odb);
+	struct odb_pack *packs = NULL;
+	size_t count;
+	int rc = odb_list_packs(&packs, &count, repo->odb, NULL, NULL, err);
+
+	free(packs);
+	if (!rc && missing->count)
+		rc = error_set(err, VCS_ECORRUPT,
+			       "the alternate %s is not there; correct %s/" ALTERNATES,
+			       missing->items[0], repo->common_dir);
+	return rc ? error_wrap(err, rc, "cannot use the reference %s", repo->common_dir) : 0;
+}
+
 static int check_fits(struct reference *self, const struct vcs_repo *source,
 		      const struct vcs_hash *hash, struct vcs_error *err)
 {
@@ -24,7 +40,9 @@ static int check_fits(struct reference *self, const struct vcs_repo *source,
 			err, VCS_EINVALID,
 			"the reference %s uses %s, not %s; convert it first, and name the result",
 			dir, self->repo->hash->name, hash->name);
-	rc = repo_maps(&maps, self->repo, err);
+	rc = check_own_lenders(self->repo, err);
+	if (!rc)
+		rc = repo_maps(&maps, self->repo, err);
 	if (!rc)
 		rc = map_set_check_sums(maps, err);
 	if (rc)
@@ -179,10 +197,11 @@ static int find_unshared(bool *related, const struct job *job, struct vcs_error 
 	struct vcs_repo *repo = job->reference->repo;
 	struct reachable haves = { .repo = repo };
 	int rc = add_tips_of(&haves, repo, err);
-	const bool keeps_all = repo->precious_objects || !haves.tips.list.count;
+	bool keeps_all;
 
 	if (!rc)
 		rc = reference_add_lent_tips(&haves, repo, err);
+	keeps_all = repo->precious_objects || !haves.tips.list.count;
 	if (!rc)
 		rc = job_find_unshared(&job->reference->unshared, related, job,
 				       keeps_all ? NULL : &haves, err);

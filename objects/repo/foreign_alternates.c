@@ -56,6 +56,11 @@ static int explain(struct odb *odb, size_t store, const char *git_dir, const str
 	buffer_printf(&text, " instead in %s/info/alternates%s", odb_store_path(odb, 0),
 		      store > 1 ? ", or in the alternate that names it" : "");
 	buffer_append_string(&text, ". Then `git repack -a -d` copies what is borrowed");
+	if (backups.count && store == 1)
+		buffer_printf(
+			&text,
+			". Or `vcs convert --in-place --hash=%s --reference=%s` converts the fork too",
+			hash->name, git_dir);
 	string_list_release(&backups);
 	return odb_set_foreign(odb, store, buffer_detach(&text), err);
 }

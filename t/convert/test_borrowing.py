@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -35,6 +36,12 @@ def push(repo, branch, start, name):
     git("-C", "work", "checkout", "-B", branch, start)
     commit("work", name)
     git("-C", "work", "push", f"../{repo}", branch)
+
+
+def serve(repo, status=0):
+    """Clones it under SHA-1, as peer.git."""
+    program = f"--upload-pack={VCS} upload-pack --as=sha1"
+    return git("clone", "--bare", "--no-local", program, repo, "peer.git", status=status)
 
 
 def own_count(repo):
@@ -103,8 +110,7 @@ def test_a_fork_stores_only_its_own_and_every_command_sees_the_rest():
     assert list(own_table.parent.iterdir()) == [own_table]
     assert contents(POOL) == pool_files
 
-    git("init", "--bare", "peer.git")
-    git("-C", "peer.git", "fetch", f"--upload-pack={VCS} upload-pack --as=sha1", f"../{FORK}", "refs/*:refs/*")
+    serve(FORK)
     assert rev("peer.git", "topic") == rev("old/fork.git", "topic")
     assert list(own_table.parent.iterdir()) == [own_table]
     convert("sha1", FORK, "back.git")
@@ -119,7 +125,9 @@ def test_a_fork_outlives_its_parent():
     git("-C", FORK, "repack", "-a", "-d")
     alternates(FORK).unlink()
     shutil.rmtree(POOL)
-    vcs("-C", FORK, "map", "build", "--compat=sha1")
+    assert "`vcs map build`" in serve(FORK, status=128).err
+    vcs("-C", FORK, "map", "build")
+    serve(FORK)
     assert_as_if_alone("old/fork.git", FORK)
 
 
@@ -174,7 +182,8 @@ def test_a_work_tree_goes_there_and_back_in_place():
     git("-C", "clone", "notes", "add", "-m", "a note")
     before, count = shown("clone"), own_count("clone")
     in_place("old/pool.git", "--missing=pad")
-    in_place("clone", "--reference=old/pool.git")
+    advice = re.search(r"Or `vcs (.*)`", vcs("-C", "clone", "log", status=1).err)
+    vcs("-C", "clone", *advice[1].split())
     assert alternates("clone/.git").read_text() == f"{Path('old/pool.git/objects').resolve()}\n"
     assert git("-C", "clone", "status", "--porcelain").text == ""
     assert git("-C", "clone", "notes", "show").text == "a note"
@@ -185,7 +194,7 @@ def test_a_work_tree_goes_there_and_back_in_place():
 
 
 def test_a_kill_in_place_loses_nothing(request):
-    step = 1 if request.config.getoption("--exhaustive") else 5
+    step = 1 if request.config.getoption("--exhaustive") else 9
     before = shown("old/fork.git")
     convert("sha256", "old/fork.git", "alone.git", "--missing=pad")
     in_place("old/pool.git", "--missing=pad")
@@ -215,6 +224,10 @@ def test_a_reference_that_cannot_serve_is_refused():
     assert "cannot use the reference" in refusal("new")
     Path("ids").write_text(f"{GITLINK} {'ab' * 32}\n")
     assert GITLINK in vcs("convert", f"--reference={POOL}", "--map=ids", "old/fork.git", FORK, status=1).err
+    alternates(POOL).parent.mkdir(exist_ok=True)
+    alternates(POOL).write_text("../../gone.git/objects\n")
+    assert "gone.git/objects is not there" in refusal(POOL)
+    alternates(POOL).unlink()
     shutil.rmtree(f"{POOL}/vcs/map")
     assert "`vcs map build --compat=sha1`" in refusal(POOL)
     vcs("-C", POOL, "map", "build", "--compat=sha1", "--missing=pad")

@@ -68,10 +68,11 @@ int node_damaged(void *context, UNUSED unsigned worker, uint32_t n, const struct
 
 int refuse_unpaired(const struct pipeline *pipeline, uint32_t n, struct vcs_error *err)
 {
-	return error_set(err, VCS_ENOTFOUND,
-			 "the %s table has no id for %s, though it has one for what needs it; "
-			 "run `vcs fsck`",
-			 pipeline->to->name, node_hex(pipeline, n).text);
+	return error_set(
+		err, VCS_ENOTFOUND,
+		"the %s table has no id for %s, though it has one for what needs it; "
+		"if this was a fork, `vcs map build` adds the ids that it borrowed; otherwise run `vcs fsck`",
+		pipeline->to->name, node_hex(pipeline, n).text);
 }
 
 int graph_open(struct pipeline *pipeline, struct vcs_error *err)
