@@ -121,6 +121,8 @@ def test_a_fork_stores_only_its_own_and_every_command_sees_the_rest():
 
 
 def test_a_fork_outlives_its_parent():
+    git("-C", "old/fork.git", "update-ref", "refs/heads/main", "topic")
+    git("-C", "old/fork.git", "tag", "-d", "v1", "nested")
     convert_fork()
     git("-C", FORK, "repack", "-a", "-d")
     alternates(FORK).unlink()

@@ -138,7 +138,9 @@ static int select_git_dir(struct undo *undo, struct git_dir *git_dir, const char
 				     backup, err);
 	if (!rc)
 		rc = find_extra_dirs(undo, git_dir, backup, err);
-	return rc || is_top ? rc : string_list_add(&undo->report->submodules, git_dir->name, err);
+	return rc || is_top ?
+		       rc :
+		       string_list_add(&undo->report->submodules, git_dir_label(git_dir), err);
 }
 
 /*
