@@ -5,7 +5,7 @@ core_sources += files(
   'folders.c',
   'migrate.c',
   'schedule.c',
-  'step.c',
+  'turn.c',
 )
 
 subdir('plan')

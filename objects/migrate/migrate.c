@@ -138,7 +138,8 @@ static int execute(struct migration_run *run, struct vcs_error *err)
 	if (!rc && makes_folders)
 		rc = folders_create(migration, err);
 	if (!rc)
-		rc = schedule_run(&run->schedule, run->options.threads, migration_step, run, err);
+		rc = schedule_run(&run->schedule, run->options.threads, migration_take_turn, run,
+				  err);
 	if (rc)
 		return rc;
 	migration->repos = run->repos;
@@ -183,6 +184,7 @@ int migration_run(struct migration *migration, struct vcs_error *err)
 	run.options.threads = parallel_thread_count(run.options.threads);
 	run.options.preserve = migration->mode == MIGRATION_COPY;
 	run.options.relative_reference = true;
+	run.options.in_migration = true;
 	run.options.progress = &run.progress;
 	if (!rc)
 		rc = load_inputs(&run, err);

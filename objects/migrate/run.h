@@ -21,7 +21,7 @@ struct migration_run {
 	 */
 	struct numbers *needs;
 	struct numbers *forks; /* for each, those that borrow from it, also through others */
-	struct schedule schedule;
+	struct task_graph schedule;
 	struct temp_dir scratch;
 	struct string_list mirrors; /* of outside submodules, in @scratch */
 
@@ -33,7 +33,7 @@ struct migration_run {
 /* Fills in @run->needs, @run->forks and the schedule. */
 MUST_CHECK int migration_arrange(struct migration_run *run, struct vcs_error *err);
 /* A schedule_runner for one repository. Fails only if the whole run must stop. */
-int migration_step(void *run, size_t index, struct vcs_error *err);
+int migration_take_turn(void *run, size_t index, struct vcs_error *err);
 
 /* Checks that the two folders of a copy are apart. */
 MUST_CHECK int folders_check(const struct migration *migration, struct vcs_error *err);

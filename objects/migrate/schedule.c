@@ -10,7 +10,7 @@
 #define SLOTS_PER_CPU 2
 
 struct dispatch {
-	struct schedule *schedule;
+	struct task_graph *schedule;
 	schedule_runner *run;
 	void *context;
 
@@ -23,7 +23,7 @@ struct dispatch {
 	bool failed;
 };
 
-int schedule_init(struct schedule *schedule, size_t count, struct vcs_error *err)
+int schedule_init(struct task_graph *schedule, size_t count, struct vcs_error *err)
 {
 	schedule->tasks = array_new(count, sizeof(*schedule->tasks));
 	if (!schedule->tasks)
@@ -32,7 +32,7 @@ int schedule_init(struct schedule *schedule, size_t count, struct vcs_error *err
 	return 0;
 }
 
-int schedule_order(struct schedule *schedule, size_t first, size_t then, struct vcs_error *err)
+int schedule_order(struct task_graph *schedule, size_t first, size_t then, struct vcs_error *err)
 {
 	int rc = numbers_add(&schedule->tasks[first].followers, (uint32_t)then, err);
 
@@ -94,7 +94,7 @@ static int work(void *context, UNUSED unsigned worker, UNUSED size_t number, str
 	return rc;
 }
 
-int schedule_run(struct schedule *schedule, unsigned threads, schedule_runner *run, void *context,
+int schedule_run(struct task_graph *schedule, unsigned threads, schedule_runner *run, void *context,
 		 struct vcs_error *err)
 {
 	unsigned slots = threads > 1 ? SLOTS_PER_CPU * threads : 1;
@@ -123,10 +123,10 @@ int schedule_run(struct schedule *schedule, unsigned threads, schedule_runner *r
 	return rc;
 }
 
-void schedule_release(struct schedule *schedule)
+void schedule_release(struct task_graph *schedule)
 {
 	for (size_t i = 0; i < schedule->count; i++)
 		free(schedule->tasks[i].followers.items);
 	free(schedule->tasks);
-	*schedule = (struct schedule){ 0 };
+	*schedule = (struct task_graph){ 0 };
 }

@@ -13,21 +13,21 @@ struct scheduled_task {
 };
 
 /* Zero-initialise. */
-struct schedule {
+struct task_graph {
 	struct scheduled_task *tasks;
 	size_t count;
 };
 
-MUST_CHECK int schedule_init(struct schedule *schedule, size_t count, struct vcs_error *err);
+MUST_CHECK int schedule_init(struct task_graph *schedule, size_t count, struct vcs_error *err);
 /* @then starts only after @first has ended. The caller must not make a circle. */
-MUST_CHECK int schedule_order(struct schedule *schedule, size_t first, size_t then,
+MUST_CHECK int schedule_order(struct task_graph *schedule, size_t first, size_t then,
 			      struct vcs_error *err);
 
 typedef int schedule_runner(void *context, size_t index, struct vcs_error *err);
 
 /* Keeps @threads CPUs busy. After a failure no new task starts. A schedule runs only once. */
-MUST_CHECK int schedule_run(struct schedule *schedule, unsigned threads, schedule_runner *run,
+MUST_CHECK int schedule_run(struct task_graph *schedule, unsigned threads, schedule_runner *run,
 			    void *context, struct vcs_error *err);
-void schedule_release(struct schedule *schedule);
+void schedule_release(struct task_graph *schedule);
 
 #endif

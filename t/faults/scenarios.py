@@ -1,11 +1,15 @@
 """Each function prepares small repositories in the current directory and returns the command to disturb."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from support import git, vcs
+from support.organisation import bare, fork, submodules
+from support.organisation import commit as add_commit
 
 CONVERT = ("convert", "--threads=1")
+MIGRATE = ("migrate", "--threads=1")
+FOLDER = ("group/library.git", "fork.git", "app.git")
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,8 @@ class Scenario:
     untouched: tuple = ()  # directories that must not
     stepwise: bool = False  # each ref, and the index, is old or new on its own
     guarded: bool = False  # git may decline the targets until the command is run again
+    separate: bool = False  # each target is old or new on its own
+    borrowers: tuple = ()  # targets that lack their objects while they differ in hash from their lender
 
 
 def change(repo, number):
@@ -84,6 +90,33 @@ def undo():
     return Scenario(("convert", "--undo", "repo"), there.targets, guarded=True)
 
 
+def folder():
+    """A library, a fork of it and a superproject."""
+    library = bare("old/group/library.git")
+    tip = add_commit(library, {"library.c": "library\n"})
+    add_commit(fork(library, "old/fork.git"), {"fork.c": "fork\n"})
+    add_commit(bare("old/app.git"), submodules({"library": ("../group/library.git", tip)}))
+    Path("old/group").chmod(0o750)
+
+
+def migrate():
+    folder()
+    targets = tuple(f"new/{name}" for name in FOLDER)
+    return Scenario((*MIGRATE, "--export-map=ids", "old", "new"), targets, untouched=("old",), separate=True)
+
+
+def migrate_in_place():
+    folder()
+    targets = tuple(f"old/{name}" for name in FOLDER)
+    return Scenario((*MIGRATE, "--in-place", "old"), targets, guarded=True, separate=True, borrowers=("old/fork.git",))
+
+
+def migrate_undo():
+    there = migrate_in_place()
+    vcs(*there.args)
+    return replace(there, args=(*MIGRATE, "--undo", "old"))
+
+
 def map_build():
     history("repo")
     return Scenario(("-C", "repo", "map", "build", "--threads=1", "--compat=sha256"), untouched=("repo/.git/objects",))
@@ -106,4 +139,4 @@ def commit():
 
 SCENARIOS = {
     prepare.__name__: prepare for prepare in (copy, fill, superproject, update, in_place, undo, gc, commit, map_build)
-}
+} | {prepare.__name__: prepare for prepare in (migrate, migrate_in_place, migrate_undo)}

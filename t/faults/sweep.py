@@ -70,14 +70,15 @@ def comparable(files):
     return {settle(path): contents(path, data) for path, data in files.items()}
 
 
-def as_git_sees(repo):
+def as_git_sees(repo, borrows=False):
     """{ref or staged path: id}; empty if there is no repository, and None if git declines it."""
     if not Path(repo).exists():
         return {}
     head = git("-C", repo, "rev-parse", "HEAD", status=None)
     if head.status:
         return None
-    git("-C", repo, "fsck", "--strict")
+    if git("-C", repo, "fsck", "--strict", status=None if borrows else 0).status:
+        return None
     return {"HEAD": head.text} | dict(line.split() for view in VIEWS for line in git("-C", repo, *view).lines)
 
 
@@ -93,6 +94,7 @@ class Sweep:
         done = self.run(FAULT_COUNTS=str(spare / "counts"))
         assert done.returncode == 0, done.stderr
         self.end, self.new = comparable(on_disk(".")), self.views()
+        assert not self.scenario.borrowers or None not in self.new
         assert self.end != comparable(self.start)
         self.counts = read_counts(spare / "counts")
         self.judged = set()
@@ -106,7 +108,7 @@ class Sweep:
         return done
 
     def views(self):
-        return [as_git_sees(repo) for repo in self.scenario.targets]
+        return [as_git_sees(repo, repo in self.scenario.borrowers) for repo in self.scenario.targets]
 
     def restore(self):
         now = on_disk(".")
@@ -131,6 +133,10 @@ class Sweep:
                 assert not odd, f"neither old nor new: {odd}"
             return
         assert self.scenario.guarded or None not in views, "git declines the repository"
+        if self.scenario.separate:
+            odd = [now for now, *states in zip(views, self.old, self.new, strict=True) if now not in (None, *states)]
+            assert not odd, f"neither old nor new: {odd}"
+            return
         assert any(
             all(now in (None, wanted) for now, wanted in zip(views, state, strict=True))
             for state in (self.old, self.new)

@@ -234,12 +234,12 @@ static int report_outcome(struct undo *undo, struct vcs_error *err)
 	struct convert_report *report = undo->report;
 	int rc = repo_set_report_kept(report, &undo->repos, DISCARDED_DIR, err);
 
-	if (!rc && report->backup)
+	if (!rc && report->backup && !undo->options->in_migration)
 		rc = report_warn(
 			report, err,
 			"repositories that borrow objects from this one cannot be found from here; in objects/info/alternates, those made since the conversion must now name %s/objects, and those that named the backup, %s/objects",
 			report->backup, undo->repos.dir);
-	if (!rc)
+	if (!rc && !undo->options->in_migration)
 		rc = warn_of_converted_lenders(undo, err);
 	return rc ? rc : repo_set_warn_of_other_hashes(report, &undo->repos, err);
 }

@@ -11,7 +11,7 @@
 #include "objects/repo/hashed_files.h"
 #include "objects/repo/locate.h"
 
-struct step {
+struct turn {
 	struct migration_run *run;
 	size_t index;
 	enum migration_mode mode;
@@ -30,71 +30,71 @@ static int add_all(struct string_list *list, const struct string_list *more, str
 }
 
 /* One with problems in the plan is not waited for. */
-static bool has_ended(const struct step *step, size_t other)
+static bool has_ended(const struct turn *turn, size_t other)
 {
-	return step->mode == MIGRATION_UNDO ||
-	       (other < step->index && !step->run->plan->repos[other].problems.count);
+	return turn->mode == MIGRATION_UNDO ||
+	       (other < turn->index && !turn->run->plan->repos[other].problems.count);
 }
 
-static size_t find_obstacle(const struct step *step)
+static size_t find_obstacle(const struct turn *turn)
 {
-	const struct numbers *needs = &step->run->needs[step->index];
+	const struct numbers *needs = &turn->run->needs[turn->index];
 
 	for (size_t i = 0; i < needs->count; i++) {
 		size_t other = needs->items[i];
 
-		if (has_ended(step, other) ? !migrated_well(&step->run->repos[other]) :
-					     step->run->plan->repos[other].problems.count > 0)
+		if (has_ended(turn, other) ? !migrated_well(&turn->run->repos[other]) :
+					     turn->run->plan->repos[other].problems.count > 0)
 			return other;
 	}
 	return PLAN_NONE;
 }
 
 /* Where @other is under the new hash; NULL if it is not, as in the dry run before a first copy. */
-static const char *converted_path(const struct step *step, size_t other)
+static const char *converted_path(const struct turn *turn, size_t other)
 {
-	const struct migrated_repo *repo = &step->run->repos[other];
+	const struct migrated_repo *repo = &turn->run->repos[other];
 
-	if (!has_ended(step, other) || !migrated_well(repo) || repo->status == MIGRATED_SKIPPED ||
-	    (step->options.dry_run && repo->status == MIGRATED_CONVERTED))
+	if (!has_ended(turn, other) || !migrated_well(repo) || repo->status == MIGRATED_SKIPPED ||
+	    (turn->options.dry_run && repo->status == MIGRATED_CONVERTED))
 		return NULL;
 	return repo->destination;
 }
 
 /* Tables answer at once, so they go first. An old repository may hold commits that no ref has. */
-static int name_siblings(struct step *step, struct vcs_error *err)
+static int name_siblings(struct turn *turn, struct vcs_error *err)
 {
-	const struct numbers *needs = &step->run->needs[step->index];
-	struct string_list *list = &step->options.submodules;
+	const struct numbers *needs = &turn->run->needs[turn->index];
+	struct string_list *list = &turn->options.submodules;
 	int rc = 0;
 
-	for (size_t i = 0; !rc && step->mode == MIGRATION_COPY && i < needs->count; i++) {
-		const char *path = converted_path(step, needs->items[i]);
+	for (size_t i = 0; !rc && turn->mode == MIGRATION_COPY && i < needs->count; i++) {
+		const char *path = converted_path(turn, needs->items[i]);
 
 		if (path)
 			rc = string_list_add(list, path, err);
 	}
 	for (size_t i = 0; !rc && i < needs->count; i++) {
-		const struct planned_repo *sibling = &step->run->plan->repos[needs->items[i]];
+		const struct planned_repo *sibling = &turn->run->plan->repos[needs->items[i]];
 
 		if (sibling->hash)
 			rc = string_list_add(list, sibling->path, err);
 	}
-	return rc ? rc : add_all(list, &step->run->options.submodules, err);
+	return rc ? rc : add_all(list, &turn->run->options.submodules, err);
 }
 
-static int name_mirrors(struct step *step, struct vcs_error *err)
+static int name_mirrors(struct turn *turn, struct vcs_error *err)
 {
-	const struct numbers *needs = &step->run->needs[step->index];
-	bool wanted = step->planned->outside_urls.count;
+	const struct numbers *needs = &turn->run->needs[turn->index];
+	bool wanted = turn->planned->outside_urls.count;
 
 	for (size_t i = 0; i < needs->count; i++)
-		wanted |= step->run->plan->repos[needs->items[i]].outside_urls.count > 0;
-	return wanted ? add_all(&step->options.submodules, &step->run->mirrors, err) : 0;
+		wanted |= turn->run->plan->repos[needs->items[i]].outside_urls.count > 0;
+	return wanted ? add_all(&turn->options.submodules, &turn->run->mirrors, err) : 0;
 }
 
 /* A whole dry run reads the lender's objects again, so it is kept for where it may well fail. */
-static int check_fork(const struct step *lender, const struct planned_repo *fork,
+static int check_fork(const struct turn *lender, const struct planned_repo *fork,
 		      struct vcs_error *err)
 {
 	struct convert_options options = lender->options;
@@ -127,15 +127,15 @@ static int check_fork(const struct step *lender, const struct planned_repo *fork
 }
 
 /* Once a lender is swapped, git cannot read its forks until they are too. */
-static int check_forks(const struct step *step, struct vcs_error *err)
+static int check_forks(const struct turn *turn, struct vcs_error *err)
 {
-	const struct numbers *forks = &step->run->forks[step->index];
+	const struct numbers *forks = &turn->run->forks[turn->index];
 
-	if (step->planned->hash == step->options.hash || step->options.dry_run)
+	if (turn->planned->hash == turn->options.hash || turn->options.dry_run)
 		return 0;
 	for (size_t i = 0; i < forks->count; i++) {
-		const struct planned_repo *fork = &step->run->plan->repos[forks->items[i]];
-		int rc = check_fork(step, fork, err);
+		const struct planned_repo *fork = &turn->run->plan->repos[forks->items[i]];
+		int rc = check_fork(turn, fork, err);
 
 		if (rc)
 			return error_wrap(err, rc, "its fork %s must be converted with it",
@@ -144,24 +144,24 @@ static int check_forks(const struct step *step, struct vcs_error *err)
 	return 0;
 }
 
-static int convert(struct step *step, struct vcs_error *err)
+static int convert(struct turn *turn, struct vcs_error *err)
 {
-	struct migrated_repo *repo = step->repo;
-	const char *path = step->planned->path;
-	size_t lender = step->planned->lender;
-	int rc = name_siblings(step, err);
+	struct migrated_repo *repo = turn->repo;
+	const char *path = turn->planned->path;
+	size_t lender = turn->planned->lender;
+	int rc = name_siblings(turn, err);
 
 	if (lender != PLAN_NONE)
-		step->options.reference = converted_path(step, lender);
+		turn->options.reference = converted_path(turn, lender);
 	if (!rc)
-		rc = name_mirrors(step, err);
-	if (!rc && step->mode == MIGRATION_IN_PLACE)
-		rc = check_forks(step, err);
+		rc = name_mirrors(turn, err);
+	if (!rc && turn->mode == MIGRATION_IN_PLACE)
+		rc = check_forks(turn, err);
 	if (rc)
 		return rc;
-	rc = step->mode == MIGRATION_IN_PLACE ?
-		     convert_in_place(&repo->report, path, &step->options, err) :
-		     convert_update(&repo->report, path, repo->destination, &step->options, err);
+	rc = turn->mode == MIGRATION_IN_PLACE ?
+		     convert_in_place(&repo->report, path, &turn->options, err) :
+		     convert_update(&repo->report, path, repo->destination, &turn->options, err);
 	if (repo->report.status == CONVERT_ALREADY_DONE)
 		repo->status = MIGRATED_UNCHANGED;
 	return rc;
@@ -181,10 +181,10 @@ static int has_nothing_to_undo(bool *out, const char *common_dir, struct vcs_err
 	return rc;
 }
 
-static int undo(struct step *step, struct vcs_error *err)
+static int undo_one(struct migrated_repo *repo, const char *path,
+		    const struct convert_options *options, struct vcs_error *err)
 {
-	struct migrated_repo *repo = step->repo;
-	int refusal = convert_undo(&repo->report, step->planned->path, &step->options, err), rc;
+	int refusal = convert_undo(&repo->report, path, options, err), rc;
 	bool nothing;
 
 	if ((refusal != VCS_ENOTFOUND && refusal != VCS_ECONFLICT) || !repo->report.repository)
@@ -196,41 +196,41 @@ static int undo(struct step *step, struct vcs_error *err)
 	return 0;
 }
 
-static int attempt(struct step *step, struct vcs_error *err)
+static int attempt(struct turn *turn, struct vcs_error *err)
 {
-	struct migrated_repo *repo = step->repo;
-	bool is_copy = step->mode == MIGRATION_COPY;
+	struct migrated_repo *repo = turn->repo;
+	bool is_copy = turn->mode == MIGRATION_COPY;
 
-	if (step->mode == MIGRATION_UNDO) {
+	if (turn->mode == MIGRATION_UNDO) {
 		repo->status = MIGRATED_UNDONE;
-		return undo(step, err);
+		return undo_one(repo, turn->planned->path, &turn->options, err);
 	}
-	if (is_copy && step->planned->hash == step->options.hash) {
+	if (is_copy && turn->planned->hash == turn->options.hash) {
 		repo->status = MIGRATED_SKIPPED;
 		return report_warn(
 			&repo->report, err,
 			"it already uses %s and is not copied; `cp -a` or `rsync -a` brings it to %s",
-			step->options.hash->name, repo->destination);
+			turn->options.hash->name, repo->destination);
 	}
-	repo->status = is_copy && step->planned->converted ? MIGRATED_UPDATED : MIGRATED_CONVERTED;
-	return convert(step, err);
+	repo->status = is_copy && turn->planned->converted ? MIGRATED_UPDATED : MIGRATED_CONVERTED;
+	return convert(turn, err);
 }
 
-static int take_turn(struct step *step, struct vcs_error *err)
+static int take_turn(struct turn *turn, struct vcs_error *err)
 {
-	struct migrated_repo *repo = step->repo;
+	struct migrated_repo *repo = turn->repo;
 	struct vcs_error failure = { 0 };
 	int rc;
 
-	if (step->mode != MIGRATION_UNDO && step->planned->problems.count) {
+	if (turn->mode != MIGRATION_UNDO && turn->planned->problems.count) {
 		repo->status = MIGRATED_FAILED;
-		return add_all(&repo->problems, &step->planned->problems, err);
+		return add_all(&repo->problems, &turn->planned->problems, err);
 	}
-	repo->held_by = find_obstacle(step);
+	repo->held_by = find_obstacle(turn);
 	/* A dry run goes on, to find this one's own problems too. */
-	if (repo->held_by != PLAN_NONE && !step->options.dry_run)
+	if (repo->held_by != PLAN_NONE && !turn->options.dry_run)
 		return 0;
-	rc = attempt(step, &failure);
+	rc = attempt(turn, &failure);
 	if (rc == VCS_ECANCELLED)
 		return error_set(err, rc, "%s", failure.message);
 	if (!rc) {
@@ -242,23 +242,39 @@ static int take_turn(struct step *step, struct vcs_error *err)
 	return string_list_add(&repo->problems, failure.message, err);
 }
 
-static int warn_if_stranded(struct step *step, struct vcs_error *err)
+static int warn_of_undone_forks(struct turn *turn, struct vcs_error *err)
 {
-	size_t lender = step->planned->lender;
+	const struct numbers *forks = &turn->run->forks[turn->index];
+	int rc = 0;
 
-	if (step->mode != MIGRATION_IN_PLACE || migrated_well(step->repo) || lender == PLAN_NONE ||
-	    !converted_path(step, lender) || step->planned->hash == step->options.hash)
-		return 0;
-	return report_warn(
-		&step->repo->report, err,
-		"it borrows from %s, which is converted, so git cannot read it until it is converted too or `vcs migrate --undo` has run",
-		step->run->plan->repos[lender].name);
+	for (size_t i = 0; !rc && i < forks->count; i++)
+		if (turn->run->repos[forks->items[i]].status == MIGRATED_UNDONE)
+			rc = report_warn(
+				&turn->repo->report, err,
+				"git cannot read its fork %s until this is undone too, or `vcs migrate --in-place` has run",
+				turn->run->plan->repos[forks->items[i]].name);
+	return rc;
 }
 
-int migration_step(void *context, size_t index, struct vcs_error *err)
+static int warn_if_stranded(struct turn *turn, struct vcs_error *err)
+{
+	size_t lender = turn->planned->lender;
+
+	if (turn->mode == MIGRATION_UNDO && !turn->options.dry_run && !migrated_well(turn->repo))
+		return warn_of_undone_forks(turn, err);
+	if (turn->mode != MIGRATION_IN_PLACE || migrated_well(turn->repo) || lender == PLAN_NONE ||
+	    !converted_path(turn, lender) || turn->planned->converted)
+		return 0;
+	return report_warn(
+		&turn->repo->report, err,
+		"it borrows from %s, which is converted, so git cannot read it until it is converted too or `vcs migrate --undo` has run",
+		turn->run->plan->repos[lender].name);
+}
+
+int migration_take_turn(void *context, size_t index, struct vcs_error *err)
 {
 	struct migration_run *run = context;
-	struct step step = {
+	struct turn turn = {
 		.run = run,
 		.index = index,
 		.mode = run->migration->mode,
@@ -269,14 +285,14 @@ int migration_step(void *context, size_t index, struct vcs_error *err)
 	double start = clock_seconds();
 	int rc = progress_enter(&run->progress, NULL, err);
 
-	step.options.submodules = (struct string_list){ 0 };
-	step.options.threads = run->schedule.tasks[index].threads;
+	turn.options.submodules = (struct string_list){ 0 };
+	turn.options.threads = run->schedule.tasks[index].threads;
 	if (!rc)
-		rc = take_turn(&step, err);
+		rc = take_turn(&turn, err);
 	if (!rc)
-		rc = warn_if_stranded(&step, err);
-	step.repo->seconds = clock_seconds() - start;
+		rc = warn_if_stranded(&turn, err);
+	turn.repo->seconds = clock_seconds() - start;
 	atomic_fetch_add(&run->ended, 1);
-	string_list_release(&step.options.submodules);
+	string_list_release(&turn.options.submodules);
 	return rc;
 }
