@@ -7,6 +7,7 @@
 
 #include "objects/bridge/view/backlog.h"
 #include "objects/bridge/view/state.h"
+#include "objects/convert/tables/published.h"
 #include "objects/convert/tables/recompute.h"
 #include "objects/map/derive.h"
 #include "objects/repo/shallow.h"
@@ -266,6 +267,16 @@ static int one_by_one_limit(size_t *out, const struct derivation *self, struct v
 	return rc;
 }
 
+/* Only the pipeline takes them in. A ref that anyone may have pushed must not stop a server. */
+static bool awaits_originals(const struct derivation *self)
+{
+	bool pending;
+
+	return !published_has_originals(&pending, self->source, self->bridge->other, table_of(self),
+					NULL) &&
+	       pending;
+}
+
 /* Takes those of @tips that have no id yet. */
 static int derive_from(struct derivation self, const struct oid_list *tips, struct vcs_error *err)
 {
@@ -288,7 +299,7 @@ static int derive_from(struct derivation self, const struct oid_list *tips, stru
 	done = !self.tips.count;
 	if (!rc && !done)
 		rc = one_by_one_limit(&limit, &self, err);
-	if (!rc && !done)
+	if (!rc && !done && !awaits_originals(&self))
 		rc = derive_one_by_one(&done, &self, limit, err);
 	if (!rc && !done)
 		rc = derive_in_bulk(&done, &self, err);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/convert/refs/rekey.h"
+#include "objects/convert/tables/published.h"
 #include "objects/revision/alias.h"
 
 static bool holds_notes(const struct ref *ref)
@@ -26,6 +27,21 @@ static int check_replace_base(const struct ref_list *refs, struct vcs_error *err
 	return 0;
 }
 
+/* Without them, the way back would quietly end at other ids than the old ones. */
+static int check_originals_are_recorded(const struct job *job, struct vcs_error *err)
+{
+	struct vcs_repo *source = job->input.source;
+	bool pending;
+	int rc = published_has_originals(&pending, source, job->known.to, job->known.table, err);
+
+	if (rc || !pending)
+		return rc;
+	return error_set(
+		err, VCS_EINVALID,
+		"%s has published originals that its table lacks; run `vcs map build --compat=%s` there first",
+		source->common_dir, job->known.to->name);
+}
+
 int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_error *err)
 {
 	struct odb_reader reader = { .odb = job->input.source->odb };
@@ -37,6 +53,8 @@ int refs_prepare(struct ref_list *refs, struct job *job, struct vcs_error *err)
 					 .dropped = &job->omit };
 	int rc = check_replace_base(refs, err);
 
+	if (!rc)
+		rc = check_originals_are_recorded(job, err);
 	if (!rc)
 		rc = refs_drop_aliases(refs, job->input.source, job->known.to, err);
 	for (size_t i = 0; !rc && i < refs->count; i++)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "lib/temp_dir.h"
-#include "objects/convert/refs/rekey.h"
 #include "objects/convert/tables/published.h"
 #include "objects/format/translate.h"
 
@@ -19,7 +18,7 @@ static int note_link(void *context, const struct object_link *link, struct vcs_e
 	struct link_pairs *links = context;
 	struct vcs_oid other;
 	bool added = false;
-	int rc = known_new_id(&other, links->job, &link->id) ?
+	int rc = pipeline_new_or_known_id(&other, links->job->pipeline, &link->id) ?
 			 oid_set_add(NULL, &added, &links->other, &other, err) :
 			 0;
 

@@ -46,6 +46,10 @@ MUST_CHECK int published_find_ids(struct vcs_repo *repo, struct known_ids *ids,
  */
 MUST_CHECK int published_read_originals(struct map_builder *out, struct vcs_repo *repo,
 					const struct map_table *table, struct vcs_error *err);
+/* Whether there is any such original. */
+MUST_CHECK int published_has_originals(bool *out, struct vcs_repo *repo,
+				       const struct vcs_hash *other, const struct map_table *table,
+				       struct vcs_error *err);
 /* Says in @err which ref is at fault and how to do without it, and returns @rc. */
 int published_blame(int rc, const struct vcs_hash *old_hash, const struct vcs_hash *new_hash,
 		    struct vcs_error *err);

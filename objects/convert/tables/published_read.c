@@ -228,3 +228,14 @@ int published_read_originals(struct map_builder *out, struct vcs_repo *repo,
 	odb_reader_release(&self.reader);
 	return published_blame(rc, out->batch.other_hash, repo->hash, err);
 }
+
+int published_has_originals(bool *out, struct vcs_repo *repo, const struct vcs_hash *other,
+			    const struct map_table *table, struct vcs_error *err)
+{
+	struct map_builder found = { .batch = { repo->hash, other } };
+	int rc = published_read_originals(&found, repo, table, err);
+
+	*out = !rc && found.batch.count;
+	map_builder_release(&found);
+	return rc;
+}
