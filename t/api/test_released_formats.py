@@ -145,3 +145,11 @@ def test_a_newer_export_is_refused_by_name():
     said = vcs("convert", "--map=names", "source", "copy", status=1).err
     assert "names" in said
     assert "vcs-map version 9" in said
+
+
+def test_a_fork_reads_the_table_of_its_parent():
+    unpack("sha256", "fork")
+    assert vcs("-C", "fork", "rev-parse", "--as=sha1", "topic~").text == SHA1["refs/heads/main"]
+    assert table("sha256").items() < table("fork").items()
+    Path("fork/vcs/map/borrowed").write_text("vcs-borrowed 2\n")
+    assert "vcs/map/borrowed" in vcs("-C", "fork", "map", "export", status=1).err
