@@ -33,7 +33,7 @@ static int append_for_backup(struct buffer *out, const struct repo_set *repos,
 	if (rc)
 		return rc;
 	other = lender(repos, store.text);
-	if (!other)
+	if (!other && hash)
 		rc = foreign_store_redirect(&store, hash, err);
 	if (rc)
 		return rc;

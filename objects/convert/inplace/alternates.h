@@ -10,9 +10,9 @@
 #define KEPT_ALTERNATES ALTERNATES ".original"
 
 /*
- * Appends the alternates @file of @git_dir, as its backup under @hash needs them: absolute, except
- * that the store of another selected repository is the one in the same backup, and that of a lender
- * under another hash is the one in the lender's backup.
+ * Appends the alternates @file of @git_dir, as its backup needs them: absolute, except that the
+ * store of another selected repository is the one in the same backup. Given the backup's @hash,
+ * the store of a lender that has left that hash is the one in the lender's backup.
  */
 MUST_CHECK int alternates_for_backup(struct buffer *out, const struct repo_set *repos,
 				     const struct git_dir *git_dir, const struct vcs_hash *hash,

@@ -158,7 +158,8 @@ static int renew_alternates(struct undo *undo, struct git_dir *git_dir, const ch
 	if (rc || !git_dir->selected || !path_exists(original.text))
 		return rc;
 	rc = path_join(&path, backup, ALTERNATES, err);
-	if (!rc)
+	/* One that stands alone now is not traded for one that git cannot read. */
+	if (!rc && (odb_store_count(git_dir->repo->odb) > 1 || undo->options->in_migration))
 		rc = settings_hash(&hash, backup, err);
 	if (!rc)
 		rc = alternates_for_backup(&wanted, &undo->repos, git_dir, hash, original.text,
