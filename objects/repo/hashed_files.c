@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "objects/repo/refs/name.h"
+#include "objects/repo/tool_files.h"
 #include "objects/repo/work_trees.h"
 
 /* Each list ends with NULL. Only the common directory has the `shared_` ones. */
@@ -153,6 +154,8 @@ static int list_state(struct string_list *out, const char *common_dir, struct vc
 	string_list_release(&prefixes);
 	if (!rc)
 		rc = hashed_files_list_rerere(out, common_dir, err);
+	if (!rc)
+		rc = tool_files_list(out, common_dir, err);
 	return rc ? rc : add_existing(out, common_dir, "", shared_stores, err);
 }
 

@@ -21,6 +21,7 @@ core_sources += files(
   'roots.c',
   'server_info.c',
   'shallow.c',
+  'tool_files.c',
   'trust.c',
   'work_trees.c',
 )

@@ -4,10 +4,12 @@
 
 #include "objects/convert/refs/names.h"
 #include "objects/convert/refs/rewrite.h"
+#include "objects/convert/state/annex.h"
 #include "objects/convert/state/id_file.h"
 #include "objects/convert/state/index.h"
 #include "objects/convert/state/kept.h"
 #include "objects/convert/state/rerere.h"
+#include "objects/convert/state/svn.h"
 #include "objects/repo/hashed_files.h"
 #include "objects/repo/refs/name.h"
 #include "objects/repo/refs/store.h"
@@ -28,6 +30,7 @@ struct state {
 	struct work_tree *work_trees; /* one for each prefix */
 	struct string_list file_names;
 	struct id_file *files; /* one for each name */
+	struct svn_maps svn_maps;
 };
 
 static int set_pseudorefs_apart(struct work_tree *work_tree, struct vcs_error *err)
@@ -250,6 +253,8 @@ int state_read(struct state **out, struct convert_report *report, struct job *jo
 		rc = id_file_read(&state->files[i], report, &state->roots,
 				  state->file_names.items[i], err);
 	if (!rc)
+		rc = svn_maps_read(&state->svn_maps, report, &state->roots, err);
+	if (!rc)
 		rc = roots_finish(&state->roots, err);
 	if (rc)
 		state_free(state);
@@ -305,6 +310,10 @@ int state_write(struct state *state, const struct job *job, const char *dir, str
 	for (size_t i = 0; !rc && i < state->file_names.count; i++)
 		rc = id_file_write(&state->files[i], job, dir, err);
 	if (!rc)
+		rc = svn_maps_write(&state->svn_maps, job, dir, err);
+	if (!rc)
+		rc = annex_write_aliases(job, dir, err);
+	if (!rc)
 		rc = server_info_write(dir, job->input.source->common_dir,
 				       &state->work_trees[0].store.refs, job->input.options->hash,
 				       err);
@@ -322,6 +331,7 @@ void state_free(struct state *state)
 	}
 	for (size_t i = 0; state->files && i < state->file_names.count; i++)
 		id_file_release(&state->files[i]);
+	svn_maps_release(&state->svn_maps);
 	free(state->work_trees);
 	free(state->files);
 	string_list_release(&state->prefixes);

@@ -3,7 +3,8 @@
 
 /*
  * Everything in a repository that holds ids, beside its objects and tables: refs, reflogs,
- * indexes, pseudorefs, grafts and the shallow boundary, of all its work trees.
+ * indexes, pseudorefs, grafts and the shallow boundary, of all its work trees, and what git-annex
+ * and git-svn keep.
  */
 
 #include "objects/convert/job.h"

@@ -38,8 +38,9 @@ static bool is_cache_of(struct span file, const struct vcs_hash *hash)
 /* What a file of this name would be, if its contents are under @hash. */
 static enum straggler_kind kind_by_name(const char *path, const struct vcs_hash *hash)
 {
-	static const char *const without_object_ids[] = { "vcs/", RERERE_CACHE, RERERE_PENDING,
-							  "sharedindex.", "gitk.cache" };
+	static const char *const passed_over[] = { "vcs/",	   RERERE_CACHE, RERERE_PENDING,
+						   "sharedindex.", "gitk.cache", "annex/",
+						   "svn/" };
 	const char *name = path_in_work_tree(path);
 
 	if (string_ends_with(path, ".lock"))
@@ -50,8 +51,8 @@ static enum straggler_kind kind_by_name(const char *path, const struct vcs_hash 
 		return is_named_by_id(path + strlen("objects/"), hash) ? STRAGGLER_OBJECTS :
 									 NO_STRAGGLER;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(without_object_ids); i++)
-		if (string_starts_with(name, without_object_ids[i]))
+	for (size_t i = 0; i < ARRAY_SIZE(passed_over); i++)
+		if (string_starts_with(name, passed_over[i]))
 			return NO_STRAGGLER;
 	if (string_starts_with(name, "reftable/"))
 		return string_ends_with(name, ".ref") ? STRAGGLER_REFTABLE : NO_STRAGGLER;
