@@ -208,7 +208,10 @@ static void append_nothing_to_do(struct buffer *text, const struct conversion *c
 static void append_whereabouts(struct buffer *text, const struct conversion *conversion)
 {
 	const struct convert_report *report = &conversion->report->inner;
+	struct buffer lender = { 0 };
 
+	if (report->repository)
+		quote_shell(&lender, span_of_string(report->repository));
 	for (size_t i = 0; i < report->submodules.count; i++)
 		buffer_printf(text, "%s\n  %s",
 			      i ? "" : "\nWith its submodules:", report->submodules.items[i]);
@@ -216,16 +219,21 @@ static void append_whereabouts(struct buffer *text, const struct conversion *con
 		buffer_printf(text, "\nWhat it replaced is kept in %s (%s).\n" HOW_TO_REMOVE,
 			      report->backup, human_size(report->backup_bytes).text);
 	else if (report->backup)
-		buffer_printf(text,
-			      "\nThe old repository is kept in %s (%s)%s.\n"
-			      "`vcs convert --undo` puts it back.\n" HOW_TO_REMOVE,
-			      report->backup, human_size(report->backup_bytes).text,
-			      report->submodules.count ? ", and each submodule's likewise" : "");
+		buffer_printf(
+			text,
+			"\nThe old repository is kept in %s (%s)%s.\n"
+			"`vcs convert --undo` puts it back.\n" HOW_TO_REMOVE "\n"
+			"If a fork borrows its objects, git cannot read that until it is converted too:\n"
+			"  vcs convert --hash=%s --in-place --reference=%s FORK",
+			report->backup, human_size(report->backup_bytes).text,
+			report->submodules.count ? ", and each submodule's likewise" : "",
+			report->to->name, buffer_string(&lender));
 	else if (report->status == CONVERT_DONE && conversion->mode != CONVERSION_IN_PLACE)
 		buffer_printf(
 			text,
 			"\nThe new repository is %s. Old ids work there: vcs rev-parse OLD_ID",
 			conversion->destination);
+	buffer_release(&lender);
 }
 
 void conversion_print_summary(const struct conversion *conversion)
@@ -253,48 +261,97 @@ void conversion_print_summary(const struct conversion *conversion)
 	buffer_release(&inert);
 }
 
-void conversion_print_warnings(const struct conversion *conversion)
+static bool lists_kind(const struct report_items *list, enum link_kind kind)
 {
-	const struct convert_report *report = &conversion->report->inner;
+	for (size_t i = 0; i < list->count; i++)
+		if (list->items[i].kind == kind)
+			return true;
+	return false;
+}
+
+static void warn_of_padding(const struct convert_report *report)
+{
 	struct buffer list = { 0 };
 
-	for (size_t i = 0; i < report->warnings.count; i++)
-		message_warning("%s", report->warnings.items[i]);
 	append_absent(&list, &report->padded, SHOWN_ITEMS, report->from);
-	if (report->padded.count)
-		message_warning(
-			"padded the ids of %s absent commit%s:%s\n"
+	if (lists_kind(&report->padded, LINK_GITLINK))
+		buffer_append_string(
+			&list,
+			"\nA recursive clone cannot check out a padded gitlink under the new hash.");
+	message_warning("padded the ids of %s absent commit%s:%s\n"
 			"Padding changes every later id. To get the same ids, convert clones with\n"
 			"--map=FILE, where FILE is this repository's `vcs map export`.",
 			human_count(report->padded.count).text, plural(report->padded.count),
 			buffer_string(&list));
-	buffer_clear(&list);
-	for (size_t i = 0; i < MIN_OF(report->left_out.count, SHOWN_ITEMS); i++)
-		buffer_printf(&list, "\n  %s", report->left_out.items[i].text);
-	append_omission(&list, report->left_out.count, SHOWN_ITEMS);
-	if (report->left_out.count)
-		message_warning(
-			"left out %s object%s that no ref reaches and that cannot be converted:%s",
-			human_count(report->left_out.count).text, plural(report->left_out.count),
+	buffer_release(&list);
+}
+
+static void warn_of_left_out(const struct report_items *left_out)
+{
+	struct buffer list = { 0 };
+
+	for (size_t i = 0; i < MIN_OF(left_out->count, SHOWN_ITEMS); i++)
+		buffer_printf(&list, "\n  %s", left_out->items[i].text);
+	append_omission(&list, left_out->count, SHOWN_ITEMS);
+	message_warning("left out %s object%s that no ref reaches and that cannot be converted:%s",
+			human_count(left_out->count).text, plural(left_out->count),
 			buffer_string(&list));
 	buffer_release(&list);
+}
+
+/* Padding comes first, since it cannot be put right once the result is in use. */
+void conversion_print_warnings(const struct conversion *conversion)
+{
+	const struct convert_report *report = &conversion->report->inner;
+	const size_t first_minor = report->warnings.count - report->minor_count;
+
+	if (report->padded.count)
+		warn_of_padding(report);
+	for (size_t i = 0; i < first_minor; i++)
+		message_warning("%s", report->warnings.items[i]);
+	if (report->left_out.count)
+		warn_of_left_out(&report->left_out);
+	for (size_t i = first_minor; i < report->warnings.count; i++)
+		message_warning("%s", report->warnings.items[i]);
+}
+
+static void append_remedies(struct buffer *text, const struct report_items *unnamed)
+{
+	if (lists_kind(unnamed, LINK_GITLINK))
+		buffer_append_string(
+			text,
+			"\n  --submodule=REPO       compute gitlinks from a clone of the submodule");
+	if (lists_kind(unnamed, LINK_PARENT))
+		buffer_append_string(
+			text,
+			"\n  git fetch --unshallow  complete the shallow clone, then run this again");
+	if (lists_kind(unnamed, LINK_MERGETAG))
+		buffer_append_string(
+			text,
+			"\n  git fetch URL tag TAG  get the tag that was merged, then run this again");
+	buffer_append_string(
+		text,
+		"\n  --map=FILE             take the ids from a converted repository's `vcs map export`"
+		"\nOnly for commits that are lost for good, --missing=pad makes ids up. That changes");
+	buffer_append_string(
+		text,
+		lists_kind(unnamed, LINK_GITLINK) ?
+			"\nevery later id, and breaks recursive clones of those commits beyond repair." :
+			"\nevery later id, so they will not match those of a complete repository.");
 }
 
 void conversion_print_choice(const struct conversion *conversion)
 {
 	const struct convert_report *report = &conversion->report->inner;
-	struct buffer list = { 0 };
+	struct buffer list = { 0 }, remedies = { 0 };
 
 	conversion_print_warnings(conversion);
 	append_absent(&list, &report->unnamed, SIZE_MAX, report->from);
-	message_error(
-		"the history names %s absent commit%s whose %s id is not known:%s\n"
-		"Nothing was written. The remedies, best first:\n"
-		"  --submodule=REPO       compute gitlinks from the submodule's repository\n"
-		"  --map=FILE             take them from a converted repository's `vcs map export`\n"
-		"  git fetch --unshallow  complete a shallow clone, then convert again\n"
-		"  --missing=pad          keep the old ids, padded; this changes every later id",
-		human_count(report->unnamed.count).text, plural(report->unnamed.count),
-		report->to->name, buffer_string(&list));
+	append_remedies(&remedies, &report->unnamed);
+	message_error("the history names %s absent commit%s whose %s id is not known:%s\n"
+		      "Nothing was written. The remedies, best first:%s",
+		      human_count(report->unnamed.count).text, plural(report->unnamed.count),
+		      report->to->name, buffer_string(&list), buffer_string(&remedies));
 	buffer_release(&list);
+	buffer_release(&remedies);
 }

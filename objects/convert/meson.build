@@ -11,6 +11,7 @@ core_sources += files(
   'swap_watch.c',
 )
 
+subdir('advice')
 subdir('aliases')
 subdir('inplace')
 subdir('pipeline')

@@ -32,6 +32,13 @@ struct header_count {
 	uint64_t count;
 };
 
+/* Warnings are listed in this order, and within a rank as they were given. */
+enum warning_rank {
+	WARNING_URGENT, /* work may be lost, or something breaks without a sign of why */
+	WARNING_NORMAL,
+	WARNING_MINOR, /* nothing needs doing */
+};
+
 /* Zero-initialise, and release whether the conversion worked or not. Lists are sorted. */
 struct convert_report {
 	enum convert_status status;
@@ -57,6 +64,8 @@ struct convert_report {
 	size_t unknown_header_count;
 	struct string_list left_behind;
 	struct string_list warnings;
+	size_t urgent_count; /* the first of those */
+	size_t minor_count;  /* the last */
 };
 
 /* Takes @item.text over, also on failure. */
@@ -67,6 +76,15 @@ void report_items_release(struct report_items *list);
 
 MUST_CHECK int report_warn(struct convert_report *report, struct vcs_error *err, const char *format,
 			   ...) PRINTF_LIKE(3, 4);
+MUST_CHECK int report_warn_as(struct convert_report *report, enum warning_rank rank,
+			      struct vcs_error *err, const char *format, ...) PRINTF_LIKE(4, 5);
+/* Takes @text over, as string_list_adopt() does. */
+MUST_CHECK int report_adopt_warning(struct convert_report *report, enum warning_rank rank,
+				    char *text, struct vcs_error *err);
+/* Repeats the warnings of @other, the report on the repository @name, each in its rank. */
+MUST_CHECK int report_pass_on_warnings(struct convert_report *report,
+				       const struct convert_report *other, const char *name,
+				       struct vcs_error *err);
 uint64_t convert_report_object_total(const struct convert_report *report);
 void convert_report_release(struct convert_report *report);
 /* Warns of what @other, the report on the repository @name, has padded or left out. */

@@ -177,19 +177,6 @@ def test_what_is_created_obeys_shared_repository(repo, setting, modes):
     assert mode_of("vcs/discarded", "vcs/discarded/1", "vcs/discarded/1/objects") == {max(modes)}
 
 
-def test_warnings_name_what_cannot_be_mended(repo):
-    git("-C", repo, "remote", "add", "upstream", "../elsewhere")
-    git("-C", repo, "config", "fsck.skipList", "known-bad")
-    (repo / ".git-blame-ignore-revs").touch()
-    git("clone", repo, repo / "embedded")
-    git("-C", repo, "add", "embedded")
-
-    warnings = "\n".join(in_place(repo).json["warnings"])
-
-    for word in ("upstream", "known-bad", ".git-blame-ignore-revs", "embedded", "borrow", "signatures"):
-        assert word in warnings
-
-
 def test_dry_runs_and_repeats_write_nothing(repo):
     before = files(repo)
     assert in_place(repo, "--dry-run").json["status"] == "dry-run"

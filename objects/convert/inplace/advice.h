@@ -8,7 +8,7 @@
 /* Of the repository that @job has converted. */
 MUST_CHECK int advise_on_repository(struct convert_report *report, const struct job *job,
 				    struct vcs_error *err);
-/* Once for a conversion, of what holds for any. */
+/* Once for a conversion, before the swap, of what is around @report->repository. */
 MUST_CHECK int advise_in_general(struct convert_report *report, struct vcs_error *err);
 /*
  * A git that was not seen may have moved a ref after the last check and before the refs left for

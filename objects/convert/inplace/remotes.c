@@ -106,7 +106,7 @@ static int warn_of_address(struct convert_report *report, const struct vcs_repo 
 			      " before the URL on line %zu of %s",
 			      entry->line, entry->origin);
 	}
-	return string_list_adopt(&report->warnings, buffer_detach(&text), err);
+	return report_adopt_warning(report, WARNING_NORMAL, buffer_detach(&text), err);
 }
 
 static int advise_setting(struct convert_report *report, const struct vcs_repo *repo,
@@ -122,7 +122,7 @@ static int advise_setting(struct convert_report *report, const struct vcs_repo *
 	buffer_append_string(&text, " config");
 	append_word(&text, key);
 	append_word(&text, value);
-	return string_list_adopt(&report->warnings, buffer_detach(&text), err);
+	return report_adopt_warning(report, WARNING_NORMAL, buffer_detach(&text), err);
 }
 
 /* git-lfs cannot derive its server from a helper's URL. */
@@ -151,6 +151,25 @@ static int advise_on_lfs(struct convert_report *report, const struct vcs_repo *r
 				   endpoint.text, err);
 }
 
+/* Only a repository on this machine can be asked without a connection. */
+static bool has_moved(const struct job *job, const char *url)
+{
+	struct span location = span_of_string(url);
+	struct vcs_repo *remote = NULL;
+	struct path path;
+	bool moved;
+
+	/* The map that a partial clone needs comes from its converted server. */
+	if (job->input.source->partial_clone && job->input.options->map_files.count)
+		return true;
+	cursor_skip_prefix(&location, "file://");
+	moved = !path_join(&path, start_dir(job->input.source), (const char *)location.data,
+			   NULL) &&
+		!repo_open(&remote, path.text, NULL) && remote->hash == job->known.to;
+	repo_free(remote);
+	return moved;
+}
+
 static bool has_submodules(const struct job *job)
 {
 	for (size_t i = 0; i < job->input.root_count; i++)
@@ -174,7 +193,8 @@ int advise_on_remotes(struct convert_report *report, const struct job *job, bool
 		struct remote_address address;
 
 		if (!read_address(&address, &repo->config->entries[i]) ||
-		    string_starts_with(address.entry->value, HELPER_PREFIX))
+		    string_starts_with(address.entry->value, HELPER_PREFIX) ||
+		    has_moved(job, address.entry->value))
 			continue;
 		bridged = bridged || can_be_bridged(address.entry->value);
 		rc = warn_of_address(report, repo, &address, err);
