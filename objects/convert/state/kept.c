@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#include "objects/convert/pipeline/promised.h"
 #include "objects/pack/emitter.h"
 
 struct entry {
@@ -15,6 +16,7 @@ struct entry {
 
 struct extract {
 	const struct job *job;
+	const char *dir; /* of the new repository */
 	struct path pack_dir;
 	struct odb_reader reader; /* of the new repository */
 	const struct pack *whole; /* its only pack so far */
@@ -113,6 +115,8 @@ static int write_pack(struct path *keep, struct extract *self, struct vcs_error 
 	checksum = emitter.checksum;
 	pack_emitter_release(&emitter);
 	free(ids);
+	if (!rc)
+		rc = mark_promisor_pack(self->job->pipeline, self->dir, &checksum, err);
 	return rc ? rc :
 		    path_format(keep, err, "%s/pack-%s.keep", self->pack_dir.text,
 				oid_hex(&checksum, hash).text);
@@ -160,7 +164,7 @@ static int open_target(struct extract *self, const char *dir, struct vcs_error *
 
 int kept_packs_write(const struct job *job, const char *dir, struct vcs_error *err)
 {
-	struct extract self = { .job = job };
+	struct extract self = { .job = job, .dir = dir };
 	struct odb_pack *packs = NULL;
 	size_t count = 0;
 	int rc = odb_list_packs(&packs, &count, job->input.source->odb, NULL, NULL, err);
