@@ -238,7 +238,7 @@ static int report_outcome(struct undo *undo, struct vcs_error *err)
 	if (!rc && report->backup && !undo->options->in_migration)
 		rc = report_warn(
 			report, err,
-			"repositories that borrow objects from this one cannot be found from here; in objects/info/alternates, those made since the conversion must now name %s/objects, and those that named the backup, %s/objects",
+			"repositories that borrow objects from this one cannot be found from here; undo those that were converted with --reference too; in objects/info/alternates, those made since the conversion must now name %s/objects, and those that named the backup, %s/objects",
 			report->backup, undo->repos.dir);
 	if (!rc && !undo->options->in_migration)
 		rc = warn_of_converted_lenders(undo, err);
