@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "lib/dir_tree.h"
+#include "objects/store/loose.h"
 
 #define STAT_BLOCK_SIZE 512
 #define STRAY "garbage found"
@@ -57,10 +58,13 @@ static int count_loose_file(struct counter *counter, uint8_t first_byte, const c
 static int count_loose(struct counter *counter, const char *objects_dir, struct vcs_error *err)
 {
 	struct string_list names = { 0 };
+	bool present[UINT8_MAX + 1] = { 0 };
 	struct path dir, path;
-	int rc = 0;
+	int rc = loose_list_fanout(present, objects_dir, err);
 
 	for (unsigned byte = 0; !rc && byte <= UINT8_MAX; byte++) {
+		if (!present[byte])
+			continue;
 		rc = path_format(&dir, err, "%s/%02x", objects_dir, byte);
 		if (!rc)
 			rc = dir_list_optional(&names, dir.text, err);

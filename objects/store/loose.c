@@ -24,6 +24,19 @@ int loose_path(struct path *out, const char *objects_dir, const struct vcs_oid *
 	return path_format(out, err, "%s/%.2s/%s", objects_dir, hex.text, hex.text + 2);
 }
 
+int loose_list_fanout(bool out[UINT8_MAX + 1], const char *objects_dir, struct vcs_error *err)
+{
+	struct string_list names = { 0 };
+	int rc = dir_list_optional(&names, objects_dir, err);
+	uint8_t byte;
+
+	for (size_t i = 0; !rc && i < names.count; i++)
+		if (strlen(names.items[i]) == 2 && hex_decode(&byte, names.items[i], 1))
+			out[byte] = true;
+	string_list_release(&names);
+	return rc;
+}
+
 int loose_each_in(const char *objects_dir, uint8_t first_byte, const struct vcs_hash *hash,
 		  oid_visitor *visit, void *context, struct vcs_error *err)
 {

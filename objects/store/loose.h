@@ -17,6 +17,9 @@ struct loose_object {
 /* "@objects_dir/ab/cdef..." */
 MUST_CHECK int loose_path(struct path *out, const char *objects_dir, const struct vcs_oid *id,
 			  const struct vcs_hash *hash, struct vcs_error *err);
+/* Sets each element of @out whose fan-out directory exists: one listing in place of 256 tries. */
+MUST_CHECK int loose_list_fanout(bool out[UINT8_MAX + 1], const char *objects_dir,
+				 struct vcs_error *err);
 /* Visits, in id order, the objects whose ids start with @first_byte. */
 MUST_CHECK int loose_each_in(const char *objects_dir, uint8_t first_byte,
 			     const struct vcs_hash *hash, oid_visitor *visit, void *context,

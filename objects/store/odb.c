@@ -129,11 +129,13 @@ int odb_list_unindexed_packs(struct string_list *out, struct odb *odb, size_t st
 int odb_each_loose(struct odb *odb, size_t store, oid_visitor *visit, void *context,
 		   struct vcs_error *err)
 {
-	int rc = 0;
+	bool present[UINT8_MAX + 1] = { 0 };
+	int rc = loose_list_fanout(present, odb_store_path(odb, store), err);
 
 	for (unsigned byte = 0; !rc && byte <= UINT8_MAX; byte++)
-		rc = loose_each_in(odb_store_path(odb, store), (uint8_t)byte, odb->hash, visit,
-				   context, err);
+		if (present[byte])
+			rc = loose_each_in(odb_store_path(odb, store), (uint8_t)byte, odb->hash,
+					   visit, context, err);
 	return rc;
 }
 

@@ -138,7 +138,7 @@ def test_a_repack_of_the_source(source, flags):
 def test_a_repack_of_the_sources_alternate(source):
     os.rename("src", "parent")
     git("clone", "--shared", "parent", "src")
-    vcs("convert", "src", "dst", env=meanwhile("opendir", "*/parent/.git/objects/00", "git -C parent repack -adq"))
+    vcs("convert", "src", "dst", env=meanwhile("opendir", "*/parent/.git/objects", "git -C parent repack -adq"))
     assert Path("ran").exists()
     assert_level()
 
