@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "cli/convert_report.h"
 #include "objects/bridge/client/url.h"
 
 static void print_name(struct json *json, const char *key, const struct migration_plan *plan,
@@ -27,10 +28,7 @@ static void print_repo(struct json *json, const struct migration_plan *plan,
 	for (size_t i = 0; i < repo->submodule_count; i++)
 		print_name(json, NULL, plan, repo->submodules[i]);
 	json_end_array(json);
-	json_begin_array(json, "problems");
-	for (size_t i = 0; i < repo->problems.count; i++)
-		json_string(json, NULL, repo->problems.items[i]);
-	json_end_array(json);
+	json_strings(json, "problems", &repo->problems);
 	json_end_object(json);
 }
 
@@ -69,4 +67,5 @@ void plan_print_json(struct json *json, const struct migration_plan *plan)
 		json_end_object(json);
 	}
 	json_end_array(json);
+	json_strings(json, "warnings", &plan->warnings);
 }

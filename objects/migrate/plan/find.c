@@ -24,7 +24,7 @@ struct found_dir {
 };
 
 struct repo_finder {
-	struct planner *planner;
+	struct folder_planner *planner;
 	struct found_dir *places; /* numbered as in @seen */
 	size_t capacity;
 	struct oid_set seen;
@@ -161,7 +161,7 @@ static int add_place(struct repo_finder *finder, struct found_dir place, struct 
 static int add_repo(struct repo_finder *finder, size_t at, const char *git_dir,
 		    struct vcs_error *err)
 {
-	struct planner *planner = finder->planner;
+	struct folder_planner *planner = finder->planner;
 	struct found_dir *place = &finder->places[at];
 	struct vcs_oid key = key_of(git_dir ? git_dir : place->path);
 	struct found_repo *repo;
@@ -189,7 +189,7 @@ static int add_repo(struct repo_finder *finder, size_t at, const char *git_dir,
 static int add_unlisted(struct repo_finder *finder, size_t at, int rc,
 			const struct vcs_error *failure, struct vcs_error *err)
 {
-	struct planner *planner = finder->planner;
+	struct folder_planner *planner = finder->planner;
 
 	if (!at || rc == VCS_ENOMEM)
 		return error_set(err, rc, "%s", failure->message);
@@ -408,7 +408,7 @@ static bool is_within_git_dir(const struct repo_finder *finder, struct path dir)
 static int follow_pointer(struct repo_finder *finder, size_t at, struct vcs_error *err)
 {
 	const struct found_dir *place = &finder->places[at];
-	struct planner *planner = finder->planner;
+	struct folder_planner *planner = finder->planner;
 	struct repo_location to;
 	struct path file;
 	uint32_t known;
@@ -462,7 +462,7 @@ static int walk(struct repo_finder *finder, struct vcs_error *err)
 	return rc;
 }
 
-int planner_find_repos(struct planner *planner, struct vcs_error *err)
+int planner_find_repos(struct folder_planner *planner, struct vcs_error *err)
 {
 	struct repo_finder finder = { planner, .index_of = PLAN_NONE };
 	int rc = add_place(&finder,

@@ -20,7 +20,7 @@
 #define MAX_COPIES 2 /* its own and its lender's */
 
 struct scan {
-	const struct planner *planner;
+	const struct folder_planner *planner;
 	struct found_repo *found;
 	struct vcs_repo *repo;
 	const char *base_url;
@@ -130,8 +130,10 @@ static int find_gitlinks(struct scan *scan, const struct vcs_oid *root, uint32_t
 {
 	const struct modules_file *file = &scan->files[number];
 	struct tree_walk *trees = &scan->trees;
-	int rc = tree_walk_enter(trees, *root, err);
+	int rc;
 
+	buffer_clear(&trees->path);
+	rc = tree_walk_enter(trees, *root, err);
 	while (!rc && !(rc = tree_walk_next(trees, err)) && trees->depth) {
 		enum vcs_object_type type = tree_mode_type(trees->entry.mode);
 		const char *path = buffer_string(&trees->path);
@@ -245,7 +247,7 @@ static int walk_history(struct scan *scan, struct object_walk *walk, struct vcs_
 /* A table that cannot be read only costs time here; the conversion reports it. */
 static int open_tables(struct scan *scan, struct vcs_error *err)
 {
-	const struct planner *planner = scan->planner;
+	const struct folder_planner *planner = scan->planner;
 	const struct planned_repo *planned = &scan->found->planned;
 	const struct map_set *own;
 	int rc = repo_maps(&own, scan->repo, NULL);
@@ -282,7 +284,7 @@ static void scan_release(struct scan *scan)
 }
 
 int planner_read_history(struct found_repo *found, struct vcs_repo *repo,
-			 const struct planner *planner, struct vcs_error *err)
+			 const struct folder_planner *planner, struct vcs_error *err)
 {
 	const struct config_entry *origin = config_find(repo->config, "remote.origin.url");
 	struct scan scan = {

@@ -12,7 +12,7 @@ struct held_commits {
 };
 
 struct holder_search {
-	const struct planner *planner;
+	const struct folder_planner *planner;
 	struct held_commits *held; /* for each repository, its own and then its parts' */
 };
 
@@ -98,7 +98,7 @@ static int search_repo(struct held_commits *held, const char *path, const struct
 
 /* What cannot be read holds nothing. */
 static int search_leniently(struct held_commits *held, const char *path,
-			    const struct planner *planner, bool with_borrowed,
+			    const struct folder_planner *planner, bool with_borrowed,
 			    struct vcs_error *err)
 {
 	int rc = search_repo(held, path, planner->options->hash, with_borrowed, NULL);
@@ -123,7 +123,7 @@ static int search_one(void *context, unsigned worker, size_t index, struct vcs_e
 	return rc;
 }
 
-static int search_siblings(struct holders *holders, const struct planner *planner,
+static int search_siblings(struct holders *holders, const struct folder_planner *planner,
 			   struct vcs_error *err)
 {
 	size_t count = 2 * planner->count;
@@ -151,7 +151,7 @@ static int search_siblings(struct holders *holders, const struct planner *planne
 }
 
 static int search_supplied_repo(struct held_commits *held, const char *path,
-				const struct planner *planner, struct vcs_error *err)
+				const struct folder_planner *planner, struct vcs_error *err)
 {
 	struct string_list modules = { 0 };
 	struct vcs_repo *repo;
@@ -168,7 +168,7 @@ static int search_supplied_repo(struct held_commits *held, const char *path,
 	return rc ? error_wrap(err, rc, "--submodule") : 0;
 }
 
-static int search_supplied(struct holders *holders, const struct planner *planner,
+static int search_supplied(struct holders *holders, const struct folder_planner *planner,
 			   const struct vcs_hash *old_hash, struct vcs_error *err)
 {
 	const struct convert_options *options = planner->options;
@@ -199,7 +199,7 @@ static int add_wanted(struct oid_set *ids, const struct found_repo *repo, struct
 	return rc;
 }
 
-int holders_find(struct holders *out, const struct planner *planner, struct vcs_error *err)
+int holders_find(struct holders *out, const struct folder_planner *planner, struct vcs_error *err)
 {
 	const struct vcs_hash *old_hash = NULL;
 	int rc = 0;

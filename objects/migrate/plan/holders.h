@@ -18,7 +18,7 @@ struct holders {
 };
 
 /* Looks into each repository once, and into none if nothing is wanted. */
-MUST_CHECK int holders_find(struct holders *out, const struct planner *planner,
+MUST_CHECK int holders_find(struct holders *out, const struct folder_planner *planner,
 			    struct vcs_error *err);
 void holders_release(struct holders *holders);
 

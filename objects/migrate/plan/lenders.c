@@ -9,7 +9,7 @@ struct stores {
 	struct numbers owners; /* by number in @paths */
 };
 
-static int add_store(struct stores *stores, const struct planner *planner, size_t owner,
+static int add_store(struct stores *stores, const struct folder_planner *planner, size_t owner,
 		     struct vcs_error *err)
 {
 	const char *git_dir = planner->repos[owner].git_dir;
@@ -26,8 +26,8 @@ static int add_store(struct stores *stores, const struct planner *planner, size_
 	return rc || !added ? rc : numbers_add(&stores->owners, (uint32_t)owner, err);
 }
 
-static int add_lender(struct planner *planner, struct found_repo *repo, const struct stores *stores,
-		      const char *store, struct vcs_error *err)
+static int add_lender(struct folder_planner *planner, struct found_repo *repo,
+		      const struct stores *stores, const char *store, struct vcs_error *err)
 {
 	struct vcs_oid key = text_key(span_of_string(store));
 	uint32_t number = oid_set_find(&stores->paths, &key), lender;
@@ -47,7 +47,7 @@ static int add_lender(struct planner *planner, struct found_repo *repo, const st
 }
 
 /* A list that cannot be read is reported when the repository is opened. */
-static int add_lenders(struct planner *planner, struct found_repo *repo,
+static int add_lenders(struct folder_planner *planner, struct found_repo *repo,
 		       const struct stores *stores, struct vcs_error *err)
 {
 	struct string_list found = { 0 }, missing = { 0 };
@@ -66,7 +66,8 @@ static int add_lenders(struct planner *planner, struct found_repo *repo,
 }
 
 /* Only in a circle does a lender have as many alternates as its borrower. */
-static int refuse_circle(struct planner *planner, struct found_repo *repo, struct vcs_error *err)
+static int refuse_circle(struct folder_planner *planner, struct found_repo *repo,
+			 struct vcs_error *err)
 {
 	for (size_t i = 0; i < repo->lenders.count; i++) {
 		const struct found_repo *lender = &planner->repos[repo->lenders.items[i]];
@@ -86,7 +87,7 @@ static int refuse_circle(struct planner *planner, struct found_repo *repo, struc
 	return 0;
 }
 
-int planner_find_lenders(struct planner *planner, struct vcs_error *err)
+int planner_find_lenders(struct folder_planner *planner, struct vcs_error *err)
 {
 	struct stores stores = { 0 };
 	int rc = 0;

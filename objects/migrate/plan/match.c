@@ -10,7 +10,7 @@
 #include "lib/ascii.h"
 
 struct sibling_matcher {
-	struct planner *planner;
+	struct folder_planner *planner;
 	struct holders holders;
 	struct oid_set names;
 	struct numbers named; /* by number in @names */
@@ -180,7 +180,29 @@ static int match(struct sibling_matcher *matcher, size_t user, struct wanted_com
 	return add_outside(matcher, outside, wanted, err);
 }
 
-int planner_match_submodules(struct planner *planner, struct vcs_error *err)
+/* A fork has its lenders' history, which was read for them alone. */
+static int inherit(struct sibling_matcher *matcher, size_t user, struct vcs_error *err)
+{
+	struct found_repo *repos = matcher->planner->repos, *fork = &repos[user];
+	struct string_list *urls = &fork->planned.outside_urls;
+	int rc = 0;
+
+	for (size_t i = 0; i < fork->submodules.count; i++)
+		matcher->needed_by[fork->submodules.items[i]] = user + 1;
+	for (size_t i = 0; !rc && i < fork->lenders.count; i++) {
+		const struct found_repo *lender = &repos[fork->lenders.items[i]];
+		const struct string_list *more = &lender->planned.outside_urls;
+
+		for (size_t j = 0; !rc && j < lender->submodules.count; j++)
+			rc = need(matcher, user, lender->submodules.items[j], err);
+		for (size_t j = 0; !rc && j < more->count; j++)
+			if (!string_list_contains(urls, more->items[j]))
+				rc = string_list_add(urls, more->items[j], err);
+	}
+	return rc;
+}
+
+int planner_match_submodules(struct folder_planner *planner, struct vcs_error *err)
 {
 	struct sibling_matcher matcher = { planner,
 					   .needed_by = array_new(planner->count, sizeof(size_t)) };
@@ -192,6 +214,8 @@ int planner_match_submodules(struct planner *planner, struct vcs_error *err)
 	for (size_t i = 0; i < planner->count; i++)
 		for (size_t j = 0; !rc && j < planner->repos[i].wanted_count; j++)
 			rc = match(&matcher, i, &planner->repos[i].wanted[j], err);
+	for (size_t i = 0; !rc && i < planner->count; i++)
+		rc = inherit(&matcher, i, err);
 	holders_release(&matcher.holders);
 	oid_set_release(&matcher.names);
 	buffer_release(&matcher.name);

@@ -97,7 +97,7 @@ static void search_from(struct group_search *search, struct order_node *start)
 	}
 }
 
-int planner_order(struct planner *planner, struct vcs_error *err)
+int planner_order(struct folder_planner *planner, struct vcs_error *err)
 {
 	struct group_search search = {
 		.nodes = array_new(planner->count, sizeof(struct order_node)),

@@ -82,7 +82,8 @@ static int hand_over(struct planned_repo *out, struct found_repo *repo, const si
 	return 0;
 }
 
-static int fill_plan(struct migration_plan *plan, struct planner *planner, struct vcs_error *err)
+static int fill_plan(struct migration_plan *plan, struct folder_planner *planner,
+		     struct vcs_error *err)
 {
 	struct found_repo **sorted = array_new(planner->count, sizeof(struct found_repo *));
 	size_t *positions = array_new(planner->count, sizeof(*positions));
@@ -140,8 +141,8 @@ static void found_repo_release(struct found_repo *repo)
 int migration_plan_make(struct migration_plan *plan, const char *dir, const char *new_dir,
 			const struct convert_options *options, struct vcs_error *err)
 {
-	struct planner planner = { plan, options,
-				   .threads = parallel_thread_count(options->threads) };
+	struct folder_planner planner = { plan, options,
+					  .threads = parallel_thread_count(options->threads) };
 	int rc = set_dirs(plan, dir, new_dir, err);
 
 	if (!rc)

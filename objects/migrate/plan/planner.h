@@ -28,7 +28,7 @@ struct found_repo {
 	struct numbers submodules;
 };
 
-struct planner {
+struct folder_planner {
 	struct migration_plan *plan;
 	const struct convert_options *options;
 	unsigned threads;
@@ -38,16 +38,16 @@ struct planner {
 };
 
 /* The steps, in order. */
-MUST_CHECK int planner_find_repos(struct planner *planner, struct vcs_error *err);
-MUST_CHECK int planner_find_lenders(struct planner *planner, struct vcs_error *err);
-MUST_CHECK int planner_read_repos(struct planner *planner, struct vcs_error *err);
-MUST_CHECK int planner_match_submodules(struct planner *planner, struct vcs_error *err);
+MUST_CHECK int planner_find_repos(struct folder_planner *planner, struct vcs_error *err);
+MUST_CHECK int planner_find_lenders(struct folder_planner *planner, struct vcs_error *err);
+MUST_CHECK int planner_read_repos(struct folder_planner *planner, struct vcs_error *err);
+MUST_CHECK int planner_match_submodules(struct folder_planner *planner, struct vcs_error *err);
 /* Sets the levels. */
-MUST_CHECK int planner_order(struct planner *planner, struct vcs_error *err);
+MUST_CHECK int planner_order(struct folder_planner *planner, struct vcs_error *err);
 
 /* Adds to what @found wants, from the history of @repo, which is it or one of its parts. */
 MUST_CHECK int planner_read_history(struct found_repo *found, struct vcs_repo *repo,
-				    const struct planner *planner, struct vcs_error *err);
+				    const struct folder_planner *planner, struct vcs_error *err);
 /* Makes a failure @rc a problem of @repo, unless it is one of the whole run. */
 MUST_CHECK int planner_blame(struct found_repo *repo, int rc, const struct vcs_error *failure,
 			     struct vcs_error *err);

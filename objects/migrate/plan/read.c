@@ -7,7 +7,7 @@
 #include "objects/repo/modules.h"
 
 struct wave {
-	struct planner *planner;
+	struct folder_planner *planner;
 	size_t alternate_count;
 	struct meter meter;
 };
@@ -24,7 +24,7 @@ static int count_objects(struct planned_repo *planned, struct vcs_repo *repo, st
 }
 
 /* In place they are converted whole, so their gitlinks count too. Their faults show then. */
-static int read_parts(struct found_repo *found, const struct planner *planner,
+static int read_parts(struct found_repo *found, const struct folder_planner *planner,
 		      struct vcs_error *err)
 {
 	size_t unabsorbed = found->parts.count;
@@ -45,7 +45,7 @@ static int read_parts(struct found_repo *found, const struct planner *planner,
 }
 
 /* Between the conversions in place of a lender and its borrower, the borrower cannot be read. */
-static bool has_foreign_lender(const struct found_repo *found, const struct planner *planner)
+static bool has_foreign_lender(const struct found_repo *found, const struct folder_planner *planner)
 {
 	for (size_t i = 0; i < found->lenders.count; i++)
 		if (planner->repos[found->lenders.items[i]].planned.hash != found->planned.hash)
@@ -53,8 +53,8 @@ static bool has_foreign_lender(const struct found_repo *found, const struct plan
 	return false;
 }
 
-static int read_open(struct found_repo *found, struct vcs_repo *repo, const struct planner *planner,
-		     struct vcs_error *err)
+static int read_open(struct found_repo *found, struct vcs_repo *repo,
+		     const struct folder_planner *planner, struct vcs_error *err)
 {
 	const struct vcs_hash *hash = planner->options->hash;
 	struct planned_repo *planned = &found->planned;
@@ -102,7 +102,7 @@ static int read_one(void *context, unsigned worker, size_t index, struct vcs_err
 }
 
 /* Lenders go first, so that the history that forks share is read once. */
-int planner_read_repos(struct planner *planner, struct vcs_error *err)
+int planner_read_repos(struct folder_planner *planner, struct vcs_error *err)
 {
 	struct wave wave = { planner,
 			     .meter = { planner->options->progress, "Planning", planner->count } };
