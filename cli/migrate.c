@@ -1,3 +1,4 @@
+#include "cli/migrate/jobs.h"
 #include "cli/migrate/plan.h"
 #include "cli/migrate/report.h"
 #include "cli/support/command.h"
@@ -13,7 +14,7 @@ static const char *const missing_choices[] = { "error", "pad", NULL };
 
 static struct {
 	struct convert_options convert;
-	const char *export_map;
+	const char *export_map, *jobs;
 	bool in_place, undo, fetch_submodules, detect_collisions, json, quiet;
 	int missing;
 	uint64_t memory;
@@ -31,6 +32,8 @@ static const struct option options[] = {
 	  .help = "catch up or undo even over newer work" },
 	{ 0, "export-map", OPTION_FILE, .text = &opts.export_map,
 	  .help = "write the old and new ids of all repositories to FILE" },
+	{ 0, "jobs", OPTION_DIRECTORY, .text = &opts.jobs,
+	  .help = "convert nothing; write job lists for GNU parallel to DIR" },
 	{ 0, "map", OPTION_FILE, .list = &opts.convert.map_files,
 	  .help = "take absent commits' ids from a `vcs map export`" },
 	{ 0, "submodule", OPTION_DIRECTORY, .list = &opts.convert.submodules, .value_name = "REPO",
@@ -61,6 +64,11 @@ static int check_usage(const struct arguments *args, struct vcs_error *err)
 		return usage_error(err, "--in-place and --undo exclude each other");
 	if (convert->all_refs && convert->excludes.count)
 		return usage_error(err, "--all-refs and --exclude exclude each other");
+	if (opts.jobs && (opts.in_place || opts.undo || convert->dry_run || opts.export_map ||
+			  opts.fetch_submodules))
+		return usage_error(
+			err,
+			"--jobs takes no --in-place, --undo, --dry-run, --export-map or --fetch-submodules");
 	if (!opts.in_place && !opts.undo)
 		return args->count == 2 ?
 			       0 :
@@ -121,6 +129,8 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	opts.convert.skip_detection = !opts.detect_collisions;
 	opts.convert.memory = opts.memory;
 	opts.convert.progress = progress_start(opts.quiet);
+	if (opts.jobs)
+		return jobs_run(&migration, opts.jobs, opts.json, opts.quiet, err);
 	rc = migration_run(&migration, err);
 	progress_clear();
 	/* Even if the last steps failed, the repositories have had their turn. */
@@ -142,7 +152,8 @@ const struct command migrate_command = {
 	.summary = "Convert every repository under a folder",
 	.usage = "[--hash=ALG] [--dry-run] [OPTIONS] OLD_DIR NEW_DIR\n"
 		 "[--hash=ALG] --in-place [OPTIONS] DIR\n"
-		 "--undo [--force] DIR",
+		 "--undo [--force] DIR\n"
+		 "--jobs=DIR [OPTIONS] OLD_DIR NEW_DIR",
 	.description =
 		"Finds the repositories under OLD_DIR and converts each to the same place under\n"
 		"NEW_DIR, with its config, hooks, LFS objects, modes and owners. Submodules go\n"

@@ -94,7 +94,8 @@ static size_t print_url(const struct migration_plan *plan, size_t first)
 	return end;
 }
 
-static void print_choices(const struct migration_plan *plan, const struct vcs_hash *hash)
+static void print_choices(const struct migration_plan *plan, const struct vcs_hash *hash,
+			  bool can_fetch)
 {
 	bool has_url = plan->outside[0].url, has_path = false;
 
@@ -102,9 +103,10 @@ static void print_choices(const struct migration_plan *plan, const struct vcs_ha
 		has_path |= plan->outside[i].url && url_is_path(plan->outside[i].url);
 	message("Their new ids are needed. Choose, and run this again:");
 	message("  Supply them: put a clone in the folder, or add --submodule=REPO or --map=FILE");
-	if (has_url) {
+	if (has_url && can_fetch)
 		message("  Fetch them for their ids alone: add --fetch-submodules%s",
 			has_path ? " (a path needs protocol.file.allow=always)" : "");
+	if (has_url) {
 		message("  Reach them through the bridge, as clones can from then on:");
 		message("    git -c vcs.objectFormat=%s clone --bare vcs::URL REPO, and add --submodule=REPO",
 			hash->name);
@@ -112,8 +114,8 @@ static void print_choices(const struct migration_plan *plan, const struct vcs_ha
 	message("  Only if they are lost for good: add --missing=pad, and no clone can check them out");
 }
 
-int plan_print_outside(const struct migration_plan *plan, const struct vcs_hash *hash,
-		       struct vcs_error *err)
+static int print_outside(const struct migration_plan *plan, const struct vcs_hash *hash,
+			 bool can_fetch, struct vcs_error *err)
 {
 	int rc = plan->outside_count ? output_flush(err) : 0;
 
@@ -122,6 +124,18 @@ int plan_print_outside(const struct migration_plan *plan, const struct vcs_hash 
 	message("These commits are in no repository under %s:", plan->dir);
 	for (size_t i = 0; i < plan->outside_count;)
 		i = print_url(plan, i);
-	print_choices(plan, hash);
+	print_choices(plan, hash, can_fetch);
 	return 0;
+}
+
+int plan_print_outside(const struct migration_plan *plan, const struct vcs_hash *hash,
+		       struct vcs_error *err)
+{
+	return print_outside(plan, hash, true, err);
+}
+
+int plan_print_outside_of_jobs(const struct migration_plan *plan, const struct vcs_hash *hash,
+			       struct vcs_error *err)
+{
+	return print_outside(plan, hash, false, err);
 }

@@ -3,6 +3,7 @@ core_sources += files(
   'combined_map.c',
   'estimate.c',
   'folders.c',
+  'jobs.c',
   'migrate.c',
   'schedule.c',
   'turn.c',

@@ -1,14 +1,9 @@
-"""Large and oddly shaped histories convert in a small stack and a small cache, one at a time or many."""
-
-import json
-import shutil
-from pathlib import Path
+"""Large and oddly shaped histories convert in a small stack and a small cache."""
 
 import pytest
 
-from support import VCS, git, read_refs, run, snapshot
-from support.convert import assert_translated, convert, expected, rev
-from support.docs import examples, shell
+from support import VCS, git, run, snapshot
+from support.convert import assert_translated, convert, expected
 
 
 @pytest.mark.parametrize("name", ["large-tree", "deep-delta"])
@@ -40,33 +35,3 @@ def test_stats_give_the_serial_share(case):
     report = convert("sha256", case("churn"), "new", "--stats", "--threads=4")
 
     assert 0 < report["serial_share"] < 1
-
-
-@pytest.mark.skipif(not shutil.which("parallel"), reason="needs GNU parallel")
-def test_the_recipe_for_many_repositories(case):
-    helpers = case("submodule").with_suffix(".aux")
-    origins = {
-        "libs/nested": helpers / "nested",
-        "libs/lib": case("submodule") / "lib",
-        "libs/removed": helpers / "removed",
-    }
-    for name, origin in (origins | {"app": case("submodule")}).items():
-        git("clone", "--bare", origin, f"old/{name}.git")
-    Path("level-1").write_text("libs/nested.git\nlibs/removed.git\nlate.git\n")
-    Path("level-2").write_text("libs/lib.git\n")
-    Path("level-3").write_text("app.git\n")
-    recipe = examples("performance.md", "Many repositories")[0]
-
-    shell(recipe, status=1)
-    git("clone", "--bare", case("loose-only"), "old/late.git")
-    shell(recipe)
-
-    convert("sha256", case("submodule"), "reference")
-    assert rev("new/app.git", "main") == rev("reference", "main")
-    assert {json.loads(path.read_text())["status"] for path in Path("reports").rglob("*.json")} == {"converted"}
-    before = read_refs("new/app.git")
-    for log in Path().glob("*.log"):
-        log.unlink()
-    shell(recipe)
-    assert json.loads(Path("reports/app.git.json").read_text())["status"] == "already-converted"
-    assert read_refs("new/app.git") == before

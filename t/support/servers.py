@@ -78,13 +78,13 @@ def make_key(path):
 
 
 class Sshd:
-    def __init__(self, directory, port):
+    def __init__(self, directory, port, address):
         self.directory, self.port = directory, port
         self.config = directory / "ssh_config"
         self.environment = {"GIT_SSH_COMMAND": f"ssh -F {shlex.quote(str(self.config))}"}
         (directory / "known_hosts").write_text(f"sshd {(directory / 'host_key.pub').read_text()}")
         self.config.write_text(f"""\
-HostName 127.0.0.1
+HostName {address}
 Port {port}
 HostKeyAlias sshd
 UserKnownHostsFile "{directory}/known_hosts"
@@ -116,7 +116,8 @@ KexAlgorithms curve25519-sha256
 
 
 @contextmanager
-def start_sshd(directory, environment):
+def start_sshd(directory, environment, address="127.0.0.1", within=()):
+    """`within` is a command that runs the server in the network namespace that has `address`."""
     program = find_program("sshd")
     make_key(directory / "host_key")
     if os.geteuid() == 0:
@@ -124,7 +125,7 @@ def start_sshd(directory, environment):
         os.makedirs("/run/sshd", mode=0o755, exist_ok=True)
     settings = " ".join(f'"{name}={value}"' for name, value in server_environment(environment).items())
     (directory / "sshd_config").write_text(f"""\
-ListenAddress 127.0.0.1
+ListenAddress {address}
 HostKey "{directory}/host_key"
 AuthorizedKeysFile "{directory}/authorized_keys"
 AuthenticationMethods publickey
@@ -135,9 +136,9 @@ StrictModes no
 AcceptEnv GIT_PROTOCOL
 SetEnv {settings}
 """)
-    command = [program, "-D", "-e", "-f", directory / "sshd_config"]
+    command = [*within, program, "-D", "-e", "-f", directory / "sshd_config"]
     with listening(lambda port: [*command, "-p", port], directory / "log", "Server listening") as port:
-        yield Sshd(directory, port)
+        yield Sshd(directory, port, address)
 
 
 class WebServer:
