@@ -289,6 +289,7 @@ static int convert_objects(struct take_in *self, struct vcs_error *err)
 	if (!rc)
 		rc = report_warn_of_gaps(self->report, &part, dir, err);
 	convert_report_release(&part);
+	self->job.report = self->report; /* for what rewriting the refs has to say */
 	return rc;
 }
 
