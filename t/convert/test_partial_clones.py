@@ -46,7 +46,6 @@ def server(monkeypatch):
 
 @pytest.mark.parametrize("spec", ["blob:none", "tree:0"])
 def test_a_sparse_clone_with_unpushed_work_follows_its_server(spec):
-    git("-C", "server", "notes", "add", "-m", "checked")
     clone(f"--filter={spec}", "--sparse")
     git("-C", "clone", "sparse-checkout", "set", "x", *(["--sparse-index"] if spec == "tree:0" else []))
     commit("clone", "x/a", "mine")
@@ -155,3 +154,27 @@ def test_a_map_does_not_excuse_damage_to_a_full_clone():
     move_server()
 
     assert lost in vcs("convert", "--in-place", "--map=map", "clone", status=1).err
+
+
+def test_kept_packs_stay_promised():
+    clone("--filter=blob:none")
+    for pack in Path("clone/.git/objects/pack").glob("*.pack"):
+        pack.with_suffix(".keep").touch()
+    move_server()
+
+    in_place("clone", "--map=map")
+
+    git("-C", "clone", "gc", "--prune=now")
+    git("-C", "clone", "fsck", "--strict")
+
+
+def test_notes_whose_trees_are_missing_come_from_the_server():
+    git("-C", "server", "notes", "add", "-m", "checked")
+    clone("--filter=tree:0")
+    git("-C", "clone", "fetch", "origin", "refs/notes/*:refs/notes/*")
+    move_server()
+
+    (advice,) = (text for text in in_place("clone", "--map=map").json["warnings"] if "keep their old ids" in text)
+    git("-C", "clone", *shlex.split(re.search(r"`git ([^`]*)`", advice)[1]))
+
+    assert git("-C", "clone", "notes", "show").text == "checked"
