@@ -12,6 +12,7 @@
 #include "objects/convert/inplace/summary.h"
 #include "objects/convert/inplace/swap.h"
 #include "objects/convert/ref_choice.h"
+#include "objects/convert/state/annex.h"
 #include "objects/convert/state/state.h"
 #include "objects/convert/stragglers/stragglers.h"
 #include "objects/map/text.h"
@@ -142,6 +143,8 @@ static int stage(struct in_place_task *task, struct convert_report *report,
 		rc = alternates_stage(&task->job, dir, err);
 	if (!rc)
 		rc = aliases_write_needed(&task->job, dir, err);
+	if (!rc)
+		rc = annex_write_aliases(&task->job, dir, err);
 	return rc ? rc : summary_record(backup.text, dir, task->git_dir->repo->hash, err);
 }
 
@@ -164,8 +167,8 @@ static int pass_on(struct convert_report *report, const struct convert_report *p
 {
 	int rc = string_list_add(&report->submodules, name, err);
 
-	for (size_t i = 0; !rc && i < part->warnings.count; i++)
-		rc = report_warn(report, err, "%s: %s", name, part->warnings.items[i]);
+	if (!rc)
+		rc = report_pass_on_warnings(report, part, name, err);
 	return rc ? rc : report_warn_of_gaps(report, part, name, err);
 }
 

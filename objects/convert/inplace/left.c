@@ -208,7 +208,8 @@ static int advise_on_site(void *context, const struct module_site *site, struct 
 			". git cannot match it with its gitlink, so `git add` and `git submodule update` may fail; to have git pass over it, run: ");
 	rc = append_remedy(&text, site, err);
 	if (!rc)
-		rc = string_list_adopt(&advice->report->warnings, buffer_detach(&text), err);
+		rc = report_adopt_warning(advice->report, WARNING_NORMAL, buffer_detach(&text),
+					  err);
 	buffer_release(&text);
 	return rc;
 }

@@ -4,7 +4,6 @@
 
 #include "objects/convert/refs/names.h"
 #include "objects/convert/refs/rewrite.h"
-#include "objects/convert/state/annex.h"
 #include "objects/convert/state/id_file.h"
 #include "objects/convert/state/index.h"
 #include "objects/convert/state/kept.h"
@@ -311,8 +310,6 @@ int state_write(struct state *state, const struct job *job, const char *dir, str
 		rc = id_file_write(&state->files[i], job, dir, err);
 	if (!rc)
 		rc = svn_maps_write(&state->svn_maps, job, dir, err);
-	if (!rc)
-		rc = annex_write_aliases(job, dir, err);
 	if (!rc)
 		rc = server_info_write(dir, job->input.source->common_dir,
 				       &state->work_trees[0].store.refs, job->input.options->hash,
