@@ -315,8 +315,34 @@ void conversion_print_warnings(const struct conversion *conversion)
 		message_warning("%s", report->warnings.items[i]);
 }
 
-static void append_remedies(struct buffer *text, const struct report_items *unnamed)
+/* Whether each id ends in the zeros that a conversion from the shorter hash padded it with. */
+static bool were_padded(const struct convert_report *report)
 {
+	for (size_t i = 0; i < report->unnamed.count; i++) {
+		const struct vcs_oid *id = &report->unnamed.items[i].id;
+		const struct vcs_oid cut = oid_padded(id, report->to);
+
+		if (!oid_equal(&cut, id))
+			return false;
+	}
+	return report->to->digest_size < report->from->digest_size;
+}
+
+static void append_remedies(struct buffer *text, const struct convert_report *report)
+{
+	const struct report_items *unnamed = &report->unnamed;
+
+	if (were_padded(report)) {
+		buffer_append_string(
+			text,
+			"\n  --missing=pad          an earlier conversion padded these; this gives the originals");
+		return;
+	}
+	if (report->from == hash_sha256())
+		buffer_append_string(
+			text,
+			"\n  git fetch origin 'refs/vcs/*:refs/vcs/*'"
+			"\n                         get the ids, if the server has published them");
 	if (lists_kind(unnamed, LINK_GITLINK))
 		buffer_append_string(
 			text,
@@ -324,7 +350,7 @@ static void append_remedies(struct buffer *text, const struct report_items *unna
 	if (lists_kind(unnamed, LINK_PARENT))
 		buffer_append_string(
 			text,
-			"\n  git fetch --unshallow  complete the shallow clone, then run this again");
+			"\n  git fetch --unshallow  complete the shallow clone or submodule, then run this again");
 	if (lists_kind(unnamed, LINK_MERGETAG))
 		buffer_append_string(
 			text,
@@ -347,7 +373,7 @@ void conversion_print_choice(const struct conversion *conversion)
 
 	conversion_print_warnings(conversion);
 	append_absent(&list, &report->unnamed, SIZE_MAX, report->from);
-	append_remedies(&remedies, &report->unnamed);
+	append_remedies(&remedies, report);
 	message_error("the history names %s absent commit%s whose %s id is not known:%s\n"
 		      "Nothing was written. The remedies, best first:%s",
 		      human_count(report->unnamed.count).text, plural(report->unnamed.count),

@@ -38,6 +38,7 @@ static const struct {
 	{ "hooks", "hooks" },
 	{ "info/grafts", "grafts" },
 	{ "info/attributes", "info/attributes" },
+	{ "annex/objects", "git-annex's content" },
 	{ "lfs", "LFS objects" },
 	{ "MERGE_HEAD", "a merge in progress" },
 };

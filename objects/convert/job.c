@@ -109,8 +109,8 @@ int report_unseen_objects(struct convert_report *report, const struct vcs_repo *
 	int rc = odb_list_unindexed_packs(&packs, source->odb, 0, err);
 
 	for (size_t i = 0; !rc && i < packs.count; i++)
-		rc = report_warn(
-			report, err,
+		rc = report_warn_as(
+			report, WARNING_URGENT, err,
 			"%s has no index, so its objects are not converted; `git index-pack` makes one",
 			packs.items[i]);
 	for (size_t i = 0; !rc && i < missing->count; i++)

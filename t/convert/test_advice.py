@@ -220,8 +220,61 @@ def test_a_subrepo_names_its_commits_once_it_follows_the_advice(repo):
     assert (field("commit"), field("parent")) == (rev(repo, "FETCH_HEAD"), rev(repo, "HEAD^"))
 
 
-def remedies(source):
-    text = vcs("convert", source, "new", status=3).err.split("best first:")[1]
+def test_a_pack_without_an_index_is_converted_once_it_has_one(repo):
+    other = commit("other", "theirs")
+    pack = repo / ".git/objects/pack/pack-lost.pack"
+    pack.write_bytes(git("-C", other, "pack-objects", "--all", "--stdout", stdin=b"").out)
+
+    assert warnings(repo, "--dry-run")[0].startswith(f"{pack} has no index")
+    git("-C", repo, "index-pack", pack)
+
+    assert warnings(repo) == []
+    vcs("-C", repo, "cat-file", "-p", rev(other, "HEAD"))
+
+
+def test_a_submodule_on_another_hash_is_converted_as_advised(repo):
+    git("-C", repo, "submodule", "add", commit("sub"), "m")
+    in_place(repo, "--leave-submodule=m")
+
+    [warning] = warnings(repo)
+
+    run("sh", "-ec", warning.split("`")[1], cwd=repo / "m")
+    assert warnings(repo) == []
+    assert rev(repo, ":m") == rev(repo / "m", "HEAD")
+
+
+def test_an_update_moves_head_as_advised(repo):
+    git("-C", repo, "branch", "theirs")
+    vcs("convert", repo, "new")
+    git("-C", "new", "symbolic-ref", "HEAD", "refs/heads/theirs")
+    git("-C", repo, "switch", "-c", "ours")
+
+    assert "--force moves it" in vcs("convert", "--update", repo, "new").err
+    vcs("convert", "--update", "--force", repo, "new")
+
+    assert git("-C", "new", "symbolic-ref", "HEAD").text == "refs/heads/ours"
+
+
+def test_history_behind_a_padded_parent_comes_with_a_fresh_conversion(repo):
+    commit(repo, "second")
+    git("clone", "--depth=1", repo.as_uri(), "shallow")
+    vcs("convert", "--missing=pad", "shallow", "padded")
+    git("-C", "shallow", "fetch", "--unshallow")
+
+    assert "convert afresh" in vcs("convert", "--update", "shallow", "padded").err
+    vcs("convert", "shallow", "fresh")
+
+    assert git("-C", "fresh", "rev-list", "--count", "HEAD").text == "2"
+
+
+def test_a_copy_says_that_annexed_content_stays_behind(repo):
+    (repo / ".git/annex/objects/ab").mkdir(parents=True)
+
+    assert "git-annex's content" in vcs("convert", "--json", repo, "new").json["left_behind"]
+
+
+def remedies(source, *flags):
+    text = vcs("convert", *flags, source, "new", status=3).err.split("best first:")[1]
     return re.findall(r"^ +(--\w+|git fetch \S+)", text, re.MULTILINE), text
 
 
@@ -240,6 +293,25 @@ def test_absent_gitlinks_get_the_remedies_that_fit(repo):
     vcs("convert", "--map=map", repo, "other")
     assert rev("new", "HEAD:m") == rev("other", "HEAD:m") == rev(sub, "HEAD")
     assert "recursive clone" in vcs("convert", "--missing=pad", repo, "padded").err
+
+
+def test_a_clone_gets_the_remedies_for_how_its_server_was_converted(repo):
+    sub = commit("sub", "theirs")
+    git("-C", repo, "update-index", "--add", "--cacheinfo", f"160000,{rev(sub, 'HEAD')},m")
+    git("-C", repo, "commit", "-m", "pin")
+
+    def way_back(server, flag):
+        vcs("convert", flag, repo, server)
+        vcs("-C", server, "map", "export", "--format=ref")
+        git("clone", server, f"{server}-clone")
+        return remedies(f"{server}-clone", "--hash=sha1")
+
+    assert way_back("padded", "--missing=pad")[0] == ["--missing"]
+    follow("run: cd named-clone && " + way_back("named", f"--submodule={sub}")[1].split("\n")[1])
+
+    vcs("convert", "--hash=sha1", "--missing=pad", "padded-clone", "one")
+    vcs("convert", "--hash=sha1", "named-clone", "two")
+    assert rev("one", "HEAD") == rev("two", "HEAD") == rev(repo, "HEAD")
 
 
 def test_a_shallow_clone_gets_the_remedies_that_fit(repo):

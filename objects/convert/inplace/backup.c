@@ -272,7 +272,8 @@ static int judge_file_damage(const struct backup_check *check, const char *damag
 {
 	if (!check->options->force)
 		return refuse(check, damage, ", and --force undoes regardless", err);
-	return report_warn(check->report, err, "the backup is damaged: %s", damage);
+	return report_warn_as(check->report, WARNING_URGENT, err, "the backup is damaged: %s",
+			      damage);
 }
 
 int backup_check(struct convert_report *report, const char *dir, struct vcs_repo *live,

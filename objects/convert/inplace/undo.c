@@ -90,8 +90,8 @@ static int set_work_tree_aside(struct undo *undo, struct git_dir *git_dir, const
 	int rc = string_list_adopt(&git_dir->extra_dirs, string_format("%.*s", size, prefix), err);
 
 	return rc ? rc :
-		    report_warn(
-			    undo->report, err,
+		    report_warn_as(
+			    undo->report, WARNING_URGENT, err,
 			    "the work tree of %s/%.*s is newer than the backup, and is detached from the repository; its files stay where they are",
 			    git_dir->path, size, prefix);
 }
@@ -236,8 +236,8 @@ static int report_outcome(struct undo *undo, struct vcs_error *err)
 	int rc = repo_set_report_kept(report, &undo->repos, DISCARDED_DIR, err);
 
 	if (!rc && report->backup && !undo->options->in_migration)
-		rc = report_warn(
-			report, err,
+		rc = report_warn_as(
+			report, WARNING_MINOR, err,
 			"repositories that borrow objects from this one cannot be found from here; undo those that were converted with --reference too; in objects/info/alternates, those made since the conversion must now name %s/objects, and those that named the backup, %s/objects",
 			report->backup, undo->repos.dir);
 	if (!rc && !undo->options->in_migration)
