@@ -175,9 +175,10 @@ static bool is_digit(uint8_t byte)
 	return byte >= '0' && byte <= '9';
 }
 
-static bool is_hex(uint8_t byte)
+/* Without a branch, which would mispredict on every id. */
+static inline bool is_hex(uint8_t byte)
 {
-	return is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'f');
+	return ((uint8_t)(byte - '0') < 10) | ((uint8_t)((byte | 0x20) - 'a') < 6);
 }
 
 /* Bytes beyond ASCII are not: they are as likely to be quotes, or a script without spaces. */

@@ -105,3 +105,23 @@ def test_it_is_not_trusted(old_ids):
     vcs("-C", "published", "map", "build", "--compat=sha1")
     assert as_sha1("published") == old_ids
     assert not {"12" * 20, "56" * 20} & set(table("published"))
+
+
+def test_a_bad_one_does_not_stop_a_server_that_has_a_table(old_ids):
+    vcs("-C", "published", "map", "build", "--compat=sha1")
+    later = git("-C", "published", "commit-tree", "-m", "later", "-p", "main", "main:").text
+    git("-C", "published", "branch", "later", later)
+    wanted = vcs("-C", "published", "rev-parse", "--as=sha1", later).text
+    publish("# vcs-map 1 sha1 sha256\n", {later: "forged"})
+
+    result = git("ls-remote", upload_pack("sha1"), url("published"), "later")
+
+    assert result.text.split()[0] == wanted
+    assert "does not translate" in result.err
+
+
+def test_a_server_can_refuse_pushes_to_it(old_ids):
+    git("clone", "--mirror", url("published"), "mirror")
+    git("-C", "mirror", "config", "receive.hideRefs", "refs/vcs")
+    assert "hidden" in git("-C", "published", "push", url("mirror"), f"+main:{REF}", status=1).err
+    assert REF in git("ls-remote", url("mirror")).text

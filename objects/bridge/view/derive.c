@@ -90,6 +90,18 @@ int bridge_explain_blocked(const struct bridge *bridge, const struct vcs_oid *ti
 		       report_obstacle(bridge, &state->obstacles.ids[number], err);
 }
 
+/*
+ * Anyone may have pushed a bad published table, and that must not stop a server. Only where there
+ * is no table yet is too much at stake to go on without it.
+ */
+static bool passes_over_published(int rc, const struct bridge *bridge, const struct vcs_error *err)
+{
+	if (!rc || !bridge_table(bridge, bridge->repo) || !published_is_blamed(err))
+		return false;
+	bridge_warn(bridge, "%s", err->message);
+	return true;
+}
+
 /* Searches the real repository's submodules, whatever the source of @job is. */
 static int find_in_submodules(struct job *job, struct bridge *bridge,
 			      const struct oid_list *unknown, struct vcs_error *err)
@@ -102,7 +114,7 @@ static int find_in_submodules(struct job *job, struct bridge *bridge,
 	job->report = NULL;
 	bridge_pass_on_warnings(bridge, &report);
 	convert_report_release(&report);
-	return rc;
+	return passes_over_published(rc, bridge, err) ? 0 : rc;
 }
 
 /* From vcs.map, then from submodules, then by padding, as in a conversion. */
@@ -239,6 +251,8 @@ static int derive_in_bulk(bool *done, const struct derivation *self, struct vcs_
 
 	*done = rc == VCS_ECHOICE ? report.unnamed.count && self->tolerance == TOLERATE_NOTHING :
 				    !is_tolerated_damage(self, rc);
+	if (passes_over_published(rc, self->bridge, err))
+		*done = false;
 	if (!*done)
 		rc = 0;
 	else if (rc == VCS_ECHOICE)
@@ -267,13 +281,14 @@ static int one_by_one_limit(size_t *out, const struct derivation *self, struct v
 	return rc;
 }
 
-/* Only the pipeline takes them in. A ref that anyone may have pushed must not stop a server. */
+/* Only the pipeline takes them in. */
 static bool awaits_originals(const struct derivation *self)
 {
 	bool pending;
 
-	return !published_has_originals(&pending, self->source, self->bridge->other, table_of(self),
-					NULL) &&
+	/* It also tells what is wrong with them. */
+	return published_has_originals(&pending, self->source, self->bridge->other, table_of(self),
+				       NULL) ||
 	       pending;
 }
 

@@ -53,5 +53,6 @@ MUST_CHECK int published_has_originals(bool *out, struct vcs_repo *repo,
 /* Says in @err which ref is at fault and how to do without it, and returns @rc. */
 int published_blame(int rc, const struct vcs_hash *old_hash, const struct vcs_hash *new_hash,
 		    struct vcs_error *err);
+bool published_is_blamed(const struct vcs_error *err);
 
 #endif

@@ -9,6 +9,7 @@
 
 /* Ten million pairs. A few bytes of a pack could otherwise ask for any amount of memory. */
 #define MAX_PUBLISHED_BYTES (1024 * (uint64_t)MIB)
+#define BLAME "cannot use " PUBLISHED_PREFIX
 
 struct publication {
 	struct odb_reader reader;
@@ -23,9 +24,13 @@ int published_blame(int rc, const struct vcs_hash *old_hash, const struct vcs_ha
 	if (!rc || rc == VCS_ENOMEM)
 		return rc;
 	return error_wrap(err, rc == VCS_ENOTFOUND ? VCS_ECORRUPT : rc,
-			  "cannot use " PUBLISHED_PREFIX
-			  "%s-%s; fetch it anew, or delete it with `git update-ref -d`",
+			  BLAME "%s-%s; fetch it anew, or delete it with `git update-ref -d`",
 			  old_hash->name, new_hash->name);
+}
+
+bool published_is_blamed(const struct vcs_error *err)
+{
+	return err && strstr(err->message, BLAME);
 }
 
 static int read_object(struct buffer *out, struct publication *self, const struct vcs_oid *id,
