@@ -99,6 +99,7 @@ static int rewrite_notes(struct ref *ref, const struct vcs_oid *old_id, struct r
 			 struct vcs_error *err)
 {
 	const struct ref *earlier = self->earlier ? ref_list_find(self->earlier, ref->name) : NULL;
+	const struct vcs_oid translated = ref->id;
 	bool current = false;
 	int rc = 0;
 
@@ -109,6 +110,14 @@ static int rewrite_notes(struct ref *ref, const struct vcs_oid *old_id, struct r
 		ref->id = earlier->id;
 	else if (!rc)
 		rc = notes_rekey(&ref->id, self->objects, &self->reader, self->job, old_id, err);
+	/* The server's commit that re-keys them descends from this one. */
+	if (rc == VCS_ENOTFOUND && self->job->input.source->partial_clone) {
+		ref->id = translated;
+		return report_warn(
+			self->job->report, err,
+			"the notes in %s keep their old ids, as this partial clone lacks their trees; `git fetch origin %s:%s` brings the server's",
+			ref->name, ref->name, ref->name);
+	}
 	return rc ? error_wrap(err, rc, "cannot re-key the notes in %s", ref->name) : 0;
 }
 
