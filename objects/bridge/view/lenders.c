@@ -1,10 +1,11 @@
 /*
  * A fork takes over the tables of the repositories whose objects it borrows. It gets files of its
  * own, since its later pairs build on these and must outlast `git repack -a` and the alternate.
+ * One that was converted with a reference reads those tables already, and stays small.
  */
 
 #include "objects/bridge/view/state.h"
-#include "objects/map/writer.h"
+#include "objects/map/borrow.h"
 
 /* A table that is damaged or disagrees is passed over: the ids can still be derived. */
 static int take_from(struct bridge *bridge, const char *lender, struct vcs_error *err)
@@ -25,16 +26,17 @@ static int take_from(struct bridge *bridge, const char *lender, struct vcs_error
 
 int bridge_take_lent_tables(struct bridge *bridge, struct vcs_error *err)
 {
-	const struct odb *odb = bridge->repo->odb;
-	int rc = 0;
+	const char *common_dir = bridge->repo->common_dir;
+	struct string_list lenders = { 0 };
+	bool reads_them;
+	int rc = map_is_borrowing(&reads_them, common_dir, err);
 
 	bridge->state->asked_lenders = true;
-	for (size_t store = 1; !rc && store < odb_store_count(odb); store++) {
-		struct path objects, lender;
-
-		if (!path_resolve(&objects, odb_store_path(odb, store), NULL) &&
-		    !path_parent(&lender, objects.text, NULL))
-			rc = take_from(bridge, lender.text, err);
-	}
+	if (rc || reads_them)
+		return rc;
+	rc = map_list_lenders(&lenders, common_dir, err);
+	for (size_t i = 0; !rc && i < lenders.count; i++)
+		rc = take_from(bridge, lenders.items[i], err);
+	string_list_release(&lenders);
 	return rc ? rc : bridge_reopen_tables(bridge, err);
 }
