@@ -202,4 +202,5 @@ def test_ids_that_an_earlier_rewrite_left_keep_resolving():
     for repo in ("new", "old"):
         assert git("-C", repo, "show", "-s", "--format=%s", gone).text == "commit 3"
     convert("sha1", "new", "back")
-    assert read_refs("back") == wanted
+    vcs("convert", "--hash=sha1", "--in-place", "old")
+    assert read_refs("back") == read_refs("old") == wanted

@@ -167,8 +167,11 @@ static int add_replaced(struct alias_plan *plan, const struct vcs_oid *own, stru
 	int rc;
 
 	if (!map_table_find(&pair, plan->table, MAP_OWN, own)) {
-		pair.other = oid_padded(own, plan->other);
-		return oid_equal(&pair.other, own) ? add_full_id(plan, &pair.other, err) : 0;
+		const struct vcs_oid cut = oid_padded(own, plan->other);
+		const bool is_padded = plan->other->digest_size < plan->repo->hash->digest_size &&
+				       oid_equal(&cut, own);
+
+		return is_padded ? add_full_id(plan, &cut, err) : 0;
 	}
 	rc = odb_exists(plan->repo->odb, own, err);
 	return rc == VCS_ENOTFOUND ? add_full_id(plan, &pair.other, err) : rc;
