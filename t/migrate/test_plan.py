@@ -95,6 +95,12 @@ def test_each_repository_is_found_once():
         assert any(warning.startswith(start) for warning in warnings)
     assert "is a repository itself" in vcs("migrate", "old/work", "new", status=1).err
 
+    vcs("migrate", "--in-place", "old")
+    for name in (*planned["repos"], "work/absorbed", "work/unabsorbed", "a-linked", "far-linked"):
+        assert len(rev(f"old/{name}", "HEAD")) == 64
+    assert git("-C", "old/work", "status", "--porcelain", "--untracked-files=no").text == ""
+    assert len(rev("other/main.git")) == 40
+
 
 def test_every_problem_shows_at_once():
     lost = single("old/lost-head.git")
@@ -210,7 +216,35 @@ def test_commits_that_a_sibling_has_lost_are_listed_without_passwords():
         (None, "stray"),
     ]
     assert len(plan("--exclude=refs/heads/other", status=3)["outside"]) == 1
-    vcs("migrate", "--missing=pad", "old", "new")
+    vcs("migrate", "--missing=pad", "--exclude=refs/heads/other", "old", "new")
+    assert not plan()["outside"]
+    assert len(plan("--all-refs", status=3)["outside"]) == 1
+
+
+def test_a_fork_is_read_after_its_lender_was_converted_in_place():
+    commit(bare("old/pool.git"), submodules({"lost": ("../lost.git", "1" * 40)}))
+    commit(fork("old/pool.git", "old/fork.git"), submodules({"lib": ("../lib.git", single("old/lib.git"))}))
+    commit(bare("old/app.git"), submodules({"fork": ("../fork.git", rev("old/fork.git"))}))
+    vcs("convert", "--in-place", "--missing=pad", "old/pool.git")
+
+    assert not vcs("migrate", "--in-place", "--json", "old").json["plan"]["outside"]
+
+    assert rev("old/fork.git", "main:lib") == rev("old/lib.git")
+    assert rev("old/app.git", "main:fork") == rev("old/fork.git")
+
+
+def test_gitlinks_that_no_ref_or_gitmodules_leads_to():
+    first = single("old/lib.git")
+    dropped = commit("old/lib.git", {"a": "1"})
+    vcs("convert", "old/lib.git", "expected.git")
+    git("-C", "old/lib.git", "update-ref", "refs/heads/main", first)
+    commit(bare("old/app.git"), submodules({"lib": ("../lib.git", dropped)}))
+    commit(bare("old/unlisted.git"), {"deep/lib": Gitlink(first)})
+
+    assert "--submodule" in vcs("migrate", "old", "new", status=3).err
+    assert rev("new/app.git", "main:lib") == rev("expected.git")
+    vcs("migrate", "--submodule=old/lib.git", "old", "new")
+    assert rev("new/unlisted.git", "main:deep/lib") == rev("new/lib.git")
 
 
 @pytest.mark.parametrize("choice", ["clone", "submodule", "map", "fetch", "bridge"])

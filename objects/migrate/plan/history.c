@@ -10,6 +10,7 @@
 
 #include "objects/bridge/client/url.h"
 #include "objects/convert/ref_choice.h"
+#include "objects/convert/update/record.h"
 #include "objects/format/fields.h"
 #include "objects/migrate/plan/modules_file.h"
 #include "objects/repo/gitmodules.h"
@@ -17,7 +18,12 @@
 #include "objects/revision/object_walk.h"
 #include "objects/revision/tree_walk.h"
 
-#define MAX_COPIES 2 /* its own and its lender's */
+/* The converted repositories whose history need not be read again. */
+enum {
+	OWN_COPY,
+	LENDER_COPY,
+	COPY_COUNT
+};
 
 struct scan {
 	const struct folder_planner *planner;
@@ -25,7 +31,8 @@ struct scan {
 	struct vcs_repo *repo;
 	const char *base_url;
 	const struct map_table *own_table;
-	struct map_set *copies[MAX_COPIES];
+	struct vcs_repo *copies[COPY_COUNT];
+	const struct map_table *tables[COPY_COUNT];
 	struct odb_reader reader;
 	struct buffer body;
 	struct buffer key;
@@ -42,9 +49,8 @@ static bool is_converted(const struct scan *scan, const struct vcs_oid *id, bool
 {
 	struct map_pair pair;
 
-	for (size_t i = 0; i < MAX_COPIES; i++) {
-		const struct map_table *table =
-			scan->copies[i] ? map_set_find(scan->copies[i], scan->repo->hash) : NULL;
+	for (size_t i = 0; i < COPY_COUNT; i++) {
+		const struct map_table *table = scan->tables[i];
 
 		if (table && map_table_find(&pair, table, MAP_OTHER, id) &&
 		    (or_named || !(pair.flags & MAP_ABSENT)))
@@ -217,12 +223,31 @@ static int want_parents(struct scan *scan, const struct vcs_oid *commit, struct 
 	return rc;
 }
 
+/* As in an update, the filters that the copy remembers apply unless there are new ones. */
+static int choose_refs(struct ref_list *out, const struct scan *scan, struct vcs_error *err)
+{
+	struct convert_options options = *scan->planner->options;
+	struct update_record record = { 0 };
+	struct convert_report report = { 0 };
+	int rc = 0;
+
+	if (scan->tables[OWN_COPY] && !refs_are_filtered(&options) && !options.all_refs) {
+		rc = update_record_read(&record, scan->copies[OWN_COPY], scan->repo->hash, err);
+		options.refs = record.includes;
+		options.excludes = record.excludes;
+	}
+	if (!rc)
+		rc = refs_choose(out, NULL, &report, scan->repo, &options, err);
+	convert_report_release(&report);
+	update_record_release(&record);
+	return rc;
+}
+
 static int walk_history(struct scan *scan, struct object_walk *walk, struct vcs_error *err)
 {
-	struct convert_report report = { 0 };
 	struct oid_set shallow = { 0 };
 	struct ref_list refs = { 0 };
-	int rc = refs_choose(&refs, NULL, &report, scan->repo, scan->planner->options, err);
+	int rc = choose_refs(&refs, scan, err);
 
 	if (!rc)
 		rc = shallow_read(&shallow, scan->repo, err);
@@ -238,13 +263,33 @@ static int walk_history(struct scan *scan, struct object_walk *walk, struct vcs_
 	walk->shallow = NULL;
 	oid_set_release(&shallow);
 	ref_list_release(&refs);
-	convert_report_release(&report);
 	if (rc == VCS_ENOTFOUND || rc == VCS_ECORRUPT)
 		error_prepend(err, "its history is damaged, as `vcs fsck` will show");
 	return rc;
 }
 
-/* A table that cannot be read only costs time here; the conversion reports it. */
+/* What cannot be read only costs time here; the conversion reports it. */
+static int open_copy(struct scan *scan, size_t which, const struct planned_repo *of,
+		     struct vcs_error *err)
+{
+	const char *new_dir = scan->planner->plan->new_dir;
+	const struct map_set *maps;
+	struct path path;
+	int rc;
+
+	if (!of->converted)
+		return 0;
+	rc = new_dir ? path_join(&path, new_dir, of->name, NULL) :
+		       path_format(&path, NULL, "%s", of->path);
+	if (!rc)
+		rc = repo_open(&scan->copies[which], path.text, NULL);
+	if (!rc)
+		rc = repo_maps(&maps, scan->copies[which], NULL);
+	if (!rc)
+		scan->tables[which] = map_set_find(maps, scan->repo->hash);
+	return rc == VCS_ENOMEM ? error_no_memory(err) : 0;
+}
+
 static int open_tables(struct scan *scan, struct vcs_error *err)
 {
 	const struct folder_planner *planner = scan->planner;
@@ -253,24 +298,16 @@ static int open_tables(struct scan *scan, struct vcs_error *err)
 	int rc = repo_maps(&own, scan->repo, NULL);
 
 	scan->own_table = rc ? NULL : map_set_find(own, planner->options->hash);
-	for (size_t i = 0; rc != VCS_ENOMEM && planner->plan->new_dir && i < MAX_COPIES; i++) {
-		struct path copy;
-
-		if (planned->converted &&
-		    !path_join(&copy, planner->plan->new_dir, planned->name, NULL))
-			rc = map_set_open(&scan->copies[i], copy.text, planner->options->hash,
-					  NULL);
-		if (planned->lender == PLAN_NONE)
-			break;
-		planned = &planner->repos[planned->lender].planned;
-	}
-	return rc == VCS_ENOMEM ? error_no_memory(err) : 0;
+	rc = rc == VCS_ENOMEM ? error_no_memory(err) : open_copy(scan, OWN_COPY, planned, err);
+	if (!rc && planned->lender != PLAN_NONE)
+		rc = open_copy(scan, LENDER_COPY, &planner->repos[planned->lender].planned, err);
+	return rc;
 }
 
 static void scan_release(struct scan *scan)
 {
-	for (size_t i = 0; i < MAX_COPIES; i++)
-		map_set_free(scan->copies[i]);
+	for (size_t i = 0; i < COPY_COUNT; i++)
+		repo_free(scan->copies[i]);
 	for (size_t i = 0; i < scan->file_ids.list.count; i++)
 		modules_file_release(&scan->files[i]);
 	free(scan->files);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/map/text.h"
+#include "objects/repo/foreign_alternates.h"
 #include "objects/repo/modules.h"
 
 /* One repository's share of the wanted commits. */
@@ -87,6 +88,8 @@ static int search_repo(struct held_commits *held, const char *path, const struct
 	struct vcs_repo *repo;
 	int rc = repo_open(&repo, path, err);
 
+	if (!rc)
+		rc = foreign_alternates_follow(repo, err);
 	if (!rc && repo->hash == new_hash)
 		rc = search_tables(held, repo, err);
 	else if (!rc)

@@ -32,7 +32,7 @@ static int add_lender(struct folder_planner *planner, struct found_repo *repo,
 	struct vcs_oid key = text_key(span_of_string(store));
 	uint32_t number = oid_set_find(&stores->paths, &key), lender;
 
-	if (number == OID_SET_ABSENT)
+	if (number >= stores->owners.count)
 		return string_list_adopt(
 			&planner->plan->warnings,
 			string_format("%s borrows objects from %s, which is not under the folder; "

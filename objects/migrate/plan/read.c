@@ -4,6 +4,7 @@
 
 #include "lib/dir_tree.h"
 #include "objects/gc/count_objects.h"
+#include "objects/repo/foreign_alternates.h"
 #include "objects/repo/modules.h"
 
 struct wave {
@@ -44,15 +45,6 @@ static int read_parts(struct found_repo *found, const struct folder_planner *pla
 	return rc;
 }
 
-/* Between the conversions in place of a lender and its borrower, the borrower cannot be read. */
-static bool has_foreign_lender(const struct found_repo *found, const struct folder_planner *planner)
-{
-	for (size_t i = 0; i < found->lenders.count; i++)
-		if (planner->repos[found->lenders.items[i]].planned.hash != found->planned.hash)
-			return true;
-	return false;
-}
-
 static int read_open(struct found_repo *found, struct vcs_repo *repo,
 		     const struct folder_planner *planner, struct vcs_error *err)
 {
@@ -69,9 +61,11 @@ static int read_open(struct found_repo *found, struct vcs_repo *repo,
 		rc = path_join(&copy, planner->plan->new_dir, planned->name, err);
 		planned->converted = !rc && dir_has(copy.text, "HEAD");
 	}
-	if (rc || has_foreign_lender(found, planner))
-		return rc;
-	rc = count_objects(planned, repo, err);
+	/* A run in place may have stopped between a lender and its borrower. */
+	if (!rc)
+		rc = foreign_alternates_follow(repo, err);
+	if (!rc)
+		rc = count_objects(planned, repo, err);
 	if (rc || !hash || repo->hash == hash)
 		return rc;
 	rc = planner_read_history(found, repo, planner, err);
