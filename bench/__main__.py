@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import bridge, convert, detection, hashes, scale, store
+from . import bridge, compare, convert, detection, hashes, scale, store
 from .measure import Setting, output
 
 SUITES = {
@@ -15,6 +15,7 @@ SUITES = {
     "update": convert.updating,
     "export": convert.exporting,
     "bridge": bridge.run,
+    "compare": compare.run,
     "store": store.run,
     "hashes": hashes.run,
     "growth": scale.growth,

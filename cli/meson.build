@@ -3,6 +3,7 @@
 commands = [
   'convert',
   'migrate',
+  'compare',
   'map/build',
   'map/verify',
   'map/export',
@@ -43,6 +44,7 @@ commands = [
   'count_objects',
 ]
 cli_sources = files('convert_report.c', 'serving.c', 'verify.c')
+cli_sources += files('compare_report.c')
 cli_dependencies = [declare_dependency(link_with: api), core_dep]
 
 subdir('bench')

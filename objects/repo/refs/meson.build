@@ -6,6 +6,7 @@ core_sources += files(
   'loose.c',
   'name.c',
   'packed.c',
+  'pattern.c',
   'reflog.c',
   'refs.c',
   'update.c',

@@ -1,0 +1,16 @@
+core_sources += files(
+  'compare.c',
+  'explain.c',
+  'notes.c',
+  'refs.c',
+  'replace.c',
+  'report.c',
+  'scan.c',
+  'side.c',
+  'signatures.c',
+  'submodules.c',
+  'text.c',
+  'tree_pieces.c',
+  'unmatched.c',
+  'walk.c',
+)
