@@ -94,18 +94,23 @@ static size_t print_url(const struct migration_plan *plan, size_t first)
 	return end;
 }
 
+static bool is_local(const char *url)
+{
+	return url && (url_is_path(url) || string_starts_with(url, "file://"));
+}
+
 static void print_choices(const struct migration_plan *plan, const struct vcs_hash *hash,
 			  bool can_fetch)
 {
-	bool has_url = plan->outside[0].url, has_path = false;
+	bool has_url = plan->outside[0].url, has_local = false;
 
 	for (size_t i = 0; i < plan->outside_count; i++)
-		has_path |= plan->outside[i].url && url_is_path(plan->outside[i].url);
+		has_local |= is_local(plan->outside[i].url);
 	message("Their new ids are needed. Choose, and run this again:");
 	message("  Supply them: put a clone in the folder, or add --submodule=REPO or --map=FILE");
 	if (has_url && can_fetch)
 		message("  Fetch them for their ids alone: add --fetch-submodules%s",
-			has_path ? " (a path needs protocol.file.allow=always)" : "");
+			has_local ? " (a local URL needs protocol.file.allow=always)" : "");
 	if (has_url) {
 		message("  Reach them through the bridge, as clones can from then on:");
 		message("    git -c vcs.objectFormat=%s clone --bare vcs::URL REPO, and add --submodule=REPO",

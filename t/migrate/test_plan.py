@@ -50,6 +50,7 @@ def test_the_plan_of_an_organisation(tmp_path):
     text = vcs("migrate", "--dry-run", "old", "new", status=3)
     assert re.search(r"Level 3\n  app.git .*; needs libs/ui.git, legacy.git\n", text.text)
     assert f"{org.outside_url}\n" in text.err
+    assert "protocol.file.allow=always" in text.err
     assert not Path("new").exists()
 
 
