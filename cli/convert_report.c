@@ -216,8 +216,14 @@ static void append_whereabouts(struct buffer *text, const struct conversion *con
 		buffer_printf(text, "%s\n  %s",
 			      i ? "" : "\nWith its submodules:", report->submodules.items[i]);
 	if (report->backup && conversion->mode == CONVERSION_UNDO)
-		buffer_printf(text, "\nWhat it replaced is kept in %s (%s).\n" HOW_TO_REMOVE,
-			      report->backup, human_size(report->backup_bytes).text);
+		buffer_printf(
+			text,
+			"\nWhat it replaced is kept in %s (%s).\n" HOW_TO_REMOVE "\n"
+			"If a fork borrows its objects, its objects/info/alternates must now name\n"
+			"  %s/objects if it was made since the conversion, or\n"
+			"  %s/objects if it named the backup.",
+			report->backup, human_size(report->backup_bytes).text, report->backup,
+			report->repository);
 	else if (report->backup)
 		buffer_printf(
 			text,

@@ -60,6 +60,7 @@ def test_nothing_wrong_gives_no_warning(repo):
 
     assert vcs("convert", "--in-place", untracked).err == ""
     assert vcs("convert", "--in-place", repo).err == ""
+    assert vcs("convert", "--undo", repo).err == ""
 
 
 def test_the_worst_comes_first(repo):

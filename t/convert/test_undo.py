@@ -225,7 +225,7 @@ def test_forks_work_once_they_follow_the_advice(repo):
     Path("earlier/.git/objects/info/alternates").write_text(in_place(repo).json["backup"] + "/objects\n")
     git("clone", "--shared", repo, "later")
 
-    [advice] = undo(repo).json["warnings"]
+    advice = vcs("convert", "--undo", repo).text.split("If a fork")[1]
 
     stores = [word.rstrip(",") for word in advice.split() if word.startswith("/")]
     for fork, store in zip(("later", "earlier"), stores, strict=True):

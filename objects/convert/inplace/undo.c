@@ -235,11 +235,6 @@ static int report_outcome(struct undo *undo, struct vcs_error *err)
 	struct convert_report *report = undo->report;
 	int rc = repo_set_report_kept(report, &undo->repos, DISCARDED_DIR, err);
 
-	if (!rc && report->backup && !undo->options->in_migration)
-		rc = report_warn_as(
-			report, WARNING_MINOR, err,
-			"repositories that borrow objects from this one cannot be found from here; undo those that were converted with --reference too; in objects/info/alternates, those made since the conversion must now name %s/objects, and those that named the backup, %s/objects",
-			report->backup, undo->repos.dir);
 	if (!rc && !undo->options->in_migration)
 		rc = warn_of_converted_lenders(undo, err);
 	return rc ? rc : repo_set_warn_of_other_hashes(report, &undo->repos, err);
