@@ -95,6 +95,12 @@ void conversion_print_json(const struct conversion *conversion)
 	json_end_object(&json);
 	json_uint(&json, "refs", report->refs);
 	json_uint(&json, "pack_bytes", report->pack_bytes);
+	if (report->status == CONVERT_DRY_RUN)
+		json_uint(&json, "disk_bytes", report->disk_bytes);
+	if (report->files_changed)
+		json_uint(&json, "files_changed", report->files_changed);
+	if (report->refs_carried_back)
+		json_uint(&json, "refs_carried_back", report->refs_carried_back);
 	if (conversion->mode == CONVERSION_UPDATE)
 		json_uint(&json, "refs_changed", report->refs_changed);
 	if (conversion->mode == CONVERSION_IN_PLACE || conversion->mode == CONVERSION_UNDO) {
@@ -161,6 +167,17 @@ static void append_totals(struct buffer *text, const struct conversion *conversi
 	}
 	if (report->pack_bytes)
 		buffer_printf(text, "; packed, %s", human_size(report->pack_bytes).text);
+	if (report->refs_carried_back)
+		buffer_printf(text, "\nOf those refs, %s in %s.",
+			      human_count(report->refs_carried_back).text, conversion->source);
+	if (report->files_changed) {
+		buffer_append_string(text, "\nBesides objects and refs: ");
+		append_count(text, report->files_changed, "file");
+		buffer_append_byte(text, '.');
+	}
+	if (report->disk_bytes)
+		buffer_printf(text, "\nIt would take about %s of disk.",
+			      human_size(report->disk_bytes).text);
 }
 
 static void append_oddities(struct buffer *text, const struct convert_report *report)

@@ -47,8 +47,12 @@ struct convert_report {
 	uint64_t objects[VCS_OBJECT_TAG + 1]; /* by type */
 	uint64_t refs;
 	uint64_t pack_bytes;
-	uint64_t refs_changed; /* by an update: created, moved or deleted */
-	bool filtered;	       /* an update passed over some refs */
+	uint64_t disk_bytes;	    /* by a dry run: all that the real one would add */
+	uint64_t files_changed;	    /* by --preserve: written or removed */
+	uint64_t refs_refused;	    /* by an update, since they moved in the destination */
+	uint64_t refs_carried_back; /* of those changed, the ones in the source */
+	uint64_t refs_changed;	    /* by an update: created, moved or deleted */
+	bool filtered;		    /* an update passed over some refs */
 
 	/* In place. */
 	char *repository; /* its common directory */
