@@ -4,7 +4,9 @@
 
 #include "lib/newfile.h"
 #include "objects/convert/job.h"
+#include "objects/convert/pipeline/measure.h"
 #include "objects/convert/pipeline/promised.h"
+#include "objects/convert/preserve/preserve.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/reference.h"
 #include "objects/convert/refs/rewrite.h"
@@ -29,18 +31,19 @@ struct copy {
 static const struct {
 	const char *path; /* in the common directory */
 	const char *what;
+	bool is_preserved;
 } belongings[] = {
-	{ "index", "the index" },
-	{ "logs", "reflogs" },
-	{ "logs/refs/stash", "all stashes but the newest" },
-	{ "worktrees", "linked work trees" },
-	{ "modules", "submodule repositories" },
-	{ "hooks", "hooks" },
-	{ "info/grafts", "grafts" },
-	{ "info/attributes", "info/attributes" },
-	{ "annex/objects", "git-annex's content" },
-	{ "lfs", "LFS objects" },
-	{ "MERGE_HEAD", "a merge in progress" },
+	{ "index", "the index", false },
+	{ "logs", "reflogs", false },
+	{ "logs/refs/stash", "all stashes but the newest", false },
+	{ "worktrees", "linked work trees", false },
+	{ "modules", "submodule repositories", false },
+	{ "hooks", "hooks", true },
+	{ "info/grafts", "grafts", false },
+	{ "info/attributes", "info/attributes", true },
+	{ "annex/objects", "git-annex's content", true },
+	{ "lfs", "LFS objects", true },
+	{ "MERGE_HEAD", "a merge in progress", false },
 };
 
 /* A directory counts only if it holds more than git's templates put there. */
@@ -71,7 +74,7 @@ static bool has_own_settings(const struct config *config)
 
 /* Names what @source holds that a bare copy will not. */
 static int report_left_behind(struct convert_report *report, const struct vcs_repo *source,
-			      struct vcs_error *err)
+			      bool preserve, struct vcs_error *err)
 {
 	struct string_list *list = &report->left_behind;
 	int rc = source->work_tree ? string_list_add(list, "the work tree", err) : 0;
@@ -83,10 +86,10 @@ static int report_left_behind(struct convert_report *report, const struct vcs_re
 		rc = path_join(&path, source->common_dir, belongings[i].path, err);
 		if (!rc)
 			rc = holds_anything(&held, path.text, err);
-		if (!rc && held)
+		if (!rc && held && !(preserve && belongings[i].is_preserved))
 			rc = string_list_add(list, belongings[i].what, err);
 	}
-	if (!rc && has_own_settings(source->config))
+	if (!rc && !preserve && has_own_settings(source->config))
 		rc = string_list_add(list, "config, and so remotes", err);
 	return rc;
 }
@@ -155,7 +158,7 @@ static int accept_if_finished(struct copy *copy, const char *destination, struct
 	bool same = false;
 	int rc = repo_open(&target, destination, err);
 
-	if (!rc)
+	if (!rc && (!copy->options->preserve || preserve_brought(target->common_dir, "config")))
 		rc = compare_with_result(&same, copy, target, err);
 	repo_free(target);
 	if (same)
@@ -293,11 +296,33 @@ static int write_repository(struct copy *copy, struct vcs_error *err)
 		rc = carry_promisor_remotes(copy->job.pipeline, copy->staging.dir.text, err);
 	if (!rc)
 		rc = staging_share(&copy->staging, copy->sharing, err);
+	if (!rc && copy->options->preserve)
+		rc = preserve_fill(copy->report, copy->source, &copy->staging, &copy->refs, false,
+				   err);
 	if (!rc)
 		rc = swap_watch_check(&copy->watch, 0, err);
 	if (!rc)
 		copy->watch.repo = NULL; /* a swap from now on takes nothing from the result */
-	return rc ? rc : staging_publish(&copy->staging, err);
+	if (!rc)
+		rc = staging_publish(&copy->staging, err);
+	if (!rc && copy->options->preserve)
+		rc = preserve_check_includes(copy->report, copy->source,
+					     copy->staging.destination.text, err);
+	return rc;
+}
+
+static int measure_repository(struct copy *copy, struct vcs_error *err)
+{
+	int rc = refs_rewrite(&copy->refs, &copy->job, NULL, err);
+
+	/* The update record has them too. */
+	copy->report->disk_bytes += 2 * measure_refs(&copy->refs, copy->options->hash);
+	if (!rc)
+		rc = pipeline_measure(copy->report, copy->job.pipeline, err);
+	if (!rc && copy->options->preserve)
+		rc = preserve_fill(copy->report, copy->source, &copy->staging, &copy->refs, true,
+				   err);
+	return rc;
 }
 
 int convert_refuse_same_hash(const char *source, const struct vcs_hash *hash, struct vcs_error *err)
@@ -336,15 +361,14 @@ static int run(struct copy *copy, const char *source, const char *destination,
 	if (!rc && !options->dry_run)
 		rc = staging_check_writable(&copy->staging, err);
 	if (!rc)
-		rc = report_left_behind(copy->report, copy->source, err);
+		rc = report_left_behind(copy->report, copy->source, options->preserve, err);
 	if (!rc)
 		rc = report_unseen_objects(copy->report, copy->source, err);
 	if (!rc)
 		rc = convert_objects(copy, err);
 	if (rc)
 		return rc;
-	return options->dry_run ? refs_rewrite(&copy->refs, &copy->job, NULL, err) :
-				  write_repository(copy, err);
+	return options->dry_run ? measure_repository(copy, err) : write_repository(copy, err);
 }
 
 int convert_copy(struct convert_report *report, const char *source, const char *destination,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/dir_tree.h"
+#include "objects/convert/preserve/preserve.h"
 #include "objects/convert/ref_choice.h"
 
 #define SUFFIX ".vcs-partial"
@@ -75,7 +76,7 @@ static bool is_half_filled(const struct staging *staging)
 	       path_exists(head.text);
 }
 
-static bool is_repository_entry(const char *name)
+static bool is_repository_entry(const struct staging *staging, const char *name)
 {
 	static const char *const entries[] = { "config", "objects", "packed-refs",
 					       "refs",	 "shallow", "vcs" };
@@ -83,7 +84,8 @@ static bool is_repository_entry(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(entries); i++)
 		if (!strcmp(name, entries[i]))
 			return true;
-	return ref_is_carried_root(name);
+	return ref_is_carried_root(name) || preserve_brought(staging->dir.text, name) ||
+	       preserve_brought(staging->destination.text, name);
 }
 
 static int list_occupants(struct string_list *names, bool *vacant, const struct staging *staging,
@@ -96,7 +98,7 @@ static int list_occupants(struct string_list *names, bool *vacant, const struct 
 	*vacant = path_is_directory(path) || !path_exists(path);
 	for (size_t i = 0; i < names->count; i++)
 		if (strcmp(names->items[i], SUFFIX) != 0 &&
-		    !(half_filled && is_repository_entry(names->items[i])))
+		    !(half_filled && is_repository_entry(staging, names->items[i])))
 			*vacant = false;
 	return rc;
 }

@@ -4,7 +4,6 @@
 #include "lib/small_file.h"
 #include "objects/repo/hashed_files.h"
 
-#define PACK_LIST "objects/info/packs"
 /* As in git. */
 #define MAX_SYMREF_DEPTH 5
 
@@ -40,6 +39,19 @@ static int list_packs(struct buffer *out, const char *dir, struct vcs_error *err
 	return rc;
 }
 
+static int put_list(const char *dir, const char *name, const struct buffer *text,
+		    struct vcs_error *err)
+{
+	struct buffer old = { 0 };
+	struct path path;
+	bool same = !text->failed && !path_join(&path, dir, name, NULL) &&
+		    !file_read(&old, path.text, NULL) &&
+		    span_equal(buffer_span(&old), buffer_span(text));
+
+	buffer_release(&old);
+	return same ? 0 : file_put_buffer(dir, name, text, err);
+}
+
 int server_info_write(const char *dir, const char *old_dir, const struct ref_list *refs,
 		      const struct vcs_hash *hash, struct vcs_error *err)
 {
@@ -48,13 +60,13 @@ int server_info_write(const char *dir, const char *old_dir, const struct ref_lis
 
 	if (dir_has(old_dir, REF_LIST)) {
 		list_refs(&text, refs, hash);
-		rc = file_put_buffer(dir, REF_LIST, &text, err);
+		rc = put_list(dir, REF_LIST, &text, err);
 	}
 	buffer_clear(&text);
 	if (!rc && dir_has(old_dir, PACK_LIST)) {
 		rc = list_packs(&text, dir, err);
 		if (!rc)
-			rc = file_put_buffer(dir, PACK_LIST, &text, err);
+			rc = put_list(dir, PACK_LIST, &text, err);
 	}
 	buffer_release(&text);
 	return rc;

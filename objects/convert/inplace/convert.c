@@ -11,6 +11,7 @@
 #include "objects/convert/inplace/settings.h"
 #include "objects/convert/inplace/summary.h"
 #include "objects/convert/inplace/swap.h"
+#include "objects/convert/pipeline/measure.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/state/annex.h"
 #include "objects/convert/state/state.h"
@@ -159,7 +160,9 @@ static int convert_git_dir(struct in_place *conversion, struct convert_report *r
 	rc = git_dir_path_in(&task->incoming, repos, task->git_dir, INCOMING_DIR, err);
 	if (!rc)
 		rc = translate(task, report, conversion, err);
-	return rc || conversion->options.dry_run ? rc : stage(task, report, repos, err);
+	if (rc || !conversion->options.dry_run)
+		return rc ? rc : stage(task, report, repos, err);
+	return pipeline_measure_in_place(report, task->job.pipeline, err);
 }
 
 static int pass_on(struct convert_report *report, const struct convert_report *part,
@@ -167,6 +170,7 @@ static int pass_on(struct convert_report *report, const struct convert_report *p
 {
 	int rc = string_list_add(&report->submodules, name, err);
 
+	report->disk_bytes += part->disk_bytes;
 	if (!rc)
 		rc = report_pass_on_warnings(report, part, name, err);
 	return rc ? rc : report_warn_of_gaps(report, part, name, err);

@@ -9,6 +9,7 @@ core_sources += files(
   'layout.c',
   'levels.c',
   'locate.c',
+  'measure.c',
   'new_bases.c',
   'new_ids.c',
   'pipeline.c',

@@ -17,7 +17,7 @@ static int editor_begin(struct editor *editor, const struct buffer *text, const 
 
 	editor->parser.text = text->size ? buffer_span(text) : span_of_string("");
 	editor->parser.origin = origin;
-	return rc ? rc : config_key_normalise(&editor->key, key, err);
+	return rc || !key ? rc : config_key_normalise(&editor->key, key, err);
 }
 
 /* Copies the old text up to @begin, and drops it from there to @end. */
@@ -129,8 +129,9 @@ static void append_entry(struct buffer *out, const char *key, const char *value)
 {
 	bool quoted = *value && (*value == ' ' || value[strlen(value) - 1] == ' ' ||
 				 strpbrk(value, "#;\t\r"));
+	const char *dot = strrchr(key, '.');
 
-	buffer_printf(out, "%s = %s", strrchr(key, '.') + 1, quoted ? "\"" : "");
+	buffer_printf(out, "%s = %s", dot ? dot + 1 : key, quoted ? "\"" : "");
 	append_escaped(out, span_of_string(value));
 	buffer_append_string(out, quoted ? "\"" : "");
 }
@@ -174,8 +175,8 @@ static void insert_entry(struct editor *editor, size_t section_end, const char *
 	buffer_append_string(&editor->result, newline);
 }
 
-int config_text_set(struct buffer *text, const char *origin, const char *key, const char *value,
-		    struct vcs_error *err)
+static int put_entry(struct buffer *text, const char *origin, const char *key, const char *value,
+		     bool replace, struct vcs_error *err)
 {
 	struct editor editor = { 0 };
 	struct config_item last = { 0 };
@@ -184,12 +185,52 @@ int config_text_set(struct buffer *text, const char *origin, const char *key, co
 
 	if (!rc)
 		rc = find_key(&last, &section_end, &editor, err);
-	if (!rc && last.kind == CONFIG_ITEM_ENTRY) {
+	if (!rc && replace && last.kind == CONFIG_ITEM_ENTRY) {
 		cut(&editor, last.begin, last.end);
 		append_entry(&editor.result, key, value);
 	} else if (!rc) {
 		insert_entry(&editor, section_end, key, value);
 	}
+	return editor_finish(text, &editor, rc, err);
+}
+
+int config_text_set(struct buffer *text, const char *origin, const char *key, const char *value,
+		    struct vcs_error *err)
+{
+	return put_entry(text, origin, key, value, true, err);
+}
+
+int config_text_add(struct buffer *text, const char *origin, const char *key, const char *value,
+		    struct vcs_error *err)
+{
+	return put_entry(text, origin, key, value, false, err);
+}
+
+int config_text_map(struct buffer *text, const char *origin, config_value_mapper *map,
+		    void *context, struct vcs_error *err)
+{
+	struct editor editor = { 0 };
+	struct buffer value = { 0 };
+	int rc = editor_begin(&editor, text, origin, NULL, err);
+
+	while (!rc) {
+		struct config_item item;
+
+		rc = config_parser_next(&item, &editor.parser, err);
+		if (rc || item.kind == CONFIG_ITEM_END)
+			break;
+		if (item.kind != CONFIG_ITEM_ENTRY || !item.value)
+			continue;
+		buffer_clear(&value);
+		rc = map(&value, context, item.key, item.value, err);
+		if (!rc)
+			rc = buffer_check(&value, err);
+		if (!rc && strcmp(buffer_string(&value), item.value) != 0) {
+			cut(&editor, item.begin, item.end);
+			append_entry(&editor.result, item.key, buffer_string(&value));
+		}
+	}
+	buffer_release(&value);
 	return editor_finish(text, &editor, rc, err);
 }
 
