@@ -13,14 +13,17 @@ struct update_plan {
 	struct update *update;
 	struct string_list checked_out;
 	bool *contained; /* for each current ref: the source's has its commit in its history */
-	struct buffer refusals;
-	size_t unlisted;
+	struct refusals refusals;
 };
 
-/* NULL is a ref that does not exist. */
-static bool same_value(const struct ref *a, const struct ref *b)
+bool same_ref_value(const struct ref *a, const struct ref *b)
 {
 	return a && b ? ref_has_value(a, b->target, &b->id) : a == b;
+}
+
+bool update_covers(const struct update *update, const char *name)
+{
+	return ref_list_find(&update->wanted, name) || ref_is_chosen(&update->options, name);
 }
 
 int update_list_target(struct ref_list *out, const struct update *update, struct vcs_error *err)
@@ -51,11 +54,20 @@ int update_settle_record(struct update *update, struct vcs_error *err)
 		const struct ref *now = &update->current.refs[i];
 		const struct ref *written = ref_list_find(&record->written, now->name);
 
-		if (same_value(now, ref_list_find(&record->pending, now->name)))
+		if (same_ref_value(now, ref_list_find(&record->pending, now->name)))
 			written = now;
 		if (written)
 			rc = ref_list_add(&settled, written, err);
 	}
+	/* That the target lacks one is a change to carry back, unless a killed run deleted it. */
+	for (size_t i = 0; !rc && update->options.two_way && i < record->written.count; i++) {
+		const struct ref *written = &record->written.refs[i];
+
+		if (!ref_list_find(&update->current, written->name) &&
+		    (!record->pending.count || ref_list_find(&record->pending, written->name)))
+			rc = ref_list_add(&settled, written, err);
+	}
+	ref_list_sort(&settled);
 	ref_list_release(&record->written);
 	ref_list_release(&record->pending);
 	record->written = settled;
@@ -81,20 +93,33 @@ static int list_checked_out(struct string_list *out, const struct vcs_repo *repo
 	return rc;
 }
 
-static int refuse(struct update_plan *plan, const char *name, const char *why,
-		  struct vcs_error *err)
+int refusals_add(struct refusals *refusals, const char *name, const char *why,
+		 struct vcs_error *err)
 {
-	if (plan->refusals.size + strlen(name) > MAX_LISTED_BYTES) {
-		plan->unlisted++;
-		return report_warn(plan->update->report, err, "%s %s", name, why);
+	struct buffer *text = &refusals->text;
+
+	if (text->size + strlen(name) > MAX_LISTED_BYTES) {
+		refusals->unlisted++;
+		return report_warn(refusals->report, err, "%s %s", name, why);
 	}
-	buffer_printf(&plan->refusals, "%s%s %s", plan->refusals.size ? ", " : "", name, why);
-	return buffer_check(&plan->refusals, err);
+	buffer_printf(text, "%s%s %s", text->size ? ", " : "", name, why);
+	return buffer_check(text, err);
+}
+
+int refusals_finish(struct refusals *refusals, int rc, const char *advice, struct vcs_error *err)
+{
+	if (refusals->unlisted)
+		buffer_printf(&refusals->text, " (and %zu more)", refusals->unlisted);
+	if (!rc && (refusals->text.size || refusals->unlisted))
+		rc = error_set(err, VCS_ECONFLICT, "%s; nothing was changed. %s",
+			       buffer_string(&refusals->text), advice);
+	buffer_release(&refusals->text);
+	return rc;
 }
 
 static bool is_as_written(const struct update *update, const struct ref *now)
 {
-	return same_value(now, ref_list_find(&update->record.written, now->name));
+	return same_ref_value(now, ref_list_find(&update->record.written, now->name));
 }
 
 /* Asks at once of all refs that moved in the target, since they share most of their history. */
@@ -113,7 +138,7 @@ static int find_contained(struct update_plan *plan, struct vcs_error *err)
 		const struct ref *wanted = ref_list_find(&update->wanted, now->name);
 		struct vcs_oid id;
 
-		if (now->target || !wanted || !tip || tip->target || same_value(now, wanted) ||
+		if (now->target || !wanted || !tip || tip->target || same_ref_value(now, wanted) ||
 		    is_as_written(update, now))
 			continue;
 		/* What reached both sides by other means is in no table, but was converted now. */
@@ -183,7 +208,7 @@ static int plan_ref(struct update_plan *plan, const char *name, const struct ref
 	int rc = 0;
 
 	/* What a work tree has checked out is its user's choice. */
-	if (same_value(now, wanted) || leads_to(update, now, wanted) ||
+	if (same_ref_value(now, wanted) || leads_to(update, now, wanted) ||
 	    (is_head && !update->target->bare))
 		return 0;
 	if (now && !force)
@@ -193,11 +218,14 @@ static int plan_ref(struct update_plan *plan, const char *name, const struct ref
 			update->report, err,
 			"HEAD stays at %s, which the destination chose; --force moves it",
 			now->target);
-	if (!expendable)
-		return refuse(plan, name, "was moved in the destination", err);
+	if (!expendable) {
+		update->report->refs_refused++;
+		return refusals_add(&plan->refusals, name, "was moved in the destination", err);
+	}
 	if (string_list_contains(&plan->checked_out, name)) {
 		if (!force)
-			return refuse(plan, name, "is checked out in the destination", err);
+			return refusals_add(&plan->refusals, name,
+					    "is checked out in the destination", err);
 		rc = report_warn(update->report, err,
 				 "%s is checked out, and its index and files stay as they were",
 				 name);
@@ -242,26 +270,53 @@ static int plan_refs(struct update_plan *plan, struct vcs_error *err)
 	return rc;
 }
 
+int update_check_related(const struct update *update, struct vcs_error *err)
+{
+	if (update->options.force || !source_is_stranger(update))
+		return 0;
+	return error_set(err, VCS_ECONFLICT,
+			 "%s has none of the history that %s was converted from; check the paths%s",
+			 update->source->common_dir, update->target->common_dir,
+			 update->options.two_way ?
+				 "" :
+				 ", or give --force to replace the refs all the same");
+}
+
 int update_plan(struct update *update, struct vcs_error *err)
 {
-	struct update_plan plan = { .update = update };
-	int rc;
+	struct update_plan plan = { .update = update, .refusals.report = update->report };
+	int rc = update_check_related(update, err);
 
-	if (!update->options.force && source_is_stranger(update))
-		return error_set(err, VCS_ECONFLICT,
-				 "%s has none of the history that %s was converted from; check the "
-				 "paths, or give --force to replace the refs all the same",
-				 update->source->common_dir, update->target->common_dir);
-	rc = plan_refs(&plan, err);
-	if (plan.unlisted)
-		buffer_printf(&plan.refusals, " (and %zu more)", plan.unlisted);
-	if (!rc && (plan.refusals.size || plan.unlisted))
-		rc = error_set(err, VCS_ECONFLICT,
-			       "%s; nothing was changed. Bring such work into the source first, "
-			       "switch work trees to other branches, or give --force to overwrite",
-			       buffer_string(&plan.refusals));
+	if (!rc)
+		rc = plan_refs(&plan, err);
 	free(plan.contained);
-	buffer_release(&plan.refusals);
 	string_list_release(&plan.checked_out);
-	return rc;
+	return refusals_finish(&plan.refusals, rc,
+			       "Bring such work into the source first, switch work trees to other "
+			       "branches, or give --force to overwrite",
+			       err);
+}
+
+int update_plan_these(struct update *update, const struct string_list *names, struct vcs_error *err)
+{
+	struct refusals refusals = { .report = update->report };
+	struct string_list checked_out = { 0 };
+	struct path why;
+	int rc = list_checked_out(&checked_out, update->target, err);
+
+	if (!rc)
+		rc = path_format(&why, err, "is checked out in %s", update->target->common_dir);
+	for (size_t i = 0; !rc && i < names->count; i++) {
+		const struct ref *now = ref_list_find(&update->current, names->items[i]);
+		const struct ref *wanted = ref_list_find(&update->wanted, names->items[i]);
+		const char *name = now ? now->name : wanted->name;
+
+		if (string_list_contains(&checked_out, name))
+			rc = refusals_add(&refusals, name, why.text, err);
+		else if (!leads_to(update, now, wanted))
+			rc = add_change(update, name, now, wanted, err);
+	}
+	string_list_release(&checked_out);
+	return refusals_finish(&refusals, rc,
+			       "`git switch --detach` in its work tree frees a branch", err);
 }

@@ -39,6 +39,18 @@ struct update {
 	size_t change_capacity;
 };
 
+/* The steps of an update. Set @options and @report first; preparing takes the target's lock as
+ * held. */
+MUST_CHECK int update_open(struct update *update, const char *source, const char *destination,
+			   struct vcs_error *err);
+/* Reads both sides' refs, converts what is new without storing it, and fills @wanted. */
+MUST_CHECK int update_prepare(struct update *update, struct vcs_error *err);
+/* Carries out the plan, or measures it for a dry run, and completes the report. */
+MUST_CHECK int update_apply(struct update *update, struct vcs_error *err);
+/* Records @wanted as written, and keeps the record of refs that the filter leaves out. */
+MUST_CHECK int update_record_result(const struct update *update, struct vcs_error *err);
+void update_release(struct update *update);
+
 /* The source's id for an object of the target, if a table has it. */
 bool update_source_id(struct vcs_oid *out, const struct update *update, const struct vcs_oid *id);
 
@@ -66,5 +78,27 @@ MUST_CHECK int update_write_shallow(struct update *update, struct vcs_error *err
 MUST_CHECK int update_settle_record(struct update *update, struct vcs_error *err);
 /* Fills @changes. VCS_ECONFLICT, naming the refs, where they would discard someone's work. */
 MUST_CHECK int update_plan(struct update *update, struct vcs_error *err);
+/* Fills @changes with the refs @names, whose values in the target are known to be expendable. */
+MUST_CHECK int update_plan_these(struct update *update, const struct string_list *names,
+				 struct vcs_error *err);
+/* VCS_ECONFLICT if the source is not the one that the target was converted from. */
+MUST_CHECK int update_check_related(const struct update *update, struct vcs_error *err);
+/* Whether the update is to set or delete the target's ref @name, where the two sides differ. */
+bool update_covers(const struct update *update, const char *name);
+/* NULL is a ref that does not exist. */
+bool same_ref_value(const struct ref *a, const struct ref *b);
+
+/* The refs that stop an update. Set @report and zero the rest. */
+struct refusals {
+	struct convert_report *report;
+	struct buffer text;
+	size_t unlisted;
+};
+
+MUST_CHECK int refusals_add(struct refusals *refusals, const char *name, const char *why,
+			    struct vcs_error *err);
+/* Releases them. Returns @rc if that is a failure, and else VCS_ECONFLICT if there are any. */
+MUST_CHECK int refusals_finish(struct refusals *refusals, int rc, const char *advice,
+			       struct vcs_error *err);
 
 #endif

@@ -10,12 +10,15 @@
 
 #include "lib/lock.h"
 #include "objects/convert/copy.h"
+#include "objects/convert/pipeline/measure.h"
+#include "objects/convert/preserve/preserve.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/reference.h"
 #include "objects/convert/refs/names.h"
 #include "objects/convert/refs/rewrite.h"
 #include "objects/convert/staging.h"
 #include "objects/convert/update/run.h"
+#include "objects/convert/update/two_way.h"
 #include "objects/map/borrow.h"
 #include "objects/pack/pack_index.h"
 #include "objects/repo/refs/refs.h"
@@ -23,8 +26,8 @@
 /* `git prune --expire=now` removes even a temporary file that is being written. */
 #define PACK_ATTEMPTS 3
 
-static int open_repositories(struct update *update, const char *source, const char *destination,
-			     struct vcs_error *err)
+int update_open(struct update *update, const char *source, const char *destination,
+		struct vcs_error *err)
 {
 	const struct vcs_hash *asked = update->options.hash;
 	int rc = repo_open(&update->source, source, err);
@@ -157,8 +160,7 @@ static int choose_refs(struct update *update, struct vcs_error *err)
 	return rc;
 }
 
-/* Records @wanted as written, and keeps the record of refs that the filter leaves out. */
-static int record_result(const struct update *update, struct vcs_error *err)
+int update_record_result(const struct update *update, struct vcs_error *err)
 {
 	const struct ref_list *earlier = &update->record.written;
 	struct ref_list written = { 0 };
@@ -361,12 +363,11 @@ static int write_target(struct update *update, struct vcs_error *err)
 	/* Until now, `git prune` would drop the new commits from the boundary. */
 	if (!rc)
 		rc = update_write_shallow(update, err);
-	return rc ? rc : record_result(update, err);
+	return rc ? rc : update_record_result(update, err);
 }
 
-static int run(struct update *update, struct vcs_error *err)
+int update_prepare(struct update *update, struct vcs_error *err)
 {
-	struct convert_report *report = update->report;
 	/* The target may have been swapped before we got its lock. */
 	int rc = repo_check_unswapped(update->target, err);
 
@@ -376,24 +377,37 @@ static int run(struct update *update, struct vcs_error *err)
 		rc = read_refs(update, err);
 	if (!rc)
 		rc = convert_fresh(update, err);
-	if (!rc)
-		rc = find_wanted(update, err);
-	if (!rc)
-		rc = update_plan(update, err);
-	if (!rc)
-		rc = swap_watch_check(&update->watch, 0, err);
+	return rc ? rc : find_wanted(update, err);
+}
+
+int update_apply(struct update *update, struct vcs_error *err)
+{
+	const struct convert_options *options = &update->options;
+	struct convert_report *report = update->report;
+	int rc = swap_watch_check(&update->watch, 0, err);
+
 	if (!rc && (update->fresh.count || update->change_count))
 		rc = repo_check_accepts_objects(update->target, err);
+	/* First, so that no commit comes before its LFS objects. */
+	if (!rc && options->preserve)
+		rc = preserve_catch_up(report, update->source, update->target, options->dry_run,
+				       err);
 	if (rc)
 		return rc;
 	report->refs_changed = update->change_count;
 	report->status = update->options.dry_run ? CONVERT_DRY_RUN : CONVERT_UPDATED;
-	if (!update->change_count && !convert_report_object_total(report))
+	if (!update->change_count && !convert_report_object_total(report) && !report->files_changed)
 		report->status = CONVERT_ALREADY_DONE;
-	return update->options.dry_run ? 0 : write_target(update, err);
+	if (options->dry_run)
+		return update->fresh.count ? pipeline_measure(report, update->job.pipeline, err) :
+					     0;
+	rc = write_target(update, err);
+	if (!rc && options->preserve)
+		rc = preserve_server_info(update->source->common_dir, update->target, err);
+	return rc;
 }
 
-static void update_release(struct update *update)
+void update_release(struct update *update)
 {
 	free(update->changes);
 	free(update->fresh.ids);
@@ -416,12 +430,16 @@ static int update_existing(struct convert_report *report, const char *source,
 {
 	struct update update = { .options = *options, .report = report };
 	struct dir_lock lock = { 0 };
-	int rc = open_repositories(&update, source, destination, err);
+	int rc = update_open(&update, source, destination, err);
 
 	if (!rc && !options->dry_run)
 		rc = dir_lock_take(&lock, update.target->common_dir, "another process", err);
 	if (!rc)
-		rc = run(&update, err);
+		rc = update_prepare(&update, err);
+	if (!rc)
+		rc = update_plan(&update, err);
+	if (!rc)
+		rc = update_apply(&update, err);
 	if (rc)
 		rc = swap_watch_check(&update.watch, rc, err);
 	update_release(&update);
@@ -439,6 +457,8 @@ int convert_update(struct convert_report *report, const char *source, const char
 	staging_release(&staging);
 	if (rc)
 		return rc;
+	if (!vacant && options->two_way)
+		return convert_two_way(report, source, destination, options, err);
 	if (!vacant)
 		return update_existing(report, source, destination, options, err);
 	if (!options->hash)
