@@ -1,11 +1,15 @@
 #include "api/convert.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "api/arguments.h"
+#include "objects/bridge/client/url.h"
+#include "objects/bridge/source/bundle.h"
 #include "objects/bridge/source/source.h"
 #include "objects/convert/copy.h"
 #include "objects/convert/inplace/inplace.h"
+#include "objects/convert/update/two_way.h"
 #include "objects/convert/update/update.h"
 
 #define DETECTION_FLAGS (VCS_CONVERT_DETECT_COLLISIONS | VCS_CONVERT_NO_DETECT_COLLISIONS)
@@ -89,14 +93,64 @@ int convert_call_end(struct vcs_report **report, struct convert_call *call, int 
 	return rc;
 }
 
-int convert_check_in_place(const struct vcs_convert_options *options, struct vcs_error *err)
+static bool has_items(const char *const *list)
 {
-	if (options &&
-	    ((options->refs && *options->refs) || (options->excludes && *options->excludes)))
-		return error_set(
-			err, VCS_EINVALID,
-			"--in-place and --undo keep every ref, so they take no --refs or --exclude");
-	return 0;
+	return list && *list;
+}
+
+static const char *find_misfit(const struct vcs_convert_options *options, enum convert_mode mode)
+{
+	bool in_place = mode == CONVERT_MODE_IN_PLACE || mode == CONVERT_MODE_UNDO;
+
+	if (in_place && (has_items(options->refs) || has_items(options->excludes)))
+		return "--in-place and --undo keep every ref, so they take no --refs or --exclude";
+	if (in_place && options->flags & VCS_CONVERT_PRESERVE)
+		return "--in-place and --undo leave config, hooks and LFS objects where they are, "
+		       "so they take no --preserve";
+	if (options->flags & VCS_CONVERT_TWO_WAY &&
+	    (mode != CONVERT_MODE_UPDATE || options->flags & VCS_CONVERT_FORCE))
+		return "--two-way goes with --update, and without --force";
+	if (mode != CONVERT_MODE_IN_PLACE && has_items(options->left_submodules))
+		return "--leave-submodule goes with --in-place";
+	if (mode == CONVERT_MODE_UNDO && options->reference)
+		return "--undo puts the old alternates back, so it takes no --reference";
+	return NULL;
+}
+
+int convert_check_mode(const struct vcs_convert_options *options, enum convert_mode mode,
+		       struct vcs_error *err)
+{
+	struct vcs_convert_options copy;
+	int rc = copy_sized(&copy, sizeof(copy), options, "vcs_convert_options", err);
+	const char *misfit = rc ? NULL : find_misfit(&copy, mode);
+
+	return misfit ? error_set(err, VCS_EINVALID, "%s", misfit) : rc;
+}
+
+/* A bundle or a server gives only objects and refs, and takes nothing back. */
+static int check_source(const struct convert_call *call, const char *source, struct vcs_error *err)
+{
+	if ((!call->options.preserve && !call->options.two_way) ||
+	    (!path_is_bundle(source) &&
+	     (!call->allow_url || url_is_path(source) || path_exists(source))))
+		return 0;
+	return error_set(err, VCS_EINVALID,
+			 "%s needs the source as a repository on disk, not a bundle or a URL",
+			 call->options.two_way ? "--two-way" : "--preserve");
+}
+
+/* Only a trial tells whether the work in the destination could go back. */
+static void advise_two_way(const struct convert_call *call, const char *source,
+			   const char *destination, struct vcs_error *err)
+{
+	size_t size;
+
+	if (!err || !call->report->inner.refs_refused ||
+	    !convert_two_way_would_work(source, destination, &call->options))
+		return;
+	size = strlen(err->message);
+	snprintf(err->message + size, sizeof(err->message) - size,
+		 ". No ref has diverged, so --update --two-way brings both sides level");
 }
 
 typedef int converter(struct convert_report *report, const char *source, const char *destination,
@@ -107,10 +161,14 @@ static int convert_from(struct convert_call *call, converter *convert, const cha
 {
 	struct local_source local = { source, destination, &call->options,
 				      .may_be_url = call->allow_url };
-	int rc = local_source_open(&local, &call->report->inner, err);
+	int rc = check_source(call, source, err);
 
 	if (!rc)
+		rc = local_source_open(&local, &call->report->inner, err);
+	if (!rc)
 		rc = convert(&call->report->inner, local.path, destination, &call->options, err);
+	if (rc == VCS_ECONFLICT && local.path == source)
+		advise_two_way(call, source, destination, err);
 	return local_source_close(&local, rc, err);
 }
 
@@ -120,6 +178,8 @@ int vcs_convert_copy(struct vcs_report **report, const char *source, const char 
 	struct convert_call call;
 	int rc = convert_call_begin(&call, options, hash_sha256(), err);
 
+	if (!rc)
+		rc = convert_check_mode(options, CONVERT_MODE_COPY, err);
 	if (!rc)
 		rc = convert_from(&call, convert_copy, source, destination, err);
 	return convert_call_end(report, &call, rc);
@@ -132,6 +192,8 @@ int vcs_convert_update(struct vcs_report **report, const char *source, const cha
 	int rc = convert_call_begin(&call, options, NULL, err);
 
 	if (!rc)
+		rc = convert_check_mode(options, CONVERT_MODE_UPDATE, err);
+	if (!rc)
 		rc = convert_from(&call, convert_update, source, destination, err);
 	return convert_call_end(report, &call, rc);
 }
@@ -143,7 +205,7 @@ int vcs_convert_in_place(struct vcs_report **report, const char *path,
 	int rc = convert_call_begin(&call, options, hash_sha256(), err);
 
 	if (!rc)
-		rc = convert_check_in_place(options, err);
+		rc = convert_check_mode(options, CONVERT_MODE_IN_PLACE, err);
 	if (!rc)
 		rc = convert_in_place(&call.report->inner, path, &call.options, err);
 	return convert_call_end(report, &call, rc);
@@ -156,7 +218,7 @@ int vcs_convert_undo(struct vcs_report **report, const char *path,
 	int rc = convert_call_begin(&call, options, NULL, err);
 
 	if (!rc)
-		rc = convert_check_in_place(options, err);
+		rc = convert_check_mode(options, CONVERT_MODE_UNDO, err);
 	if (!rc)
 		rc = convert_undo(&call.report->inner, path, &call.options, err);
 	return convert_call_end(report, &call, rc);

@@ -27,8 +27,15 @@ MUST_CHECK int convert_call_begin(struct convert_call *call,
 /* Sets *@report as vcs_convert_copy() describes, releases the rest and returns @rc. */
 int convert_call_end(struct vcs_report **report, struct convert_call *call, int rc);
 
-/* Refuses what converting in place, and undoing that, cannot do. */
-MUST_CHECK int convert_check_in_place(const struct vcs_convert_options *options,
-				      struct vcs_error *err);
+enum convert_mode {
+	CONVERT_MODE_COPY,
+	CONVERT_MODE_UPDATE,
+	CONVERT_MODE_IN_PLACE,
+	CONVERT_MODE_UNDO,
+};
+
+/* Refuses the options that do not apply to @mode. */
+MUST_CHECK int convert_check_mode(const struct vcs_convert_options *options, enum convert_mode mode,
+				  struct vcs_error *err);
 
 #endif

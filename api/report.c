@@ -75,6 +75,8 @@ uint64_t vcs_report_count(const struct vcs_report *report, enum vcs_report_topic
 		return inner->refs_changed;
 	case VCS_REPORT_PACK_BYTES:
 		return inner->pack_bytes;
+	case VCS_REPORT_DISK_BYTES:
+		return inner->disk_bytes;
 	case VCS_REPORT_ALREADY_DONE:
 		return inner->status == CONVERT_ALREADY_DONE;
 	case VCS_REPORT_UNKNOWN_HEADERS:

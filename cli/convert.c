@@ -37,7 +37,7 @@ static const struct option options[] = {
 	{ 0, "update", OPTION_FLAG, .flag = &opts.update,
 	  .help = "bring DST level with SRC, converting only what is new" },
 	{ 0, "two-way", OPTION_FLAG, .flag = &opts.two_way,
-	  .help = "have --update carry fast-forwards in both directions" },
+	  .help = "have --update carry changes in DST back to SRC too" },
 	{ 0, "preserve", OPTION_FLAG, .flag = &opts.preserve,
 	  .help = "bring config, hooks, info/, LFS objects, modes and owners" },
 	{ 0, "reference", OPTION_DIRECTORY, .text = &opts.reference, .value_name = "REPO",
@@ -61,7 +61,7 @@ static const struct option options[] = {
 	{ 0, "detect-collisions", OPTION_FLAG, .flag = &opts.detect_collisions,
 	  .help = "refuse SHA-1 collision attacks (default; --no-detect-collisions)" },
 	{ 'n', "dry-run", OPTION_FLAG, .flag = &opts.dry_run,
-	  .help = "check and report, but write nothing" },
+	  .help = "check, and report sizes, but write nothing" },
 	{ 0, "memory", OPTION_SIZE, .number = &opts.memory,
 	  .help = "bound the caches (default: 256M)" },
 	{ 0, "stats", OPTION_FLAG, .flag = &opts.stats,
@@ -99,10 +99,6 @@ static int check_usage(const struct arguments *args, struct vcs_error *err)
 	if (opts.all_refs && (!opts.update || opts.refs.count || opts.excludes.count))
 		return usage_error(
 			err, "--all-refs goes with --update, and without --refs or --exclude");
-	if (opts.two_way && (!opts.update || opts.force))
-		return usage_error(err, "--two-way goes with --update, and without --force");
-	if (opts.left_submodules.count && !opts.in_place)
-		return usage_error(err, "--leave-submodule goes with --in-place");
 	if (!opts.in_place && !opts.undo)
 		return args->count == 2 ? 0 : usage_error(err, "give SRC and DST, or --in-place");
 	if (args->count > 1)
@@ -119,6 +115,13 @@ static enum conversion_mode mode(void)
 		return CONVERSION_UNDO;
 	return opts.in_place ? CONVERSION_IN_PLACE : CONVERSION_COPY;
 }
+
+static const enum convert_mode library_modes[] = {
+	[CONVERSION_COPY] = CONVERT_MODE_COPY,
+	[CONVERSION_UPDATE] = CONVERT_MODE_UPDATE,
+	[CONVERSION_IN_PLACE] = CONVERT_MODE_IN_PLACE,
+	[CONVERSION_UNDO] = CONVERT_MODE_UNDO,
+};
 
 static uint64_t flags(void)
 {
@@ -145,12 +148,12 @@ static int convert(struct conversion *conversion, const struct progress *progres
 	how.refs = string_list_argv(&opts.refs);
 	how.excludes = string_list_argv(&opts.excludes);
 	how.memory = opts.memory;
+	if (convert_check_mode(&how, library_modes[conversion->mode], err))
+		return STATUS_USAGE;
 	if (opts.update)
 		return vcs_convert_update(&conversion->report, source, destination, &how, err);
 	if (destination)
 		return vcs_convert_copy(&conversion->report, source, destination, &how, err);
-	if (convert_check_in_place(&how, err))
-		return STATUS_USAGE;
 	if (opts.undo)
 		return vcs_convert_undo(&conversion->report, source, &how, err);
 	return vcs_convert_in_place(&conversion->report, source, &how, err);
@@ -200,7 +203,7 @@ const struct command convert_command = {
 	.topic = TOPIC_CONVERT,
 	.summary = "Convert a repository to another hash",
 	.usage = "[--hash=ALG] [OPTIONS] SRC DST\n"
-		 "--update [--force] [OPTIONS] SRC DST\n"
+		 "--update [--force | --two-way] [OPTIONS] SRC DST\n"
 		 "[--hash=ALG] --in-place [OPTIONS] [DIR]\n"
 		 "--undo [--force] [--hash=ALG] [DIR]",
 	.description =
@@ -209,8 +212,14 @@ const struct command convert_command = {
 		"against its id. SRC is only read, and DST appears whole or not at all.\n"
 		"SRC is a repository, a bundle with a whole history, or a URL as git takes it.\n"
 		"\n"
+		"--preserve makes DST a working server: config, hooks and other files come along.\n"
+		"With --update it follows their changes, but keeps what was changed in DST.\n"
+		"--reference has a fork share the objects and table of its converted parent.\n"
+		"\n"
 		"--update brings such a DST level with SRC again, in either direction. It\n"
 		"remembers the last --refs and --exclude until it is given --all-refs.\n"
+		"With --two-way each ref goes from the side that changed it, or that is ahead;\n"
+		"if one has diverged, nothing is changed.\n"
 		"\n"
 		"--in-place converts a repository with its work trees, reflogs, stashes, index\n"
 		"and submodules, and touches no working file. The old repository is kept, and\n"
@@ -225,6 +234,9 @@ const struct command convert_command = {
 		    "vcs convert --hash=sha256 --in-place\n"
 		    "# A mirror without its pull requests\n"
 		    "vcs convert --exclude='refs/pull/*' mirror.git new.git\n"
+		    "# A server's repository, and later what is new on either side\n"
+		    "vcs convert --preserve old/app.git new/app.git\n"
+		    "vcs convert --update --two-way --preserve old/app.git new/app.git\n"
 		    "# Straight from a server\n"
 		    "vcs convert https://example.com/project.git project-sha256.git\n"
 		    "# And back, to the original ids\n"

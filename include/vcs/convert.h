@@ -26,7 +26,7 @@ enum vcs_convert_flag {
 	VCS_CONVERT_ALLOW_URL = 1 << 6,
 	/** A copy or an update also brings config, hooks, info/, LFS objects, modes and owners. */
 	VCS_CONVERT_PRESERVE = 1 << 7,
-	/** An update carries fast-forwards in both directions. */
+	/** An update writes the source too: each ref goes from the side that changed it. */
 	VCS_CONVERT_TWO_WAY = 1 << 8
 };
 
@@ -50,7 +50,7 @@ struct vcs_convert_options {
 	size_t memory;		       /**< Bytes for caches; by default 256 MiB. */
 	vcs_progress *progress;
 	void *payload; /**< For progress(). */
-	/** A converted repository whose objects and table a copy borrows. */
+	/** A converted repository whose objects and table the result borrows. Not in an undo. */
 	const char *reference;
 	/** In place: the names or paths of submodules that keep their hash. */
 	const char *const *left_submodules;
@@ -75,7 +75,8 @@ VCS_API int vcs_convert_copy(struct vcs_report **report, const char *source,
 /**
  * Bring @destination level with @source, converting only what is new; either may be the copy.
  *
- * Fails with VCS_ECONFLICT rather than overwrite a ref that moved in @destination.
+ * Fails with VCS_ECONFLICT rather than overwrite a ref that moved in @destination, or with
+ * VCS_CONVERT_TWO_WAY one that moved on both sides.
  */
 VCS_API int vcs_convert_update(struct vcs_report **report, const char *source,
 			       const char *destination, const struct vcs_convert_options *options,
@@ -117,6 +118,7 @@ enum vcs_report_topic {
 	VCS_REPORT_REFS_CHANGED = 6, /**< Created, moved or deleted by an update. */
 	VCS_REPORT_PACK_BYTES = 7,
 	VCS_REPORT_ALREADY_DONE = 8, /**< 1 if an earlier run left nothing to do. */
+	VCS_REPORT_DISK_BYTES = 9,   /**< By a dry run: about what the real one would add. */
 
 	/* Lists of the source's ids. */
 	VCS_REPORT_UNNAMED = 32,       /**< Absent commits; the text is a gitlink's path. */

@@ -69,7 +69,7 @@ int preserve_stat(struct stat *out, const char *common_dir, const char *name, st
 	return rc;
 }
 
-struct choice {
+struct file_choice {
 	const char *dir;
 	struct string_list hashed;
 	struct string_list *chosen;
@@ -77,7 +77,8 @@ struct choice {
 	struct string_list folders; /* chosen ones, which are listed in turn */
 };
 
-static int leave(struct choice *choice, const char *what, const char *name, struct vcs_error *err)
+static int leave(struct file_choice *choice, const char *what, const char *name,
+		 struct vcs_error *err)
 {
 	struct path text;
 	int rc = path_format(&text, err, "%s%s", what ? what : "", name);
@@ -96,7 +97,7 @@ static bool is_repository(const char *dir, const char *name)
 	       dir_has(path.text, "objects") && dir_has(path.text, "refs");
 }
 
-static int consider(struct choice *choice, const char *name, struct vcs_error *err)
+static int consider(struct file_choice *choice, const char *name, struct vcs_error *err)
 {
 	bool stored = is_large_file_storage(name);
 	struct stat info;
@@ -125,7 +126,7 @@ static int consider(struct choice *choice, const char *name, struct vcs_error *e
 int preserve_choose(struct string_list *out, struct string_list *left_behind,
 		    const char *common_dir, struct vcs_error *err)
 {
-	struct choice choice = { common_dir, .chosen = out, .left_behind = left_behind };
+	struct file_choice choice = { common_dir, .chosen = out, .left_behind = left_behind };
 	struct string_list names = { 0 };
 	int rc = dir_list(&names, common_dir, err);
 

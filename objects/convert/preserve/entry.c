@@ -10,7 +10,7 @@
 
 #define CHUNK_SIZE (256 * KIB)
 
-int entry_find(struct entry *out, const char *dir, const char *name, struct vcs_error *err)
+int entry_find(struct file_entry *out, const char *dir, const char *name, struct vcs_error *err)
 {
 	struct path target;
 	ssize_t size;
@@ -33,15 +33,15 @@ int entry_find(struct entry *out, const char *dir, const char *name, struct vcs_
 	return buffer_check(&out->text, err);
 }
 
-int entry_load(struct entry *entry, struct vcs_error *err)
+int entry_load(struct file_entry *entry, struct vcs_error *err)
 {
 	entry->is_loaded = true;
 	return file_read(&entry->text, entry->path.text, err);
 }
 
 /* Gives the contents of a regular file to @hash, or if that is NULL to @out. */
-static int stream(const struct entry *entry, struct hash_state *hash, int out, const char *out_name,
-		  struct vcs_error *err)
+static int stream(const struct file_entry *entry, struct hash_state *hash, int out,
+		  const char *out_name, struct vcs_error *err)
 {
 	const char *path = entry->path.text;
 	size_t got = CHUNK_SIZE;
@@ -77,7 +77,7 @@ static mode_t mode_for_copy(mode_t mode)
 	return (mode & 07777) | (S_ISDIR(mode) ? S_IRWXU : 0);
 }
 
-int entry_digest(struct digest *out, const struct entry *entry, struct vcs_error *err)
+int entry_digest(struct digest *out, const struct file_entry *entry, struct vcs_error *err)
 {
 	mode_t mode = entry->info.st_mode;
 	struct hash_state hash;
@@ -116,7 +116,7 @@ static int set_owner_and_mode(int fd, const char *path, const struct stat *model
 	return 0;
 }
 
-static int make_file(const char *path, const struct entry *model, struct vcs_error *err)
+static int make_file(const char *path, const struct file_entry *model, struct vcs_error *err)
 {
 	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, model->info.st_mtim };
 	int rc, fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -134,7 +134,8 @@ static int make_file(const char *path, const struct entry *model, struct vcs_err
 	return rc;
 }
 
-static int imitate_directory(const char *path, const struct entry *model, struct vcs_error *err)
+static int imitate_directory(const char *path, const struct file_entry *model,
+			     struct vcs_error *err)
 {
 	int rc, fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 
@@ -145,7 +146,7 @@ static int imitate_directory(const char *path, const struct entry *model, struct
 	return rc;
 }
 
-static int make_draft(const char *path, struct entry *model, struct vcs_error *err)
+static int make_draft(const char *path, struct file_entry *model, struct vcs_error *err)
 {
 	const struct stat *info = &model->info;
 
@@ -160,7 +161,7 @@ static int make_draft(const char *path, struct entry *model, struct vcs_error *e
 	return 0;
 }
 
-int entry_write(const char *path, struct entry *model, struct vcs_error *err)
+int entry_write(const char *path, struct file_entry *model, struct vcs_error *err)
 {
 	bool is_directory = S_ISDIR(model->info.st_mode);
 	struct path dir, draft;

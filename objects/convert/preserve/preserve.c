@@ -11,8 +11,10 @@
 
 #include "lib/dir_tree.h"
 #include "lib/owner.h"
+#include "objects/convert/advice/checks.h"
 #include "objects/convert/preserve/choice.h"
 #include "objects/convert/preserve/settings.h"
+#include "objects/repo/format.h"
 #include "objects/repo/server_info.h"
 
 /* A larger file is taken to be unchanged if its size, time and mode are. */
@@ -45,7 +47,8 @@ static int note_change(struct transfer *self, const char *path, struct vcs_error
 	return string_list_add(touched, dir.text, err);
 }
 
-static int put(struct transfer *self, const char *path, struct entry *model, struct vcs_error *err)
+static int put(struct transfer *self, const char *path, struct file_entry *model,
+	       struct vcs_error *err)
 {
 	int rc = self->dry_run ? 0 : entry_write(path, model, err);
 
@@ -66,7 +69,7 @@ static int warn_of_clash(struct transfer *self, const char *name, const char *ke
 }
 
 /* Whether the source's config includes @name, or would under another condition. */
-static bool is_included(const struct transfer *self, const struct entry *file)
+static bool is_included(const struct transfer *self, const struct file_entry *file)
 {
 	const struct config *config = self->source->config;
 
@@ -85,7 +88,7 @@ static bool is_included(const struct transfer *self, const struct entry *file)
 	return false;
 }
 
-static int relocate_link(struct entry *link, const struct transfer *self, const char *name,
+static int relocate_link(struct file_entry *link, const struct transfer *self, const char *name,
 			 struct vcs_error *err)
 {
 	struct buffer target = { 0 };
@@ -101,7 +104,7 @@ static int relocate_link(struct entry *link, const struct transfer *self, const 
 }
 
 /* The source's @name as the copy should have it. */
-static int find_wanted(struct entry *out, const struct transfer *self, const char *name,
+static int find_wanted(struct file_entry *out, const struct transfer *self, const char *name,
 		       struct vcs_error *err)
 {
 	int rc = entry_find(out, self->move.from, name, err);
@@ -120,7 +123,7 @@ static int find_wanted(struct entry *out, const struct transfer *self, const cha
 }
 
 /* A script is its author's to edit. */
-static int warn_of_old_path(struct transfer *self, const char *name, const struct entry *file,
+static int warn_of_old_path(struct transfer *self, const char *name, const struct file_entry *file,
 			    struct vcs_error *err)
 {
 	struct buffer text = { 0 };
@@ -145,8 +148,9 @@ static bool looks_unchanged(const struct stat *a, const struct stat *b)
 }
 
 /* *@follows says whether the copy's is to be replaced. */
-static int judge(bool *follows, struct transfer *self, const char *name, const struct entry *wanted,
-		 const struct entry *present, struct vcs_error *err)
+static int judge(bool *follows, struct transfer *self, const char *name,
+		 const struct file_entry *wanted, const struct file_entry *present,
+		 struct vcs_error *err)
 {
 	struct digest earlier = digests_find(&self->earlier.files, name), new, own;
 	int rc;
@@ -185,7 +189,7 @@ static bool is_for_large_files(const char *name)
 /* What is missing there is always added, also behind a link that moves it to another disk. */
 static int carry_large_file(struct transfer *self, const char *name, struct vcs_error *err)
 {
-	struct entry wanted = { 0 };
+	struct file_entry wanted = { 0 };
 	struct path path;
 	int rc = path_join(&path, self->dir, name, err);
 
@@ -200,7 +204,7 @@ static int carry_large_file(struct transfer *self, const char *name, struct vcs_
 
 static int carry_file(struct transfer *self, const char *name, struct vcs_error *err)
 {
-	struct entry wanted = { 0 }, present = { 0 };
+	struct file_entry wanted = { 0 }, present = { 0 };
 	bool follows = false;
 	int rc;
 
@@ -235,7 +239,7 @@ static bool is_in_real_directory(const char *path)
 static int drop_file(struct transfer *self, const struct named_digest *earlier,
 		     struct vcs_error *err)
 {
-	struct entry present = { 0 };
+	struct file_entry present = { 0 };
 	struct digest own;
 	int rc = entry_find(&present, self->dir, earlier->name, err);
 	const char *path = present.path.text;
@@ -280,7 +284,7 @@ static int drop_files(struct transfer *self, struct vcs_error *err)
 }
 
 /* Under git's lock, and only if git has not changed it since it was @seen. */
-static int replace_config(struct transfer *self, const char *path, struct entry *model,
+static int replace_config(struct transfer *self, const char *path, struct file_entry *model,
 			  struct span seen, struct vcs_error *err)
 {
 	struct buffer now = { 0 };
@@ -303,10 +307,10 @@ static int replace_config(struct transfer *self, const char *path, struct entry 
 }
 
 /* Tools write to a config all the time, so it is followed key by key. */
-static int merge_config(struct transfer *self, const struct entry *wanted,
-			const struct entry *present, struct vcs_error *err)
+static int merge_config(struct transfer *self, const struct file_entry *wanted,
+			const struct file_entry *present, struct vcs_error *err)
 {
-	struct entry merged = { present->path, present->info, .is_loaded = true };
+	struct file_entry merged = { present->path, present->info, .is_loaded = true };
 	struct string_list clashes = { 0 };
 	int rc;
 
@@ -326,8 +330,8 @@ static int merge_config(struct transfer *self, const struct entry *wanted,
 	return rc;
 }
 
-static int follow_config(struct transfer *self, struct entry *wanted, const struct entry *present,
-			 struct vcs_error *err)
+static int follow_config(struct transfer *self, struct file_entry *wanted,
+			 const struct file_entry *present, struct vcs_error *err)
 {
 	struct digest earlier = digests_find(&self->earlier.files, "config"), new, own;
 	int rc = config_take_format(wanted, present, err);
@@ -349,7 +353,7 @@ static int follow_config(struct transfer *self, struct entry *wanted, const stru
 
 static int carry_config(struct transfer *self, struct vcs_error *err)
 {
-	struct entry wanted = { 0 }, present = { 0 };
+	struct file_entry wanted = { 0 }, present = { 0 };
 	struct path path;
 	int rc = find_wanted(&wanted, self, "config", err);
 
@@ -387,7 +391,7 @@ static int sync_touched(const struct transfer *self, struct vcs_error *err)
 /* Its digests give short settings away, so only those may read it who may read the config. */
 static int save_record(struct transfer *self, struct vcs_error *err)
 {
-	struct entry file = { .is_loaded = true };
+	struct file_entry file = { .is_loaded = true };
 	struct buffer old = { 0 };
 	struct path dir;
 	int rc = path_join(&file.path, self->dir, PRESERVE_RECORD, err);
@@ -493,6 +497,8 @@ int preserve_fill(struct convert_report *report, const struct vcs_repo *source,
 		rc = owner_imitate(staging->destination.text, self.dir, err);
 	if (!rc)
 		rc = carry_all(&self, &report->left_behind, err);
+	if (!rc && git_knows(report->to))
+		rc = advise_on_hooks(report, source, err);
 	transfer_release(&self);
 	return rc;
 }

@@ -9,7 +9,7 @@
 typedef int setting_visitor(void *context, const char *key, const char *value,
 			    struct vcs_error *err);
 
-static int each_setting(const struct entry *file, setting_visitor *visit, void *context,
+static int each_setting(const struct file_entry *file, setting_visitor *visit, void *context,
 			struct vcs_error *err)
 {
 	struct config_parser parser = { .text = file->text.size ? buffer_span(&file->text) :
@@ -67,7 +67,7 @@ static int relocate_value(struct buffer *out, void *context, const char *key, co
 	return 0;
 }
 
-int config_relocate(struct entry *file, const char *name, const struct relocation *move,
+int config_relocate(struct file_entry *file, const char *name, const struct relocation *move,
 		    struct vcs_error *err)
 {
 	struct config_move self = { move, { "" } };
@@ -101,14 +101,14 @@ static int list_format_key(void *keys, const char *key, UNUSED const char *value
 
 static int set_format_key(void *context, const char *key, const char *value, struct vcs_error *err)
 {
-	struct entry *file = context;
+	struct file_entry *file = context;
 
 	return describes_format(key) ?
 		       config_text_set(&file->text, file->path.text, key, value, err) :
 		       0;
 }
 
-int config_take_format(struct entry *file, const struct entry *own, struct vcs_error *err)
+int config_take_format(struct file_entry *file, const struct file_entry *own, struct vcs_error *err)
 {
 	struct string_list had = { 0 }, kept = { 0 };
 	int rc = each_setting(file, list_format_key, &had, err);
@@ -131,7 +131,7 @@ static int add_digest(void *out, const char *key, const char *value, struct vcs_
 	return describes_format(key) ? 0 : digests_add(out, key, digest, err);
 }
 
-int config_digest_keys(struct digests *out, const struct entry *file, struct vcs_error *err)
+int config_digest_keys(struct digests *out, const struct file_entry *file, struct vcs_error *err)
 {
 	int rc = each_setting(file, add_digest, out, err);
 
@@ -139,15 +139,15 @@ int config_digest_keys(struct digests *out, const struct entry *file, struct vcs
 	return rc;
 }
 
-struct merge {
-	struct entry *own;
+struct key_merge {
+	struct file_entry *own;
 	struct digests wanted, present;
 	const struct digests *earlier;
 	struct string_list *clashes;
 	struct string_list taken;
 };
 
-static int merge_key(struct merge *merge, const char *key, struct vcs_error *err)
+static int merge_key(struct key_merge *merge, const char *key, struct vcs_error *err)
 {
 	struct digest wanted = digests_find(&merge->wanted, key);
 	struct digest present = digests_find(&merge->present, key);
@@ -164,17 +164,18 @@ static int merge_key(struct merge *merge, const char *key, struct vcs_error *err
 
 static int add_if_taken(void *context, const char *key, const char *value, struct vcs_error *err)
 {
-	struct merge *merge = context;
+	struct key_merge *merge = context;
 
 	return string_list_contains(&merge->taken, key) ?
 		       config_text_add(&merge->own->text, merge->own->path.text, key, value, err) :
 		       0;
 }
 
-int config_merge(struct entry *own, struct string_list *clashes, const struct entry *wanted,
-		 const struct digests *earlier, struct vcs_error *err)
+int config_merge(struct file_entry *own, struct string_list *clashes,
+		 const struct file_entry *wanted, const struct digests *earlier,
+		 struct vcs_error *err)
 {
-	struct merge merge = { own, .earlier = earlier, .clashes = clashes };
+	struct key_merge merge = { own, .earlier = earlier, .clashes = clashes };
 	int rc = config_digest_keys(&merge.wanted, wanted, err);
 
 	if (!rc)
