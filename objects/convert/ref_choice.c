@@ -2,38 +2,21 @@
 
 #include <stdlib.h>
 
-#include "lib/wildmatch.h"
 #include "objects/repo/refs/name.h"
+#include "objects/repo/refs/pattern.h"
 #include "objects/revision/alias.h"
-
-static bool pattern_matches(const char *pattern, const char *name)
-{
-	if (string_starts_with(name, pattern) &&
-	    (name[strlen(pattern)] == '/' || string_ends_with(pattern, "/")))
-		return true;
-	return wildmatch(pattern, name, 0);
-}
-
-static bool any_pattern_matches(const struct string_list *patterns, const char *name)
-{
-	for (size_t i = 0; i < patterns->count; i++)
-		if (pattern_matches(patterns->items[i], name))
-			return true;
-	return false;
-}
 
 bool ref_is_chosen(const struct convert_options *options, const char *name)
 {
-	return (!options->refs.count || any_pattern_matches(&options->refs, name)) &&
-	       !any_pattern_matches(&options->excludes, name);
+	return ref_patterns_choose(&options->refs, &options->excludes, name);
 }
 
 static bool matches_any_ref(const char *pattern, const struct ref_list *refs)
 {
 	for (size_t i = 0; i < refs->count; i++)
-		if (pattern_matches(pattern, refs->refs[i].name))
+		if (ref_pattern_matches(pattern, refs->refs[i].name))
 			return true;
-	return pattern_matches(pattern, "HEAD");
+	return ref_pattern_matches(pattern, "HEAD");
 }
 
 /* A pattern that matches nothing is most likely mistyped. */
