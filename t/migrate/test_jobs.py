@@ -11,7 +11,7 @@ import pytest
 
 from support import git, read_refs, run, vcs
 from support.docs import examples, shell
-from support.organisation import REPOSITORIES, bare, commit, make_organisation, submodules
+from support.organisation import LFS_CONTENT, LFS_PATH, REPOSITORIES, bare, commit, make_organisation, submodules
 from support.servers import find_program, start_sshd, write_script
 
 ONE_MACHINE, WRITE, LOOP, FINISH = examples("performance.md", "Many repositories")
@@ -80,6 +80,7 @@ def test_the_lists_run_on_two_hosts(two_hosts, tmp_path):
     for name, network in HOSTS.items():
         assert any(entry[1] == name and entry[6] == "0" for entry in logs)
         assert f"Accepted publickey for root from {network}.1" in Path(name, "log").read_text()
+    assert Path("new/media.git", LFS_PATH).read_bytes() == LFS_CONTENT
     assert Path("new/forks/ann/tool.git/objects/info/alternates").exists()
     converted = {name: read_refs(f"new/{name}") for name in REPOSITORIES}
     for name in REPOSITORIES:
