@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/newfile.h"
+#include "objects/convert/advice/checks.h"
 #include "objects/convert/job.h"
 #include "objects/convert/pipeline/measure.h"
 #include "objects/convert/pipeline/promised.h"
@@ -16,6 +17,7 @@
 #include "objects/repo/config/config.h"
 #include "objects/repo/config/edit.h"
 #include "objects/repo/create.h"
+#include "objects/repo/format.h"
 
 struct copy {
 	const struct convert_options *options;
@@ -366,6 +368,8 @@ static int run(struct copy *copy, const char *source, const char *destination,
 		rc = report_unseen_objects(copy->report, copy->source, err);
 	if (!rc)
 		rc = convert_objects(copy, err);
+	if (!rc && git_knows(options->hash))
+		rc = advise_on_annex(copy->report, &copy->job, err);
 	if (rc)
 		return rc;
 	return options->dry_run ? measure_repository(copy, err) : write_repository(copy, err);

@@ -139,6 +139,21 @@ def test_a_hook_guards_again_once_it_follows_the_advice(repo):
     assert "fatal" not in refusal
 
 
+def test_a_copy_warns_of_hooks_only_if_it_brings_them(repo):
+    script(repo / ".git/hooks/pre-receive", f"z={ZEROS}")
+
+    assert vcs("convert", repo, "plain").err == ""
+    assert "hooks/pre-receive, line 2" in vcs("convert", "--preserve", repo, "preserved").err
+
+
+def test_a_submodules_hook_comes_before_lesser_warnings(repo):
+    git("-C", repo, "submodule", "add", commit("sub"), "a")
+    git("-C", repo, "submodule", "add", Path("sub").resolve(), "b")
+    script(repo / ".git/modules/b/hooks/pre-push", f"z={ZEROS}")
+
+    assert "hooks/pre-push" in warnings(repo)[0]
+
+
 def test_lists_of_ids_work_once_rewritten(repo):
     head = rev(repo, "HEAD")
     (repo / ".git-blame-ignore-revs").write_text(f"# style\r\n{head} # first\r\n")
@@ -272,6 +287,18 @@ def test_a_copy_says_that_annexed_content_stays_behind(repo):
     (repo / ".git/annex/objects/ab").mkdir(parents=True)
 
     assert "git-annex's content" in vcs("convert", "--json", repo, "new").json["left_behind"]
+
+
+def test_a_clone_of_a_copy_finds_annex_exports_once_it_follows_the_advice(repo):
+    tree = rev(repo, "HEAD^{tree}")
+    git("-C", repo, "switch", "-c", "git-annex")
+    commit(repo, "export.log", f"1600000000s here:remote {tree}\n")
+
+    [warning] = vcs("convert", "--json", repo, "new").json["warnings"]
+
+    git("clone", "new", "clone")
+    run("sh", "-ec", warning.split("run:")[1], cwd="clone")
+    assert git("-C", "clone", "ls-tree", "--name-only", tree).lines == ["file"]
 
 
 def remedies(source, *flags):

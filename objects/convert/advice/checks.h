@@ -19,7 +19,10 @@ MUST_CHECK int advise_on_signatures(struct convert_report *report, const struct 
 /* A repository that has @repo checked out as a submodule, and that keeps another hash. */
 MUST_CHECK int advise_on_superproject(struct convert_report *report, const struct vcs_repo *repo,
 				      struct vcs_error *err);
-/* jj, git-subrepo, and new clones under git-annex. */
+/* The aliases that git-annex needs in a copy or a new clone. */
+MUST_CHECK int advise_on_annex(struct convert_report *report, const struct job *job,
+			       struct vcs_error *err);
+/* The same, and jj and git-subrepo. */
 MUST_CHECK int advise_on_tools(struct convert_report *report, const struct job *job,
 			       struct vcs_error *err);
 

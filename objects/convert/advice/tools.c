@@ -25,9 +25,8 @@ static int advise_on_jj(struct convert_report *report, const struct vcs_repo *re
 	return report_adopt_warning(report, WARNING_URGENT, buffer_detach(&text), err);
 }
 
-/* The conversion makes these aliases itself, but `git clone` does not copy them. */
-static int advise_on_annex(struct convert_report *report, const struct job *job,
-			   struct vcs_error *err)
+/* A conversion in place makes these aliases itself, but `git clone` does not copy them. */
+int advise_on_annex(struct convert_report *report, const struct job *job, struct vcs_error *err)
 {
 	struct oid_set trees = { 0 };
 	struct buffer commands = { 0 };
@@ -46,7 +45,7 @@ static int advise_on_annex(struct convert_report *report, const struct job *job,
 	if (!rc && commands.size)
 		rc = report_warn(
 			report, err,
-			"git-annex asks git for trees by their %s ids. That works here, but in a new clone it fails, and exports come out incomplete; in each, run:%s",
+			"git-annex asks git for trees by their %s ids. If git cannot find them, exports come out incomplete; in each new clone or copy where git-annex is used, run:%s",
 			report->from->name, buffer_string(&commands));
 	buffer_release(&commands);
 	oid_set_release(&trees);

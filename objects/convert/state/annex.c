@@ -45,11 +45,15 @@ int annex_list_trees(struct oid_set *out, struct vcs_repo *repo, struct vcs_erro
 	struct revision_parser parser = { .repo = repo };
 	struct ref_list refs = { 0 };
 	struct buffer log = { 0 };
+	struct vcs_oid tip;
 	struct path journal;
 	int rc;
 
-	if (!dir_has(repo->common_dir, "annex"))
-		return 0;
+	rc = dir_has(repo->common_dir, "annex") ?
+		     0 :
+		     refs_resolve(&tip, repo, "refs/heads/git-annex", err);
+	if (rc)
+		return rc == VCS_ENOMEM ? rc : 0;
 	rc = repo->hash == hash_sha1() ? oid_set_add(NULL, NULL, out, &empty_tree, err) : 0;
 	if (!rc)
 		rc = path_join(&journal, repo->common_dir, "annex/journal/" EXPORT_LOG, err);
@@ -98,7 +102,10 @@ int annex_write_aliases(const struct job *job, const char *dir, struct vcs_error
 {
 	struct vcs_repo *repo = NULL;
 	struct oid_set trees = { 0 };
-	int rc = git_knows(job->known.to) ? annex_list_trees(&trees, job->input.source, err) : 0;
+	/* A server that only holds the branch runs no git-annex. */
+	const bool wanted =
+		git_knows(job->known.to) && dir_has(job->input.source->common_dir, "annex");
+	int rc = wanted ? annex_list_trees(&trees, job->input.source, err) : 0;
 
 	if (!rc && trees.list.count)
 		rc = repo_open(&repo, dir, err);

@@ -10,7 +10,7 @@
 
 #include "objects/convert/job.h"
 
-/* Adds those trees, if git-annex is set up in @repo. What cannot be read is passed over. */
+/* Adds those trees, if @repo is annexed. What cannot be read is passed over. */
 MUST_CHECK int annex_list_trees(struct oid_set *out, struct vcs_repo *repo, struct vcs_error *err);
 /* Makes aliases for them in the new repository @dir, which has its objects, table and refs. */
 MUST_CHECK int annex_write_aliases(const struct job *job, const char *dir, struct vcs_error *err);
