@@ -1,6 +1,8 @@
 /*
  * A submodule's commits may have gitlinks of their own. Rather than recurse, its translation stops
  * when it meets one that another repository can translate, and starts again once that one has.
+ * Where that would go round in a circle, it takes in the objects of those that wait for it: in one
+ * store, a gitlink is a link like any other.
  */
 
 #include "objects/convert/job.h"
@@ -9,6 +11,7 @@
 
 #include "objects/convert/tables/published.h"
 #include "objects/repo/module_sites.h"
+#include "objects/repo/shallow.h"
 #include "objects/store/bulk/inventory.h"
 
 struct module {
@@ -18,6 +21,7 @@ struct module {
 	struct oid_set wanted;
 	size_t tried;		    /* how many of @wanted are translated, or cannot be */
 	bool waiting;		    /* stopped, for others to go first */
+	struct numbers absorbed;    /* the modules whose objects it reads as its own */
 	struct known_ids recovered; /* see recover_old_ids() */
 	bool is_recovered;
 };
@@ -29,8 +33,9 @@ struct submodule_search {
 	struct module *modules;
 	size_t count;
 	size_t capacity;
-	struct numbers stack; /* of the modules to translate */
-	bool asked;	      /* a module was given work since the current translation began */
+	struct numbers stack;	/* of the modules to translate */
+	bool asked;		/* a module was given work since the current translation began */
+	struct module *current; /* being translated */
 	bool recovers;
 };
 
@@ -125,14 +130,29 @@ static int holds_commit(bool *out, struct module *module, const struct vcs_hash 
 	return rc == VCS_ENOMEM || rc == VCS_EIO ? rc : 0;
 }
 
+static int absorb(struct module *module, size_t other, struct vcs_error *err)
+{
+	for (size_t i = 0; i < module->absorbed.count; i++)
+		if (module->absorbed.items[i] == other)
+			return 0;
+	return numbers_add(&module->absorbed, (uint32_t)other, err);
+}
+
 static int ask(struct submodule_search *search, size_t index, const struct vcs_oid *id,
 	       struct vcs_error *err)
 {
 	struct module *module = &search->modules[index];
 	uint32_t number;
 	bool added;
-	int rc = oid_set_add(&number, &added, &module->wanted, id, err);
+	int rc = 0;
 
+	if (module->waiting && module != search->current) {
+		module = search->current;
+		rc = absorb(module, index, err);
+		index = (size_t)(module - search->modules);
+	}
+	if (!rc)
+		rc = oid_set_add(&number, &added, &module->wanted, id, err);
 	/* Asking a waiting module again would go round in a circle. */
 	if (rc || number < module->tried || (module->waiting && !added))
 		return rc;
@@ -286,12 +306,57 @@ static int take_ids(struct submodule_search *search, const struct module *module
 	return rc;
 }
 
+/* As an entry of GIT_ALTERNATE_OBJECT_DIRECTORIES, where a colon needs quotes. */
+static void append_store(struct buffer *list, const char *path)
+{
+	buffer_append_string(list, list->size ? ":\"" : "\"");
+	for (; *path; path++)
+		if (*path == '"' || *path == '\\' || *path == '\n')
+			buffer_printf(list, "\\%03o", (unsigned)*path);
+		else
+			buffer_append_byte(list, (uint8_t)*path);
+	buffer_append_byte(list, '"');
+}
+
+static int open_absorbed(struct module *module, const struct module *modules, struct vcs_error *err)
+{
+	struct vcs_repo *repo = module->repo;
+	struct buffer list = { 0 };
+	struct odb *odb;
+	int rc;
+
+	for (size_t i = 0; i < module->absorbed.count; i++) {
+		const struct odb *other = modules[module->absorbed.items[i]].repo->odb;
+
+		append_store(&list, odb_store_path(other, 0));
+	}
+	rc = buffer_check(&list, err);
+	if (!rc)
+		rc = odb_open_borrowing(&odb, odb_store_path(repo->odb, 0),
+					(struct extra_alternates){ buffer_string(&list), "." },
+					repo->hash, err);
+	if (!rc) {
+		odb_reader_release(&module->reader);
+		odb_free(repo->odb);
+		repo->odb = odb;
+		module->reader = (struct odb_reader){ .odb = odb };
+	}
+	buffer_release(&list);
+	return rc;
+}
+
 static int translate(struct submodule_search *search, struct module *module, struct vcs_error *err)
 {
 	struct convert_report report = { 0 };
 	struct job job = { 0 };
-	int rc = job_begin(&job, module->repo, &search->options, err);
+	int rc = module->absorbed.count ? open_absorbed(module, search->modules, err) : 0;
 
+	if (!rc)
+		rc = job_begin(&job, module->repo, &search->options, err);
+	for (size_t i = 0; !rc && i < module->absorbed.count; i++)
+		rc = shallow_read(&job.shallow, search->modules[module->absorbed.items[i]].repo,
+				  err);
+	search->current = module;
 	job.input.reachable_only = true;
 	job.input.scratch_dir = search->outer->input.scratch_dir;
 	job.input.find_ids = find_nested;
@@ -343,6 +408,7 @@ static int search_modules(struct job *job, struct known_ids *known, const struct
 	for (size_t i = 0; i < search.count; i++) {
 		odb_reader_release(&search.modules[i].reader);
 		oid_set_release(&search.modules[i].wanted);
+		free(search.modules[i].absorbed.items);
 		known_ids_release(&search.modules[i].recovered);
 		repo_free(search.modules[i].repo);
 	}
