@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import bridge, compare, convert, detection, hashes, scale, store
+from . import bridge, compare, convert, detection, hashes, migrate, scale, store
 from .measure import Setting, output
 
 SUITES = {
@@ -18,10 +18,11 @@ SUITES = {
     "compare": compare.run,
     "store": store.run,
     "hashes": hashes.run,
+    "migrate": migrate.run,
     "growth": scale.growth,
     "shapes": scale.shapes,
 }
-ON_REQUEST = ("growth", "shapes")  # they take minutes, and 15 GB of disk
+ON_REQUEST = ("migrate", "growth", "shapes")  # they take minutes, and 15 GB of disk
 
 
 def main() -> None:
@@ -41,6 +42,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="take the median of this many runs (default: 3)")
     parser.add_argument("--threads", type=int, default=2, help="for both sides (default: 2)")
     parser.add_argument("--objects", type=int, default=500_000, help="of the generated history (default: 500000)")
+    parser.add_argument("--repositories", type=int, default=1000, help="for the migrate suite (default: 1000)")
     parser.add_argument("--histories", type=Path, metavar="DIR", help="keep generated histories here, to use again")
     args = parser.parse_args()
 
@@ -51,7 +53,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="vcs-bench-") as scratch:
         histories = (args.histories or Path(scratch)).resolve()
         repos = [repo.resolve() for repo in args.repos] or [scale.generate(vcs, histories, args.objects)]
-        setting = Setting(vcs, git, Path(scratch), args.rounds, args.threads, repos, args.objects, histories)
+        setting = Setting(
+            vcs, git, Path(scratch), args.rounds, args.threads, repos, args.objects, histories, args.repositories
+        )
         for name in args.only or [name for name in SUITES if name not in ON_REQUEST]:
             SUITES[name](setting)
 

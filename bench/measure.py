@@ -28,6 +28,7 @@ class Setting:
     repos: list[Path]
     objects: int  # of the generated history
     histories: Path  # where generated ones go
+    repositories: int  # in the generated organisation
 
 
 @dataclass(frozen=True)
