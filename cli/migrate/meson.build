@@ -1,1 +1,1 @@
-cli_sources += files('jobs.c', 'plan.c', 'plan_json.c', 'report.c')
+cli_sources += files('jobs.c', 'plan.c', 'plan_json.c', 'report.c', 'warnings.c')

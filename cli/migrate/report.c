@@ -4,6 +4,7 @@
 
 #include "cli/convert_report.h"
 #include "cli/migrate/plan.h"
+#include "cli/migrate/warnings.h"
 #include "cli/support/human.h"
 #include "cli/support/json.h"
 #include "cli/support/message.h"
@@ -53,27 +54,6 @@ static const char *obstacle(const struct migration *migration, const struct migr
 	return repo->held_by == PLAN_NONE ? NULL : migration->plan.repos[repo->held_by].name;
 }
 
-static void print_warnings(const struct string_list *warnings)
-{
-	for (size_t i = 0; i < warnings->count; i++)
-		message_warning("%s", warnings->items[i]);
-}
-
-static void print_repo_warnings(const struct convert_report *report, const char *name)
-{
-	for (size_t i = 0; i < report->warnings.count; i++)
-		message_warning("%s: %s", name, report->warnings.items[i]);
-	if (report->padded.count)
-		message_warning(
-			"%s: padded the ids of %s absent commit%s, which --json lists; this changes every later id",
-			name, human_count(report->padded.count).text, plural(report->padded.count));
-	if (report->left_out.count)
-		message_warning(
-			"%s: left out %s object%s that no ref reaches and that cannot be converted, which --json lists",
-			name, human_count(report->left_out.count).text,
-			plural(report->left_out.count));
-}
-
 static void print_repo_errors(const struct migration *migration, size_t index)
 {
 	const struct migrated_repo *repo = &migration->repos[index];
@@ -96,14 +76,10 @@ static void print_repo_errors(const struct migration *migration, size_t index)
 int migration_print_problems(const struct migration *migration, struct vcs_error *err)
 {
 	bool choice = count_with(migration, MIGRATED_CHOICE_NEEDED);
+	int rc = migration_print_warnings(migration, err);
 
-	if (migration->mode != MIGRATION_UNDO) {
-		message_if_steerable(migration->options->hash);
-		print_warnings(&migration->plan.warnings);
-	}
-	print_warnings(&migration->warnings);
-	for (size_t i = 0; i < migration->plan.count; i++)
-		print_repo_warnings(&migration->repos[i].report, migration->plan.repos[i].name);
+	if (rc)
+		return rc;
 	for (size_t i = 0; i < migration->plan.count; i++)
 		print_repo_errors(migration, i);
 	if (choice && !migration->plan.outside_count)

@@ -22,14 +22,21 @@ static bool find_in_tables(struct map_pair *out, const struct known_ids *ids,
 	return true;
 }
 
-bool known_ids_find(struct map_pair *out, const struct known_ids *ids, const struct vcs_oid *old_id)
+static bool find_added(struct map_pair *out, const struct known_ids *ids,
+		       const struct vcs_oid *old_id)
 {
 	uint32_t number = oid_set_find(&ids->old_ids, old_id);
 
 	if (number == OID_SET_ABSENT)
-		return find_in_tables(out, ids, old_id);
+		return false;
 	*out = (struct map_pair){ *old_id, ids->new_ids[number].id, ids->new_ids[number].flags };
 	return true;
+}
+
+bool known_ids_find(struct map_pair *out, const struct known_ids *ids, const struct vcs_oid *old_id)
+{
+	return find_added(out, ids, old_id) || find_in_tables(out, ids, old_id) ||
+	       (ids->shared && find_added(out, ids->shared, old_id));
 }
 
 int known_ids_add(struct known_ids *ids, const struct map_pair *pair, struct vcs_error *err)
@@ -60,9 +67,23 @@ static int add_from_file(void *context, const struct map_pair *pair, struct vcs_
 	return known_ids_add(context, pair, err);
 }
 
+int known_ids_add_map_files(struct known_ids *ids, const struct convert_options *options,
+			    struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < options->map_files.count; i++)
+		rc = options->map_texts ? map_text_each(&options->map_texts[i], ids->from, ids->to,
+							add_from_file, ids, err) :
+					  map_text_read(options->map_files.items[i], ids->from,
+							ids->to, add_from_file, ids, err);
+	return rc;
+}
+
 int known_ids_load(struct known_ids *ids, struct vcs_repo *source,
 		   const struct convert_options *options, struct vcs_error *err)
 {
+	const struct known_ids *parsed = options->map_ids;
 	const struct map_set *maps;
 	int rc = repo_maps(&maps, source, err);
 
@@ -71,12 +92,11 @@ int known_ids_load(struct known_ids *ids, struct vcs_repo *source,
 	ids->from = source->hash;
 	ids->to = options->hash;
 	ids->table = map_set_find(maps, ids->to);
-	for (size_t i = 0; !rc && i < options->map_files.count; i++)
-		rc = options->map_texts ? map_text_each(&options->map_texts[i], ids->from, ids->to,
-							add_from_file, ids, err) :
-					  map_text_read(options->map_files.items[i], ids->from,
-							ids->to, add_from_file, ids, err);
-	return rc;
+	if (!parsed || !options->map_files.count || parsed->from != ids->from ||
+	    parsed->to != ids->to)
+		return known_ids_add_map_files(ids, options, err);
+	ids->shared = parsed;
+	return 0;
 }
 
 void known_ids_release(struct known_ids *ids)

@@ -12,6 +12,7 @@ struct known_ids {
 	const struct vcs_hash *to;
 	const struct map_table *table;	      /* the source's; may be NULL */
 	const struct map_table *target_table; /* that of a repository being updated; may be NULL */
+	const struct known_ids *shared;	      /* asked last; may be NULL */
 	bool absent_only; /* pass over the table's computed pairs, to compute them anew */
 	struct oid_set old_ids;
 	struct known_id *new_ids; /* by number in @old_ids */
@@ -20,6 +21,9 @@ struct known_ids {
 
 MUST_CHECK int known_ids_load(struct known_ids *ids, struct vcs_repo *source,
 			      const struct convert_options *options, struct vcs_error *err);
+/* The part of that which reads the map files. @ids->from and @ids->to must be set. */
+MUST_CHECK int known_ids_add_map_files(struct known_ids *ids, const struct convert_options *options,
+				       struct vcs_error *err);
 /* @pair->own is the old id. Contradicting what is known already is VCS_ECONFLICT. */
 MUST_CHECK int known_ids_add(struct known_ids *ids, const struct map_pair *pair,
 			     struct vcs_error *err);

@@ -13,6 +13,7 @@ struct convert_options {
 	bool pad_missing;		  /* pad the old ids of absent commits */
 	struct string_list map_files;	  /* tables as text that translate absent commits */
 	const struct map_text *map_texts; /* those files, if they are read already */
+	const struct known_ids *map_ids;  /* their pairs, if they are parsed already */
 	struct string_list submodules;	  /* repositories that hold absent commits */
 	struct string_list
 		left_submodules; /* in place: names or paths of those that keep their hash */

@@ -2,12 +2,16 @@
 
 #include "objects/migrate/run.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "lib/newfile.h"
 #include "objects/convert/known_ids.h"
 #include "objects/map/text.h"
 
 struct combined_map {
 	struct migration *migration;
+	const struct planned_repo **by_name; /* the order of the plan changes from run to run */
 	struct known_ids written;
 	struct newfile file;
 	struct buffer line;
@@ -77,11 +81,34 @@ static int add_repos(struct combined_map *map, struct vcs_error *err)
 	const struct migration *migration = map->migration;
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i < migration->plan.count; i++)
-		if (migrated_well(&migration->repos[i]) &&
-		    migration->repos[i].status != MIGRATED_SKIPPED)
-			rc = add_repo(map, i, err);
+	for (size_t i = 0; !rc && i < migration->plan.count; i++) {
+		size_t index = (size_t)(map->by_name[i] - migration->plan.repos);
+
+		if (migrated_well(&migration->repos[index]) &&
+		    migration->repos[index].status != MIGRATED_SKIPPED)
+			rc = add_repo(map, index, err);
+	}
 	return rc;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	const struct planned_repo *const *one = a, *const *other = b;
+
+	return strcmp((*one)->name, (*other)->name);
+}
+
+static int sort_repos(struct combined_map *map, struct vcs_error *err)
+{
+	const struct migration_plan *plan = &map->migration->plan;
+
+	map->by_name = array_new(plan->count, sizeof(struct planned_repo *));
+	if (!map->by_name)
+		return error_no_memory(err);
+	for (size_t i = 0; i < plan->count; i++)
+		map->by_name[i] = &plan->repos[i];
+	qsort(map->by_name, plan->count, sizeof(struct planned_repo *), compare_names);
+	return 0;
 }
 
 /* A text pairs two hashes. Once all is converted in place, only the tables remember the old one. */
@@ -113,11 +140,36 @@ static int find_old_hash(const struct vcs_hash **out, const struct migration *mi
 	return rc;
 }
 
+static bool is_real_file(const char *path)
+{
+	struct stat info;
+
+	return !lstat(path, &info) && S_ISREG(info.st_mode);
+}
+
+int combined_map_check(const struct migration *migration, struct vcs_error *err)
+{
+	const char *path = migration->export_map;
+	struct path dir;
+	int rc = path_parent(&dir, path, err);
+
+	/* It is put in place by a rename, which would replace a device or a link. */
+	if (!rc && (!*path || !strcmp(path, "-") || (path_exists(path) && !is_real_file(path))))
+		return error_set(err, VCS_EINVALID, "--export-map takes a regular file, not '%s'",
+				 path);
+	if (rc || (migration->new_dir && !strcmp(dir.text, migration->new_dir)) ||
+	    !access(dir.text, W_OK))
+		return rc;
+	return error_from_errno(err, "--export-map: cannot write in %s", dir.text);
+}
+
 int combined_map_write(struct migration *migration, struct vcs_error *err)
 {
 	struct combined_map map = { migration, .written.to = migration->options->hash };
 	int rc = find_old_hash(&map.written.from, migration, err);
 
+	if (!rc)
+		rc = sort_repos(&map, err);
 	if (!rc)
 		rc = newfile_lock(&map.file, migration->export_map, err);
 	if (!rc) {
@@ -132,6 +184,7 @@ int combined_map_write(struct migration *migration, struct vcs_error *err)
 	if (!rc)
 		rc = newfile_commit(&map.file, NULL, err);
 	newfile_release(&map.file);
+	free(map.by_name);
 	buffer_release(&map.line);
 	known_ids_release(&map.written);
 	return rc ? error_wrap(err, rc, "--export-map") : 0;

@@ -9,6 +9,8 @@
 #include "objects/convert/staging.h"
 #include "objects/repo/locate.h"
 
+#define NAMES_SHOWN 5
+
 /* Absolute and without symbolic links, although it need not exist. */
 static int resolve_new_dir(struct path *out, const struct migration *migration,
 			   struct vcs_error *err)
@@ -62,9 +64,10 @@ static int list_folders(struct string_list *out, const struct migration_plan *pl
 	return rc;
 }
 
-typedef int folder_action(const char *path, const char *model, struct vcs_error *err);
+typedef int folder_action(struct migration *migration, const char *path, const char *model,
+			  struct vcs_error *err);
 
-static int each_folder(const struct migration *migration, folder_action *act, bool nested_too,
+static int each_folder(struct migration *migration, folder_action *act, bool nested_too,
 		       struct vcs_error *err)
 {
 	struct string_list names = { 0 };
@@ -79,13 +82,14 @@ static int each_folder(const struct migration *migration, folder_action *act, bo
 		if (!rc)
 			rc = path_join(&model, migration->old_dir, names.items[i], err);
 		if (!rc)
-			rc = act(path.text, model.text, err);
+			rc = act(migration, path.text, model.text, err);
 	}
 	string_list_release(&names);
 	return rc;
 }
 
-static int make_writable_like(const char *path, const char *model, struct vcs_error *err)
+static int make_writable_like(UNUSED struct migration *migration, const char *path,
+			      const char *model, struct vcs_error *err)
 {
 	struct path parent;
 	struct stat info;
@@ -103,18 +107,71 @@ static int make_writable_like(const char *path, const char *model, struct vcs_er
 	return rc;
 }
 
-static int make_like(const char *path, const char *model, struct vcs_error *err)
+/* Warns with @what of the entries of @dir that @other lacks. */
+static int warn_of_extras(struct migration *migration, const char *dir, const char *other,
+			  bool (*counts)(const char *path), const char *what, struct vcs_error *err)
 {
-	return path_is_real_directory(path) && !dir_has(path, "HEAD") ?
-		       owner_imitate(path, model, err) :
-		       0;
+	struct string_list names = { 0 };
+	struct buffer extras = { 0 };
+	size_t count = 0;
+	int rc = dir_list(&names, dir, err);
+
+	for (size_t i = 0; !rc && i < names.count; i++) {
+		const char *name = names.items[i];
+		struct path path;
+
+		rc = path_join(&path, dir, name, err);
+		if (rc || *name == '.' || !strcmp(name, "lost+found") || dir_has(other, name) ||
+		    !counts(path.text))
+			continue;
+		if (count++ < NAMES_SHOWN)
+			buffer_printf(&extras, "%s%s", count > 1 ? ", " : "", name);
+	}
+	if (count > NAMES_SHOWN)
+		buffer_printf(&extras, " and %zu more", count - NAMES_SHOWN);
+	if (!rc)
+		rc = buffer_check(&extras, err);
+	if (!rc && count)
+		rc = string_list_adopt(
+			&migration->warnings,
+			string_format("%s: %s: %s", dir, what, buffer_string(&extras)), err);
+	buffer_release(&extras);
+	string_list_release(&names);
+	return rc;
+}
+
+static int warn_of_differences(struct migration *migration, const char *path, const char *model,
+			       struct vcs_error *err)
+{
+	int rc = warn_of_extras(
+		migration, model, path, path_is_file,
+		"files beside the repositories are not copied; copy those that the server needs",
+		err);
+
+	return rc ? rc :
+		    warn_of_extras(
+			    migration, path, model, path_is_directory,
+			    "these are not in the old folder; remove those that were deleted or renamed there",
+			    err);
+}
+
+static int finish_folder(struct migration *migration, const char *path, const char *model,
+			 struct vcs_error *err)
+{
+	int rc;
+
+	/* A repository that holds others is no folder of ours. */
+	if (!path_is_real_directory(path) || dir_has(path, "HEAD"))
+		return 0;
+	rc = warn_of_differences(migration, path, model, err);
+	return rc ? rc : owner_imitate(path, model, err);
 }
 
 /*
  * One that exists keeps its mode and owner: the user has prepared it. So that a killed run's is
  * not taken for such a one, it gets them under another name.
  */
-static int create_top(const struct migration *migration, struct vcs_error *err)
+static int create_top(struct migration *migration, struct vcs_error *err)
 {
 	struct path path, draft;
 	int rc = resolve_new_dir(&path, migration, err);
@@ -125,13 +182,13 @@ static int create_top(const struct migration *migration, struct vcs_error *err)
 	if (!rc)
 		rc = dir_create(draft.text, err);
 	if (!rc)
-		rc = make_writable_like(draft.text, migration->old_dir, err);
+		rc = make_writable_like(migration, draft.text, migration->old_dir, err);
 	if (!rc)
 		rc = file_rename(draft.text, path.text, err);
 	return rc ? rc : dir_sync_parent(path.text, err);
 }
 
-int folders_create(const struct migration *migration, struct vcs_error *err)
+int folders_create(struct migration *migration, struct vcs_error *err)
 {
 	int rc = create_top(migration, err);
 
@@ -182,5 +239,7 @@ int folders_finish(struct migration *migration, struct vcs_error *err)
 
 	for (size_t i = 0; !rc && i < migration->plan.link_count; i++)
 		rc = add_link(migration, &migration->plan.links[i], err);
-	return rc ? rc : each_folder(migration, make_like, true, err);
+	if (!rc)
+		rc = warn_of_differences(migration, migration->new_dir, migration->old_dir, err);
+	return rc ? rc : each_folder(migration, finish_folder, true, err);
 }

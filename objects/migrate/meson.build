@@ -7,6 +7,7 @@ core_sources += files(
   'migrate.c',
   'schedule.c',
   'turn.c',
+  'undo.c',
 )
 
 subdir('plan')

@@ -6,8 +6,7 @@
 #include "objects/map/text.h"
 #include "objects/migrate/plan/fetch.h"
 
-static int report_progress(void *payload, UNUSED const char *phase, UNUSED uint64_t done,
-			   UNUSED uint64_t total)
+static int report_progress(void *payload, const char *phase, uint64_t done, uint64_t total)
 {
 	struct migration_run *run = payload;
 	const struct progress *outer = run->migration->options->progress;
@@ -16,8 +15,11 @@ static int report_progress(void *payload, UNUSED const char *phase, UNUSED uint6
 	if (!outer || !outer->report)
 		return 0;
 	pthread_mutex_lock(&run->progress_mutex);
-	stop = outer->report(outer->payload, "Repositories", atomic_load(&run->ended),
-			     run->plan->count);
+	if (!run->repos)
+		stop = outer->report(outer->payload, phase, done, total);
+	else
+		stop = outer->report(outer->payload, "Repositories", atomic_load(&run->ended),
+				     run->plan->count);
 	pthread_mutex_unlock(&run->progress_mutex);
 	return stop;
 }
@@ -39,19 +41,19 @@ static int finish_swaps(bool *any, const struct migration_plan *plan, struct vcs
 	return rc == VCS_ENOMEM ? rc : 0;
 }
 
-static int make_plan(struct migration *migration, struct vcs_error *err)
+static int make_plan(struct migration *migration, const struct convert_options *options,
+		     struct vcs_error *err)
 {
 	struct migration_plan *plan = &migration->plan;
 	bool again = false;
-	int rc = migration_plan_make(plan, migration->old_dir, migration->new_dir,
-				     migration->options, err);
+	int rc = migration_plan_make(plan, migration->old_dir, migration->new_dir, options, err);
 
 	if (!rc && migration->mode != MIGRATION_COPY && !migration->options->dry_run)
 		rc = finish_swaps(&again, plan, err);
 	if (!rc && again) {
 		migration_plan_release(plan);
-		rc = migration_plan_make(plan, migration->old_dir, migration->new_dir,
-					 migration->options, err);
+		rc = migration_plan_make(plan, migration->old_dir, migration->new_dir, options,
+					 err);
 	}
 	if (!rc && !plan->count)
 		rc = error_set(err, VCS_ENOTFOUND, "there is no repository under %s",
@@ -79,6 +81,21 @@ static int load_inputs(struct migration_run *run, struct vcs_error *err)
 			error_prepend(err, "--submodule");
 	}
 	return rc;
+}
+
+/* Each conversion would otherwise go through the whole of them. */
+static int parse_maps(struct migration_run *run, struct vcs_error *err)
+{
+	struct known_ids *ids = &run->map_ids;
+
+	ids->to = run->options.hash;
+	for (size_t i = 0; !ids->from && i < run->plan->count; i++)
+		if (run->plan->repos[i].hash != ids->to)
+			ids->from = run->plan->repos[i].hash;
+	if (!ids->from || run->migration->mode == MIGRATION_UNDO)
+		return 0;
+	run->options.map_ids = ids;
+	return known_ids_add_map_files(ids, &run->options, err);
 }
 
 static int list_repos(struct migration_run *run, struct vcs_error *err)
@@ -133,6 +150,10 @@ static int execute(struct migration_run *run, struct vcs_error *err)
 
 	if (!rc)
 		rc = migration_arrange(run, err);
+	if (!rc)
+		rc = parse_maps(run, err);
+	if (!rc && migration->mode == MIGRATION_UNDO)
+		rc = migration_rehearse_undo(run, err);
 	if (!rc && migration->fetch_submodules)
 		rc = fetch_submodules(run, err);
 	if (!rc && makes_folders)
@@ -163,6 +184,7 @@ static void run_release(struct migration_run *run)
 	for (size_t i = 0; run->map_texts && i < run->options.map_files.count; i++)
 		map_text_release(&run->map_texts[i]);
 	free(run->map_texts);
+	known_ids_release(&run->map_ids);
 	schedule_release(&run->schedule);
 	string_list_release(&run->mirrors);
 	temp_dir_release(&run->scratch);
@@ -186,10 +208,12 @@ int migration_run(struct migration *migration, struct vcs_error *err)
 	run.options.relative_reference = true;
 	run.options.in_migration = true;
 	run.options.progress = &run.progress;
+	if (!rc && migration->export_map)
+		rc = combined_map_check(migration, err);
 	if (!rc)
 		rc = load_inputs(&run, err);
 	if (!rc)
-		rc = make_plan(migration, err);
+		rc = make_plan(migration, &run.options, err);
 	if (!rc)
 		rc = execute(&run, err);
 	run_release(&run);

@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "lib/temp_dir.h"
+#include "objects/convert/known_ids.h"
 #include "objects/migrate/migrate.h"
 #include "objects/migrate/schedule.h"
 
@@ -15,6 +16,7 @@ struct migration_run {
 	struct migrated_repo *repos;
 	struct convert_options options; /* what all conversions have in common */
 	struct map_text *map_texts;
+	struct known_ids map_ids;
 	/*
 	 * For each repository, those that it cannot do without. The earlier ones among them have
 	 * ended when it starts, and the later ones wait for it; in an undo all have ended.
@@ -35,13 +37,24 @@ MUST_CHECK int migration_arrange(struct migration_run *run, struct vcs_error *er
 /* A schedule_runner for one repository. Fails only if the whole run must stop. */
 int migration_take_turn(void *run, size_t index, struct vcs_error *err);
 
+/* As convert_undo(), but a repository with nothing to undo only becomes MIGRATED_UNCHANGED. */
+MUST_CHECK int migration_undo_one(struct migrated_repo *repo, const char *path,
+				  const struct convert_options *options, struct vcs_error *err);
+/*
+ * A fork that went back without its lender could not read it. So a lender and its forks are all
+ * tried first, and one that fails holds up the others.
+ */
+MUST_CHECK int migration_rehearse_undo(struct migration_run *run, struct vcs_error *err);
+
 /* Checks that the two folders of a copy are apart. */
 MUST_CHECK int folders_check(const struct migration *migration, struct vcs_error *err);
 /* Makes the folders that hold a copy's repositories, as private as the old ones but writable. */
-MUST_CHECK int folders_create(const struct migration *migration, struct vcs_error *err);
-/* Gives them their exact modes, and adds the symbolic links. */
+MUST_CHECK int folders_create(struct migration *migration, struct vcs_error *err);
+/* Gives them their exact modes, adds the symbolic links, and warns of what differs. */
 MUST_CHECK int folders_finish(struct migration *migration, struct vcs_error *err);
 
+/* The map is written last, which would be late to learn of a mistyped path. */
+MUST_CHECK int combined_map_check(const struct migration *migration, struct vcs_error *err);
 /* Writes @migration->export_map, from the repositories that went well. */
 MUST_CHECK int combined_map_write(struct migration *migration, struct vcs_error *err);
 

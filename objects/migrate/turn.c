@@ -4,11 +4,9 @@
 
 #include <stdlib.h>
 
-#include "lib/dir_tree.h"
 #include "objects/convert/inplace/inplace.h"
-#include "objects/convert/inplace/repo_set.h"
 #include "objects/convert/update/update.h"
-#include "objects/repo/hashed_files.h"
+#include "objects/repo/idle.h"
 #include "objects/repo/locate.h"
 
 struct turn {
@@ -66,6 +64,7 @@ static int name_siblings(struct turn *turn, struct vcs_error *err)
 {
 	const struct numbers *needs = &turn->run->needs[turn->index];
 	struct string_list *list = &turn->options.submodules;
+	bool is_mutual = false; /* a submodule with no table may name commits of this one */
 	int rc = 0;
 
 	for (size_t i = 0; !rc && turn->mode == MIGRATION_COPY && i < needs->count; i++) {
@@ -79,7 +78,10 @@ static int name_siblings(struct turn *turn, struct vcs_error *err)
 
 		if (sibling->hash)
 			rc = string_list_add(list, sibling->path, err);
+		is_mutual |= needs->items[i] > turn->index || turn->options.dry_run;
 	}
+	if (!rc && is_mutual)
+		rc = string_list_add(list, turn->planned->path, err);
 	return rc ? rc : add_all(list, &turn->run->options.submodules, err);
 }
 
@@ -167,35 +169,6 @@ static int convert(struct turn *turn, struct vcs_error *err)
 	return rc;
 }
 
-/* Whether convert_undo() refused only because no conversion is left to undo. */
-static int has_nothing_to_undo(bool *out, const char *common_dir, struct vcs_error *err)
-{
-	struct string_list backups = { 0 };
-	struct path last;
-	int rc = dir_add_numbered(&backups, common_dir, BACKUPS_DIR, err);
-
-	if (!rc && backups.count)
-		rc = path_join(&last, common_dir, backups.items[backups.count - 1], err);
-	*out = !rc && (!backups.count || dir_has(last.text, UNCOVERED_FILE));
-	string_list_release(&backups);
-	return rc;
-}
-
-static int undo_one(struct migrated_repo *repo, const char *path,
-		    const struct convert_options *options, struct vcs_error *err)
-{
-	int refusal = convert_undo(&repo->report, path, options, err), rc;
-	bool nothing;
-
-	if ((refusal != VCS_ENOTFOUND && refusal != VCS_ECONFLICT) || !repo->report.repository)
-		return refusal;
-	rc = has_nothing_to_undo(&nothing, repo->report.repository, err);
-	if (rc || !nothing)
-		return rc ? rc : refusal;
-	repo->status = MIGRATED_UNCHANGED;
-	return 0;
-}
-
 static int attempt(struct turn *turn, struct vcs_error *err)
 {
 	struct migrated_repo *repo = turn->repo;
@@ -203,7 +176,7 @@ static int attempt(struct turn *turn, struct vcs_error *err)
 
 	if (turn->mode == MIGRATION_UNDO) {
 		repo->status = MIGRATED_UNDONE;
-		return undo_one(repo, turn->planned->path, &turn->options, err);
+		return migration_undo_one(repo, turn->planned->path, &turn->options, err);
 	}
 	if (is_copy && turn->planned->hash == turn->options.hash) {
 		repo->status = MIGRATED_SKIPPED;
@@ -222,6 +195,9 @@ static int take_turn(struct turn *turn, struct vcs_error *err)
 	struct vcs_error failure = { 0 };
 	int rc;
 
+	/* The rehearsal of an undo has settled it. */
+	if (repo->problems.count || repo->held_by != PLAN_NONE)
+		return 0;
 	if (turn->mode != MIGRATION_UNDO && turn->planned->problems.count) {
 		repo->status = MIGRATED_FAILED;
 		return add_all(&repo->problems, &turn->planned->problems, err);

@@ -15,7 +15,7 @@ from faults.transfers import TRANSFERS, TransferSweep
 from support import VCS, vcs
 
 STRIDE = int(os.environ.get("VCS_FAULT_STRIDE", "0"))
-SAMPLE, TRANSFER_SAMPLE = 3, 1
+SAMPLE, SMALL_SAMPLE = 3, 1
 # Links are made and removed on a best-effort basis, so only a kill is judged there.
 ON_DISK = [("link", "kill")] + [(kind, action) for kind in CAUSES if kind != "allocate" for action in ("fail", "kill")]
 ON_DISK += [("write", "stay"), ("fsync", "stay"), ("rename", "stay")]
@@ -39,7 +39,8 @@ def test_a_fault_loses_nothing(name, injector, tmp_path, monkeypatch):
     monkeypatch.chdir("work")
     sweep = (Sweep if name in SCENARIOS else TransferSweep)((SCENARIOS | TRANSFERS)[name](), injector, tmp_path)
     assert all(sweep.counts[kind] for kind in ("write", "fsync", "rename", "allocate"))
-    points = choose_points(sweep.counts, SAMPLE if name in SCENARIOS else TRANSFER_SAMPLE)
+    is_costly = name in TRANSFERS or name.startswith("migrate")
+    points = choose_points(sweep.counts, SMALL_SAMPLE if is_costly else SAMPLE)
     problems = [problem for point in points if (problem := sweep.try_fault(*point))]
     print(f"\n{name}: {len(points)} fault points; calls: {sweep.counts}")
     if problems:

@@ -239,9 +239,13 @@ static int select_git_dirs(struct in_place *conversion, struct vcs_error *err)
 static int load_map_texts(struct in_place *conversion, struct vcs_error *err)
 {
 	const struct string_list *files = &conversion->options.map_files;
-	struct map_text *texts = array_new(files->count, sizeof(*texts));
-	int rc = texts ? 0 : error_no_memory(err);
+	struct map_text *texts;
+	int rc;
 
+	if (conversion->options.map_texts)
+		return 0;
+	texts = array_new(files->count, sizeof(*texts));
+	rc = texts ? 0 : error_no_memory(err);
 	conversion->options.map_texts = conversion->map_texts = texts;
 	for (size_t i = 0; !rc && i < files->count; i++)
 		rc = map_text_load(&texts[i], files->items[i], err);
