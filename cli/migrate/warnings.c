@@ -8,6 +8,7 @@
 #define NAMES_SHOWN 3
 
 struct repo_warning {
+	enum warning_rank rank;
 	const char *text;
 	const char *name;
 };
@@ -18,14 +19,22 @@ struct repo_warnings {
 	size_t capacity;
 };
 
-static int add(struct repo_warnings *list, const char *text, const char *name,
-	       struct vcs_error *err)
+static int add(struct repo_warnings *list, enum warning_rank rank, const char *text,
+	       const char *name, struct vcs_error *err)
 {
 	int rc = ARRAY_RESERVE(list->items, list->capacity, list->count + 1, err);
 
 	if (!rc)
-		list->items[list->count++] = (struct repo_warning){ text, name };
+		list->items[list->count++] = (struct repo_warning){ rank, text, name };
 	return rc;
+}
+
+static enum warning_rank rank_of(const struct convert_report *report, size_t index)
+{
+	if (index < report->urgent_count)
+		return WARNING_URGENT;
+	return index < report->warnings.count - report->minor_count ? WARNING_NORMAL :
+								      WARNING_MINOR;
 }
 
 static int gather(struct repo_warnings *list, const struct convert_report *report, const char *name,
@@ -34,15 +43,15 @@ static int gather(struct repo_warnings *list, const struct convert_report *repor
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < report->warnings.count; i++)
-		rc = add(list, report->warnings.items[i], name, err);
+		rc = add(list, rank_of(report, i), report->warnings.items[i], name, err);
 	if (!rc && report->padded.count)
 		rc = add(
-			list,
+			list, WARNING_URGENT,
 			"padded the ids of absent commits, which --json lists; this changes every later id",
 			name, err);
 	if (!rc && report->left_out.count)
 		rc = add(
-			list,
+			list, WARNING_NORMAL,
 			"left out objects that no ref reaches and that cannot be converted, which --json lists",
 			name, err);
 	return rc;
@@ -53,6 +62,8 @@ static int compare_warnings(const void *a, const void *b)
 	const struct repo_warning *one = a, *other = b;
 	int order = strcmp(one->text, other->text);
 
+	if (one->rank != other->rank)
+		return one->rank < other->rank ? -1 : 1;
 	return order ? order : strcmp(one->name, other->name);
 }
 
