@@ -97,11 +97,18 @@ static void print_change(const struct migration *migration, size_t index)
 {
 	const struct migrated_repo *repo = &migration->repos[index];
 	const char *name = migration->plan.repos[index].name;
-	uint64_t objects = convert_report_object_total(&repo->report);
+	const struct convert_report *report = &repo->report;
+	uint64_t objects = convert_report_object_total(report);
 
-	if (repo->status == MIGRATED_CONVERTED || repo->status == MIGRATED_UPDATED)
+	if (repo->status == MIGRATED_CONVERTED)
 		output_line("%-9s  %s (%s object%s)", statuses[repo->status].done, name,
 			    human_count(objects).text, plural(objects));
+	else if (repo->status == MIGRATED_UPDATED)
+		output_line("%-9s  %s (%s object%s, %s ref%s, %s file%s)",
+			    statuses[repo->status].done, name, human_count(objects).text,
+			    plural(objects), human_count(report->refs_changed).text,
+			    plural(report->refs_changed), human_count(report->files_changed).text,
+			    plural(report->files_changed));
 	else if (repo->status == MIGRATED_UNDONE)
 		output_line("%-9s  %s", statuses[repo->status].done, name);
 }
@@ -184,6 +191,7 @@ static void json_repo(struct json *json, const struct migration *migration, size
 	json_uint(json, "objects", convert_report_object_total(report));
 	json_uint(json, "refs", report->refs);
 	json_uint(json, "refs_changed", report->refs_changed);
+	json_uint(json, "files_changed", report->files_changed);
 	json_uint(json, "pack_bytes", report->pack_bytes);
 	json_string(json, "backup", report->backup);
 	json_double(json, "seconds", repo->seconds);

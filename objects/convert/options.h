@@ -23,9 +23,10 @@ struct convert_options {
 	bool relative_reference; /* alternates name it so even if the source's are absolute */
 	bool all_refs;		 /* an update forgets the filter that it remembers */
 	bool skip_detection;	 /* use plain SHA-1, for the source or the result */
-	bool preserve;	   /* a copy gets config, hooks, info/, LFS objects, modes and owners */
-	bool two_way;	   /* an update carries fast-forwards back to the source too */
-	bool in_migration; /* the caller sees to forks and lenders, so nothing warns of them */
+	bool preserve; /* a copy gets config, hooks, info/, LFS objects, modes and owners */
+	bool two_way;  /* an update carries fast-forwards back to the source too */
+	const char
+		*migration_dir; /* resolved: all under it is converted too, and needs no warning */
 	bool dry_run;
 	bool force; /* an update may overwrite refs that moved in the destination */
 	unsigned threads;

@@ -277,7 +277,7 @@ static int claim_dir(struct job_writer *writer, const char *dir, struct vcs_erro
 	return rc ? rc : path_resolve(&writer->dir, dir, err);
 }
 
-static int write_lists(struct job_lists *out, const char *dir, const struct migration *migration,
+static int write_lists(struct job_lists *out, const char *dir, struct migration *migration,
 		       struct vcs_error *err)
 {
 	const struct convert_options *options = migration->options;

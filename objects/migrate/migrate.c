@@ -206,7 +206,6 @@ int migration_run(struct migration *migration, struct vcs_error *err)
 	run.options.threads = parallel_thread_count(run.options.threads);
 	run.options.preserve = migration->mode == MIGRATION_COPY;
 	run.options.relative_reference = true;
-	run.options.in_migration = true;
 	run.options.progress = &run.progress;
 	if (!rc && migration->export_map)
 		rc = combined_map_check(migration, err);
@@ -214,6 +213,8 @@ int migration_run(struct migration *migration, struct vcs_error *err)
 		rc = load_inputs(&run, err);
 	if (!rc)
 		rc = make_plan(migration, &run.options, err);
+	if (migration->mode != MIGRATION_COPY)
+		run.options.migration_dir = migration->plan.dir;
 	if (!rc)
 		rc = execute(&run, err);
 	run_release(&run);

@@ -86,8 +86,8 @@ def test_an_organisation_is_copied_and_caught_up():
     report = migrate("--threads=3", "--fetch-submodules", "--export-map=ids", "old", "new")
     assert statuses(rehearsal) == statuses(report) == dict.fromkeys(REPOSITORIES, "converted")
     assert files("old") == before
-    used = sum(path.lstat().st_size for path in Path("new").rglob("*") if path.is_file())
-    assert used <= rehearsal["estimate"]["disk_bytes"] <= 20 * used
+    used = sum(max(4096, path.lstat().st_size) for path in Path("new").rglob("*"))
+    assert used / 2 <= rehearsal["estimate"]["disk_bytes"] <= 2 * used
 
     translation = translate(*(org.server / name for name in REPOSITORIES), org.outside)
     assert refs_in("new", REPOSITORIES) == expected_refs("old", REPOSITORIES, org.outside)
@@ -135,9 +135,10 @@ def test_in_place_and_back_with_mutual_submodules():
     migrate("--export-map=copied", "old", "new")
     assert refs_in("new", names) == new
 
+    git("-C", "old/app.git", "remote", "add", "sibling", Path("old/fork.git").resolve())
     done = vcs("migrate", "--in-place", "--threads=3", "old")
     assert "4 converted" in done.text
-    assert "borrow" not in done.err
+    assert done.err == ""
     assert refs_in("old", names) == new
     assert own_objects("old/fork.git") == 3
     assert not statuses(migrate("--in-place", "--export-map=ids", "old"))

@@ -3,6 +3,7 @@
 #include "lib/dir_tree.h"
 #include "lib/quote.h"
 #include "objects/repo/lfs.h"
+#include "objects/repo/locate.h"
 
 #define HELPER_PREFIX "vcs::"
 
@@ -156,16 +157,19 @@ static bool has_moved(const struct job *job, const char *url)
 {
 	struct span location = span_of_string(url);
 	struct vcs_repo *remote = NULL;
-	struct path path;
+	const char *together = job->input.options->migration_dir;
+	struct path path, real;
 	bool moved;
 
 	/* The map that a partial clone needs comes from its converted server. */
 	if (job->input.source->partial_clone && job->input.options->map_files.count)
 		return true;
 	cursor_skip_prefix(&location, "file://");
-	moved = !path_join(&path, start_dir(job->input.source), (const char *)location.data,
-			   NULL) &&
-		!repo_open(&remote, path.text, NULL) && remote->hash == job->known.to;
+	if (path_join(&path, start_dir(job->input.source), (const char *)location.data, NULL))
+		return false;
+	if (together && !path_resolve(&real, path.text, NULL) && path_within(real.text, together))
+		return true;
+	moved = !repo_open(&remote, path.text, NULL) && remote->hash == job->known.to;
 	repo_free(remote);
 	return moved;
 }

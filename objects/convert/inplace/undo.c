@@ -159,7 +159,7 @@ static int renew_alternates(struct undo *undo, struct git_dir *git_dir, const ch
 		return rc;
 	rc = path_join(&path, backup, ALTERNATES, err);
 	/* One that stands alone now is not traded for one that git cannot read. */
-	if (!rc && (odb_store_count(git_dir->repo->odb) > 1 || undo->options->in_migration))
+	if (!rc && (odb_store_count(git_dir->repo->odb) > 1 || undo->options->migration_dir))
 		rc = settings_hash(&hash, backup, err);
 	if (!rc)
 		rc = alternates_for_backup(&wanted, &undo->repos, git_dir, hash, original.text,
@@ -235,7 +235,7 @@ static int report_outcome(struct undo *undo, struct vcs_error *err)
 	struct convert_report *report = undo->report;
 	int rc = repo_set_report_kept(report, &undo->repos, DISCARDED_DIR, err);
 
-	if (!rc && !undo->options->in_migration)
+	if (!rc && !undo->options->migration_dir)
 		rc = warn_of_converted_lenders(undo, err);
 	return rc ? rc : repo_set_warn_of_other_hashes(report, &undo->repos, err);
 }
