@@ -299,6 +299,10 @@ static int report_move(const struct notes_move *move, struct vcs_error *err)
 	int rc;
 
 	finding.ids[move->which] = move->notes->tips[move->which];
+	if (!count) {
+		finding.class = COMPARE_DIFFERENCE;
+		finding.kind = "notes";
+	}
 	mark_reached(side, &finding.ids[move->which]);
 	for (size_t i = 0; i < move->after.directories.list.count; i++)
 		mark_reached(side, &move->after.directories.list.ids[i]);

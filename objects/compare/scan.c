@@ -114,18 +114,21 @@ static void prefer_sound_copies(struct compare_side *side)
 	}
 }
 
-static int scan_side(struct compare_side *side, const struct inventory *twins,
+static int scan_side(struct compare_side sides[2], enum compare_which which,
 		     const struct compare_options *options, struct vcs_error *err)
 {
+	struct compare_side *side = &sides[which];
+	const struct inventory *twins = which == OLD ? &sides[NEW].inventory : NULL;
 	const unsigned threads = parallel_thread_count(options->threads);
 	struct compare_scanner *scanners = parallel_state_new(threads, sizeof(*scanners));
-	struct meter meter = { options->progress, .phase = twins ? "Reading OLD" : "Reading NEW" };
+	struct meter meter = { options->progress,
+			       .phase = which == OLD ? "Reading OLD" : "Reading NEW" };
 	const struct walk walk = {
 		.inventory = &side->inventory,
 		.threads = threads,
 		.meter = &meter,
 		.skip_detection = options->skip_detection,
-		.other_hash = twins ? twins->hash : NULL,
+		.other_hash = which == OLD ? twins->hash : NULL,
 		.context = scanners,
 		.wanted = is_wanted,
 		.rebuilt = on_rebuilt,
@@ -213,12 +216,12 @@ static void accept_copied_blobs(struct compare_side sides[2])
 int compare_scan(struct compare_side sides[2], const struct compare_options *options,
 		 struct vcs_error *err)
 {
-	int rc = scan_side(&sides[OLD], &sides[NEW].inventory, options, err);
+	int rc = scan_side(sides, OLD, options, err);
 
 	if (rc)
 		return rc;
 	accept_copied_blobs(sides);
-	rc = scan_side(&sides[NEW], NULL, options, err);
+	rc = scan_side(sides, NEW, options, err);
 	if (!rc) {
 		prefer_sound_copies(&sides[OLD]);
 		prefer_sound_copies(&sides[NEW]);

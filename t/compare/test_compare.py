@@ -85,7 +85,7 @@ def test_a_flipped_bit_in_any_object_is_caught(case, name, request):
         body = bytearray(forger.objects[victim][1])
         body[rng.randrange(len(body))] ^= 1 << rng.randrange(8)
         forged = forger.forge(victim, bytes(body))
-        assert compare(case(name), forger.copy, status=1), body
+        compare(case(name), forger.copy, status=1)
         (forger.copy / "objects" / forged[:2] / forged[2:]).unlink()
 
 
@@ -248,6 +248,8 @@ def test_notes_must_stay_on_their_objects(old):
         assert set(kinds(compare(old, forger.copy, status=1)["differences"])) == {"notes"}
     forger.replace("refs/notes/commits", b"author Test", b"author Best")
     compare(old, forger.copy, status=1)
+    forger.replace("refs/notes/commits", *(rev("new", f"refs/notes/commits{up}:").encode() for up in ("", "^")))
+    assert any("moves 0 notes" in message for _, _, message in differences(old, forger.copy))
     git("-C", "new", "update-ref", "refs/notes/commits", "refs/notes/commits^")
     assert set(kinds(compare(old, "new", status=1)["differences"])) == {"notes"}
 
@@ -291,6 +293,24 @@ def test_forks_are_read_through_their_alternates(small):
     convert("sha256", small, "parent")
     convert("sha256", "fork", "new", "--reference=parent")
     assert compare("fork", "new")["objects"]["commit"] == 4
+
+
+def test_what_a_partial_clone_lacks_is_unchecked(old):
+    git("-C", old, "config", "uploadpack.allowFilter", "true")
+    git("clone", "--mirror", "--filter=blob:none", f"file://{old.resolve()}", "partial")
+    convert("sha256", old, "new")
+    assert kinds(compare("partial", "new")["unchecked"]) == ["promised"] * 4
+    assert kinds(compare("new", "partial", status=1)["differences"]) == ["missing"] * 4
+
+
+def test_symbolic_refs_to_refs_outside(old):
+    for name in ("RELEASE_HEAD", "LATEST"):
+        git("-C", old, "update-ref", name, "main~1")
+        git("-C", old, "symbolic-ref", f"refs/heads/to-{name}", name)
+    convert("sha256", old, "new")
+    assert kinds(compare(old, "new")["by_design"]) == ["made_ordinary"]
+    git("-C", "new", "update-ref", "RELEASE_HEAD", "main")
+    assert [ref for ref, _, _ in differences(old, "new")] == ["RELEASE_HEAD"]
 
 
 def test_check_layers_keeps_the_translation_out():
