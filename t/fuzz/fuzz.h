@@ -35,7 +35,7 @@ typedef bool fuzz_target(const struct fuzz_input *input);
 	X(config) X(ignore) X(checksums) X(packed_refs) X(reftable) X(index) X(parameters) \
 	X(packets) X(sideband) X(advert) X(push_request) X(push_report) \
 	X(url) X(ls_refs) X(acks) X(git_request) X(import) X(filter) X(ssh_command) \
-	X(upload_pack) X(http) X(bundle)
+	X(upload_pack) X(http) X(bundle) X(statement) X(second_opinion)
 /* clang-format on */
 
 #define DECLARE_TARGET(name) fuzz_target fuzz_##name;

@@ -1,7 +1,7 @@
 fuzz_targets = static_library(
   'fuzz-targets',
   files('encodings.c', 'index.c', 'objects.c', 'packs.c', 'refs.c', 'support.c', 'tables.c', 'texts.c'),
-  files('bridge.c', 'client.c', 'server.c', 'wire.c'),
+  files('bridge.c', 'client.c', 'compare.c', 'server.c', 'wire.c'),
   '../../cli/checksum/list.c',
   dependencies: core_dep,
 )
