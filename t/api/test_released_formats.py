@@ -153,3 +153,13 @@ def test_a_fork_reads_the_table_of_its_parent():
     assert table("sha256").items() < table("fork").items()
     Path("fork/vcs/map/borrowed").write_text("vcs-borrowed 2\n")
     assert "vcs/map/borrowed" in vcs("-C", "fork", "map", "export", status=1).err
+
+
+def test_preserved_files_go_by_the_record():
+    unpack("source", "preserved")
+    Path("source/description").write_text("Changed in the source\n")
+    git("-C", "source", "config", "site.name", "changed")
+    git("-C", "preserved", "config", "site.own", "kept")
+    assert vcs("convert", "--update", "--preserve", "--json", "source", "preserved").json["warnings"] == []
+    assert Path("preserved/description").read_text() == "Changed in the source\n"
+    assert git("-C", "preserved", "config", "--get-regexp", "^site").lines == ["site.own kept", "site.name changed"]

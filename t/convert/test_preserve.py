@@ -71,6 +71,10 @@ def test_the_copy_is_a_working_server(server):
     report = preserve()
     assert files(OLD) == before
     assert report["left_behind"] == ["grafts", "git-svn's data"]
+    assert [text.split(",")[0] for text in report["warnings"]] == [
+        f"{new}/hooks/update still leads to {old.parent}/shared/update",
+        f"{new}/config still leads to {old.parent}/shared/config",
+    ]
     assert (NEW / LFS).read_text() == "large"
     assert (NEW / "git-daemon-export-ok").exists() and (NEW / "info/attributes").exists()
     assert not any((NEW / name).exists() for name in ("gc.pid", "lfs/tmp", "svn", "info/grafts"))

@@ -114,6 +114,18 @@ def test_without_records_the_side_that_is_ahead_wins_and_nothing_is_deleted(pair
     assert "more" in contents("old")["refs/heads/main"] and "here" in contents("new")["refs/heads/topic"]
 
 
+@pytest.mark.parametrize(("one", "other"), SIDES)
+def test_a_ref_that_returns_after_a_one_way_update_deleted_it_is_new(pair, one, other):
+    two_way()
+    tip = git("-C", one, "rev-parse", "old").text
+    git("-C", one, "branch", "-D", "old")
+    vcs("convert", "--update", one, other)
+    git("-C", one, "branch", "old", tip)
+    now = contents(one)
+    two_way()
+    assert_both_have(now)
+
+
 def test_work_trees_filters_and_lfs_objects():
     make_source()
     vcs("convert", "--preserve", "--exclude=refs/pull/*", "src", "new")

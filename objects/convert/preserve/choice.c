@@ -2,6 +2,7 @@
 
 #include "lib/wildmatch.h"
 #include "objects/convert/preserve/entry.h"
+#include "objects/convert/preserve/relocate.h"
 #include "objects/repo/hashed_files.h"
 
 /* Besides what hashed_files_list() knows. */
@@ -55,6 +56,12 @@ bool is_large_file_storage(const char *name)
 {
 	return string_starts_with(name, "lfs/objects/") ||
 	       string_starts_with(name, "annex/objects/");
+}
+
+bool is_for_large_files(const char *name)
+{
+	return is_large_file_storage(name) || path_after_dir("lfs/objects", name) ||
+	       path_after_dir("annex/objects", name);
 }
 
 int preserve_stat(struct stat *out, const char *common_dir, const char *name, struct vcs_error *err)

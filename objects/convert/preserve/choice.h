@@ -13,6 +13,8 @@ MUST_CHECK int preserve_choose(struct string_list *out, struct string_list *left
 			       const char *common_dir, struct vcs_error *err);
 /* Whether @name lies in a store whose files are named by their contents, and so never change. */
 bool is_large_file_storage(const char *name);
+/* Whether @name is a store of large files, lies in one or leads to one. */
+bool is_for_large_files(const char *name);
 /* As lstat(), but follows the links that a copy must not share with its source. */
 MUST_CHECK int preserve_stat(struct stat *out, const char *common_dir, const char *name,
 			     struct vcs_error *err);

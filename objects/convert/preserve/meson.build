@@ -6,4 +6,7 @@ core_sources += files(
   'relocate.c',
   'server.c',
   'settings.c',
+  'transfer.c',
+  'transfer_config.c',
+  'transfer_files.c',
 )

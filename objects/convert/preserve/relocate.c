@@ -69,6 +69,8 @@ int relocate_path(struct buffer *out, const struct relocation *move, const char 
 	if (inside && string_starts_with(inside, "/../"))
 		inside = NULL;
 	rc = path_format(&wanted, err, "%s%s", inside ? move->to : old.text, inside ? inside : "");
+	if (!rc && !inside && move->pinned && strcmp(wanted.text, unchanged.text) != 0)
+		rc = string_list_add(move->pinned, wanted.text, err);
 	if (!rc)
 		buffer_append_string(out, strcmp(wanted.text, unchanged.text) ? wanted.text : path);
 	return rc ? rc : buffer_check(out, err);

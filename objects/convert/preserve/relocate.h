@@ -12,6 +12,8 @@
 struct relocation {
 	const char *from;
 	const char *to;
+	struct string_list
+		*pinned; /* gets the relative paths out of it, made absolute; may be NULL */
 };
 
 /* Appends the new form of @path, which if relative starts in the repository's @folder. */

@@ -62,7 +62,7 @@ static bool depends_on_place(const struct config *config)
 static int is_read_by(bool *out, const struct vcs_repo *target, const struct vcs_repo *source,
 		      const char *origin, struct vcs_error *err)
 {
-	const struct relocation move = { source->common_dir, target->common_dir };
+	const struct relocation move = { source->common_dir, target->common_dir, NULL };
 	const struct string_list *origins = &target->config->origins;
 	struct buffer moved = { 0 };
 	struct stat wanted, info;

@@ -109,8 +109,11 @@ int update_record_read(struct update_record *out, const struct vcs_repo *target,
 {
 	struct buffer text = { 0 };
 	struct path path;
+	struct stat info;
 	int rc = record_path(&path, target, from, err);
 
+	if (!rc && !stat(path.text, &info))
+		out->saved = info.st_mtim;
 	if (!rc)
 		rc = file_read(&text, path.text, err);
 	if (!rc)

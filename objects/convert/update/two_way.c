@@ -54,6 +54,12 @@ static bool is_unchanged(struct ref_values here, struct ref_values there)
 	       (there.recorded && same_ref_value(there.source, there.recorded));
 }
 
+static bool is_newer(const struct update_record *a, const struct update_record *b)
+{
+	return a->saved.tv_sec != b->saved.tv_sec ? a->saved.tv_sec > b->saved.tv_sec :
+						    a->saved.tv_nsec > b->saved.tv_nsec;
+}
+
 static int add_difference(struct direction *self, const char *name, struct vcs_error *err)
 {
 	const struct update *update = &self->update, *back = &self->other->update;
@@ -72,6 +78,11 @@ static int add_difference(struct direction *self, const char *name, struct vcs_e
 	if (!new->name || !new->other_name)
 		return error_no_memory(err);
 	there = values_of(back, new->other_name);
+	/* A one-way update that deletes a ref takes it out of its own record only. */
+	if (!there.recorded && is_newer(&back->record, &update->record))
+		here.recorded = NULL;
+	else if (!here.recorded && is_newer(&update->record, &back->record))
+		there.recorded = NULL;
 	target_rests = is_unchanged(here, there);
 	source_rests = is_unchanged(there, here);
 	/* If the way back sees no difference, notes only need re-keying anew. */
