@@ -80,12 +80,15 @@ static bool is_repository_entry(const struct staging *staging, const char *name)
 {
 	static const char *const entries[] = { "config", "objects", "packed-refs",
 					       "refs",	 "shallow", "vcs" };
+	struct path below;
 
 	for (size_t i = 0; i < ARRAY_SIZE(entries); i++)
 		if (!strcmp(name, entries[i]))
 			return true;
-	return ref_is_carried_root(name) || preserve_brought(staging->dir.text, name) ||
-	       preserve_brought(staging->destination.text, name);
+	/* The record of preserved files may have moved up already. */
+	return ref_is_carried_root(name) || preserve_brought(staging->destination.text, name) ||
+	       (!path_join(&below, staging->destination.text, SUFFIX, NULL) &&
+		preserve_brought(below.text, name));
 }
 
 static int list_occupants(struct string_list *names, bool *vacant, const struct staging *staging,

@@ -1,13 +1,28 @@
 """Kills `convert --preserve` and `--two-way` at their renames; with --exhaustive, at every change on disk."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from faults.scenarios import CONVERT, Scenario, fill, history
-from faults.sweep import Sweep, sample
+from faults.sweep import Sweep, comparable, on_disk, sample
 from support import git, vcs
+
+STORE = re.compile("/objects/pack|/objects/info/packs|/vcs/map")
+
+
+class CarryingSweep(Sweep):
+    def check_finished(self, when):
+        """Which unreachable objects cross depends on how far the other direction had come."""
+
+        def outside_stores(files):
+            return {item for item in files.items() if not STORE.search(item[0])}
+
+        assert self.views() == self.new, f"{when}, the refs differ from an undisturbed run's"
+        differing = outside_stores(comparable(on_disk("."))) ^ outside_stores(self.end)
+        assert not differing, f"{when}, these differ: {sorted(path for path, _ in differing)}"
 
 
 def furnish(git_dir, text):
@@ -43,8 +58,9 @@ def test_running_again_finishes_a_killed_run(prepare, injector, tmp_path, monkey
         pytest.skip("slow under AddressSanitizer")
     Path("work").mkdir()
     monkeypatch.chdir("work")
-    sweep = Sweep(prepare(), injector, tmp_path)
+    sweep = CarryingSweep(prepare(), injector, tmp_path)
     every = request.config.getoption("--exhaustive")
     kinds = ("rename", "fsync", "write") if every else ("rename",)
     points = [(kind, number + 1, "kill") for kind in kinds for number in range(sweep.counts[kind])]
-    assert [problem for point in (points if every else sample(points, 4)) if (problem := sweep.try_fault(*point))] == []
+    problems = [problem for point in (points if every else sample(points, 4)) if (problem := sweep.try_fault(*point))]
+    assert not problems, "\n".join(problems)

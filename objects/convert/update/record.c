@@ -112,12 +112,12 @@ int update_record_read(struct update_record *out, const struct vcs_repo *target,
 	struct stat info;
 	int rc = record_path(&path, target, from, err);
 
-	if (!rc && !stat(path.text, &info))
-		out->saved = info.st_mtim;
 	if (!rc)
 		rc = file_read(&text, path.text, err);
 	if (!rc)
 		rc = parse(out, buffer_span(&text), path.text, target->hash, err);
+	if (!rc && !out->pending.count && !stat(path.text, &info))
+		out->saved = info.st_mtim;
 	ref_list_sort(&out->written);
 	ref_list_sort(&out->pending);
 	buffer_release(&text);

@@ -15,7 +15,7 @@ struct update_record {
 	struct string_list excludes;
 	struct ref_list written;
 	struct ref_list pending; /* what an update was about to write; it may have been killed */
-	struct timespec saved;
+	struct timespec saved;	 /* zero unless the last update finished */
 };
 
 /* Leaves @out empty if there is no record. */

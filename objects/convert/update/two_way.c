@@ -56,6 +56,8 @@ static bool is_unchanged(struct ref_values here, struct ref_values there)
 
 static bool is_newer(const struct update_record *a, const struct update_record *b)
 {
+	if (!b->saved.tv_sec)
+		return false;
 	return a->saved.tv_sec != b->saved.tv_sec ? a->saved.tv_sec > b->saved.tv_sec :
 						    a->saved.tv_nsec > b->saved.tv_nsec;
 }
@@ -226,6 +228,11 @@ static bool stays(const struct difference *ref)
 	return !ref->goes;
 }
 
+static bool goes(const struct difference *ref)
+{
+	return ref->goes;
+}
+
 static bool comes(const struct difference *ref)
 {
 	return ref->comes;
@@ -237,6 +244,9 @@ static int plan_direction(struct direction *self, struct vcs_error *err)
 	struct string_list going = { 0 };
 	int rc = replace_values(&update->wanted, self, stays, &update->record.written, err);
 
+	/* The record then names each ref that a killed run may have locked. */
+	if (!rc)
+		rc = replace_values(&update->record.written, self, goes, &update->current, err);
 	for (size_t i = 0; !rc && i < self->count; i++)
 		if (self->differences[i].goes)
 			rc = string_list_add(&going, self->differences[i].name, err);

@@ -363,7 +363,8 @@ static int write_target(struct update *update, struct vcs_error *err)
 	/* Until now, `git prune` would drop the new commits from the boundary. */
 	if (!rc)
 		rc = update_write_shallow(update, err);
-	return rc ? rc : update_record_result(update, err);
+	/* Two directions are recorded once both are done. */
+	return rc || update->options.two_way ? rc : update_record_result(update, err);
 }
 
 int update_prepare(struct update *update, struct vcs_error *err)
