@@ -157,7 +157,7 @@ const struct command migrate_command = {
 	.description =
 		"Finds the repositories under OLD_DIR and converts each to the same place under\n"
 		"NEW_DIR, with its config, hooks, LFS objects, modes and owners. Submodules go\n"
-		"before their superprojects, and forks keep sharing objects. OLD_DIR is only read.\n"
+		"first, and forks keep sharing objects. OLD_DIR is only read.\n"
 		"\n"
 		"Run it again to catch up in new commits, repositories and LFS objects, or after\n"
 		"an interruption. A repository that fails holds up only those that need it.\n"

@@ -153,7 +153,8 @@ static int convert(struct turn *turn, struct vcs_error *err)
 	size_t lender = turn->planned->lender;
 	int rc = name_siblings(turn, err);
 
-	if (lender != PLAN_NONE)
+	/* An update goes by the alternates. On the way back, the old lender may have no table. */
+	if (lender != PLAN_NONE && repo->status != MIGRATED_UPDATED)
 		turn->options.reference = converted_path(turn, lender);
 	if (!rc)
 		rc = name_mirrors(turn, err);
