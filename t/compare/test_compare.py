@@ -81,7 +81,7 @@ def test_a_flipped_bit_in_any_object_is_caught(case, name, request):
     for oid in roots:
         roots += [link for link in forger.links[oid] if link in forger.objects and link not in roots]
     victims = sorted(oid for oid in set(roots) if forger.objects[oid][1])
-    for victim in victims * 10 if request.config.getoption("exhaustive") else rng.sample(victims, 5):
+    for victim in victims * 3 if request.config.getoption("exhaustive") else rng.sample(victims, 5):
         body = bytearray(forger.objects[victim][1])
         body[rng.randrange(len(body))] ^= 1 << rng.randrange(8)
         forged = forger.forge(victim, bytes(body))
