@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import files, git, read_objects, read_refs, vcs
+from support import files, git, read_objects, read_refs, run, vcs
 from support.convert import object_format, rev
 from support.docs import examples, shell
 from support.organisation import (
@@ -202,6 +202,21 @@ def test_a_lender_is_not_swapped_while_its_fork_cannot_be():
     assert [object_format(f"old/{name}.git") for name in ("lib", "other")] == ["sha1", "sha256"]
 
 
+def test_both_remedies_for_a_fork_that_failed_after_its_lender():
+    names = family()
+    old, new = refs_in("old", names), expected_refs("old", names)
+    blob = loose_file("old/fork.git", "main:fork.c")
+    for remedy, wanted in (("--undo", old), ("--in-place", new)):
+        blob.rename("blob")
+        assert "fork.git: it borrows from lib.git" in vcs("migrate", "--in-place", "old", status=1).err
+        Path("blob").rename(blob)
+        before = files("old")
+        rehearsal = migrate("--dry-run", remedy, "old")
+        assert files("old") == before
+        assert statuses(migrate(remedy, "old")) == statuses(rehearsal)
+        assert refs_in("old", names) == wanted
+
+
 def test_the_choices_for_an_outside_submodule():
     tip = commit(bare("zlib.git"), {"zlib.c": "zlib\n"})
     commit(bare("old/app.git"), submodules({"zlib": ("https://example.invalid/zlib.git", tip)}))
@@ -230,6 +245,8 @@ def test_nested_repositories_and_those_on_the_new_hash():
     report = migrate("old", "new")
     assert statuses(report) == dict.fromkeys(converted, "converted") | {"ahead.git": "skipped"}
     assert "cp -a" in report["repositories"]["ahead.git"]["warnings"][0]
+    run("cp", "-a", "old/ahead.git", "new/ahead.git")
+    assert not migrate("old", "new")["repositories"]["ahead.git"]["problems"]
     assert refs_in("new", converted) == expected_refs("old", converted)
     assert Path("new/outer/private").stat().st_mode & 0o777 == 0o700
 
