@@ -3,12 +3,22 @@ from unittest import mock
 
 import pytest
 
-from .gitea import start_gitea
+from .gitea import install_gitea
 
 
 @pytest.fixture(scope="session")
-def gitea(tmp_path_factory):
-    program = os.environ.get("GITEA") or pytest.skip("run ./dev gitea")
-    log = tmp_path_factory.mktemp("gitea") / "log"
-    with start_gitea(program, log) as server, mock.patch.dict(os.environ, no_proxy="127.0.0.1"):
+def program():
+    with mock.patch.dict(os.environ, no_proxy="127.0.0.1"):
+        yield os.environ.get("GITEA") or pytest.skip("run ./dev gitea")
+
+
+@pytest.fixture(scope="session")
+def gitea(program, tmp_path_factory):
+    with install_gitea(program, tmp_path_factory.mktemp("gitea") / "log") as shared, shared.running() as server:
         yield server
+
+
+@pytest.fixture
+def installation(program, tmp_path):
+    with install_gitea(program, tmp_path / "gitea.log") as own:
+        yield own
