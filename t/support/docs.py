@@ -8,9 +8,12 @@ from .commands import GIT, ROOT, VCS, run
 
 
 def examples(page, heading=None, language="sh"):
-    """The blocks in `language` under one second-level heading, or before the first."""
+    """The blocks in `language` under one heading of the second or third level, or before the first."""
     text = (ROOT / "docs" / page).read_text()
-    section = (text.split(f"\n## {heading}\n")[1] if heading else text).split("\n## ")[0]
+    if heading and f"\n## {heading}\n" not in text:
+        section = re.split(r"\n###? ", text.split(f"\n### {heading}\n")[1])[0]
+    else:
+        section = (text.split(f"\n## {heading}\n")[1] if heading else text).split("\n## ")[0]
     return re.findall(rf"```{language}\n(.*?)```", section, re.DOTALL)
 
 
