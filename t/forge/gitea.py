@@ -95,6 +95,10 @@ class Installation:
         """As Gitea's user, in its work directory."""
         self.run("bash", "-euo", "pipefail", "-c", script)
 
+    def git_version(self):
+        said = subprocess.check_output(["git", "version"], text=True, **self.options)
+        return tuple(int(part) for part in said.split()[2].split(".")[:2])
+
     @contextmanager
     def running(self):
         def command_for(port):

@@ -73,6 +73,7 @@ def merge(gitea, number):
 
 
 def test_moving_a_forge(installation):
+    assert installation.git_version() >= (2, 42), "Gitea's user must reach a newer git, beside $GITEA or in /usr/bin"
     prepare, convert, rewrite, undo = examples("forges.md", "Gitea")
     with installation.running() as gitea:
         populate(gitea)
