@@ -67,8 +67,17 @@ def assert_in_order(gitea, algorithm, ids):
 
 
 def merge(gitea, number):
-    wait_until(lambda: gitea.api(f"{API}/pulls/{number}")["mergeable"])
-    gitea.api(f"{API}/pulls/{number}/merge", Do="merge")
+    def attempt():
+        try:
+            gitea.api(f"{API}/pulls/{number}/merge", Do="merge")
+        except HTTPError as error:
+            # Gitea checks a pull request in the background whenever its base moves.
+            if b"try again later" not in error.read():
+                raise
+            return False
+        return True
+
+    wait_until(attempt)
     return gitea.api(f"{API}/pulls/{number}")["merge_commit_sha"]
 
 
