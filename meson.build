@@ -1,7 +1,7 @@
 project(
   'vcs',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
   default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2'],
@@ -11,7 +11,6 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-D_FILE_OFFSET_BITS=64',
-  '-DVCS_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments(
     '-Wformat=2',
     '-Wmissing-prototypes',
@@ -33,6 +32,11 @@ if get_option('b_sanitize') != 'none'
   add_project_arguments(cc.get_supported_arguments('-fno-var-tracking'), language: 'c')
 endif
 includes = include_directories('.', 'include')
+# In a header, so that a new version recompiles only the files that show it.
+configure_file(
+  output: 'version_number.h',
+  configuration: {'VCS_VERSION': '"@0@"'.format(meson.project_version())},
+)
 
 # Each folder adds to these.
 core_sources = []

@@ -1,5 +1,7 @@
 #include "api/arguments.h"
 
+#include "version_number.h"
+
 int copy_sized(void *out, size_t size, const void *in, const char *type, struct vcs_error *err)
 {
 	const uint8_t *bytes = in;

@@ -1,5 +1,7 @@
 #include "vcs/version.h"
 
+#include "version_number.h"
+
 const char *vcs_version(void)
 {
 	return VCS_VERSION;

@@ -7,6 +7,7 @@
 
 #include "cli/bench/libgit2.h"
 #include "cli/support/command.h"
+#include "version_number.h"
 
 static void print_peers(void)
 {

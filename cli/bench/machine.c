@@ -6,6 +6,7 @@
 #include "cli/support/human.h"
 #include "lib/hash/cpu.h"
 #include "lib/parallel.h"
+#include "version_number.h"
 
 #ifdef __clang__
 #define COMPILER __VERSION__

@@ -5,6 +5,7 @@
 
 #include "objects/bridge/wire/packet.h"
 #include "objects/repo/refs/refs.h"
+#include "version_number.h"
 
 #define AGENT "agent=vcs/" VCS_VERSION
 
