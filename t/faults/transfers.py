@@ -20,6 +20,7 @@ class Transfer:
     args: tuple  # git's
     program: str  # the one to disturb
     foreign: bool = False  # git cannot open `repo`
+    borrowers: tuple = ()  # as in a Scenario
 
 
 def advance(repo):
