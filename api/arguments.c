@@ -2,7 +2,8 @@
 
 #include "version_number.h"
 
-int copy_sized(void *out, size_t size, const void *in, const char *type, struct vcs_error *err)
+int copy_sized(void *out, size_t size, size_t first_size, const void *in, const char *type,
+	       struct vcs_error *err)
 {
 	const uint8_t *bytes = in;
 	size_t in_size;
@@ -11,14 +12,14 @@ int copy_sized(void *out, size_t size, const void *in, const char *type, struct 
 	if (!in)
 		return 0;
 	memcpy(&in_size, in, sizeof(in_size));
-	if (in_size < size)
+	if (in_size < first_size)
 		return error_set(err, VCS_EINVALID, "set .size to sizeof(struct %s)", type);
 	for (size_t i = size; i < in_size; i++)
 		if (bytes[i])
 			return error_set(err, VCS_EUNSUPPORTED,
 					 "struct %s uses a field that libvcs %s lacks; upgrade it",
 					 type, VCS_VERSION);
-	memcpy(out, in, size);
+	memcpy(out, in, MIN_OF(size, in_size));
 	return 0;
 }
 

@@ -64,11 +64,18 @@ static int take_options(struct convert_call *call, const struct vcs_convert_opti
 	return rc ? rc : copy_list(&options->excludes, in->excludes, err);
 }
 
+static int copy_options(struct vcs_convert_options *out, const struct vcs_convert_options *in,
+			struct vcs_error *err)
+{
+	return copy_sized(out, sizeof(*out), END_OF_FIELD(struct vcs_convert_options, payload), in,
+			  "vcs_convert_options", err);
+}
+
 int convert_call_begin(struct convert_call *call, const struct vcs_convert_options *options,
 		       const struct vcs_hash *default_hash, struct vcs_error *err)
 {
 	struct vcs_convert_options copy;
-	int rc = copy_sized(&copy, sizeof(copy), options, "vcs_convert_options", err);
+	int rc = copy_options(&copy, options, err);
 
 	*call = (struct convert_call){ .options.hash = default_hash };
 	if (rc)
@@ -121,7 +128,7 @@ int convert_check_mode(const struct vcs_convert_options *options, enum convert_m
 		       struct vcs_error *err)
 {
 	struct vcs_convert_options copy;
-	int rc = copy_sized(&copy, sizeof(copy), options, "vcs_convert_options", err);
+	int rc = copy_options(&copy, options, err);
 	const char *misfit = rc ? NULL : find_misfit(&copy, mode);
 
 	return misfit ? error_set(err, VCS_EINVALID, "%s", misfit) : rc;

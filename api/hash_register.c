@@ -85,7 +85,8 @@ int vcs_hash_register(const struct vcs_hash **out, const struct vcs_hash_definit
 {
 	struct vcs_hash_definition copy;
 	struct own_hash *own = NULL;
-	int rc = copy_sized(&copy, sizeof(copy), definition, "vcs_hash_definition", err);
+	int rc = copy_sized(&copy, sizeof(copy), END_OF_FIELD(struct vcs_hash_definition, payload),
+			    definition, "vcs_hash_definition", err);
 
 	if (!rc)
 		rc = check_definition(&copy, err);

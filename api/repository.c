@@ -37,7 +37,8 @@ int vcs_repository_discover(struct vcs_repository **out, struct vcs_error *err)
 static int read_options(struct vcs_init_options *out, const struct vcs_init_options *in,
 			struct vcs_error *err)
 {
-	int rc = copy_sized(out, sizeof(*out), in, "vcs_init_options", err);
+	int rc = copy_sized(out, sizeof(*out), END_OF_FIELD(struct vcs_init_options, flags), in,
+			    "vcs_init_options", err);
 
 	if (!out->hash)
 		out->hash = hash_sha256();

@@ -227,6 +227,11 @@ def test_copy_and_update(client, algorithm):
     assert rev("back.git", "HEAD") == rev(source, "HEAD")
 
 
+def test_the_shorter_options_of_the_first_release(client):
+    client("convert-0.1.0", make_history("source", "sha1"), "copy.git")
+    assert rev("copy.git", "HEAD") == rev(make_history("expected", "sha256"), "HEAD")
+
+
 def test_in_place_and_undo(client):
     repo, expected = make_history("repo", "sha1"), make_history("expected", "sha256")
     before = snapshot(repo)

@@ -32,5 +32,6 @@ void list_refs(char **args);
 void refuse(char **args);
 void translate(char **args);
 void convert(char **args);
+void convert_with_first_options(char **args);
 
 #endif

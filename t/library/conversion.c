@@ -73,3 +73,24 @@ void convert(char **args)
 		print_report(report);
 	vcs_report_free(report);
 }
+
+/* SOURCE DESTINATION: as a program built against 0.1.0, whose options end with the payload. */
+void convert_with_first_options(char **args)
+{
+	const size_t size = offsetof(struct vcs_convert_options, payload) + sizeof(void *);
+	struct watcher watcher = { pthread_self(), -1 };
+	struct vcs_convert_options options;
+
+	/* What follows such a struct is anybody's. */
+	memset(&options, 0xff, sizeof(options));
+	memset(&options, 0, size);
+	options.progress = watch;
+	options.payload = &watcher;
+	options.size = size - 1;
+	FAILS(VCS_EINVALID, vcs_convert_copy(NULL, args[0], args[1], &options, &err));
+	options.size = size;
+	OK(vcs_convert_copy(NULL, args[0], args[1], &options, &err));
+	OK(vcs_convert_update(NULL, args[0], args[1], &options, &err));
+	OK(vcs_convert_in_place(NULL, args[0], &options, &err));
+	OK(vcs_convert_undo(NULL, args[0], &options, &err));
+}

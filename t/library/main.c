@@ -29,12 +29,19 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(char **args);
 	} commands[] = {
-		{ "version", print_version },	 { "hashes", list_hashes },
-		{ "hash", hash_messages },	 { "keyed", hash_keyed },
-		{ "register", register_hashes }, { "write", write_history },
-		{ "many", write_many },		 { "read", read_object },
-		{ "refs", list_refs },		 { "refuse", refuse },
-		{ "translate", translate },	 { "convert", convert },
+		{ "version", print_version },
+		{ "hashes", list_hashes },
+		{ "hash", hash_messages },
+		{ "keyed", hash_keyed },
+		{ "register", register_hashes },
+		{ "write", write_history },
+		{ "many", write_many },
+		{ "read", read_object },
+		{ "refs", list_refs },
+		{ "refuse", refuse },
+		{ "translate", translate },
+		{ "convert", convert },
+		{ "convert-0.1.0", convert_with_first_options },
 	};
 
 	register_twins();
