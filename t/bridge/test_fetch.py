@@ -47,6 +47,7 @@ def listed(result):
 
 @both_ways
 @pytest.mark.parametrize("version", [2, 0])
+@pytest.mark.threaded
 def test_clone_pull_and_prune(own, other, version):
     remote = history("remote", other)
     clone("remote", "clone", own, f"--config=protocol.version={version}")

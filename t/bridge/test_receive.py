@@ -178,6 +178,7 @@ def test_unnamed_gitlink_is_refused(site):
     assert "Everything up-to-date" in site.push("main").err
 
 
+@pytest.mark.threaded
 def test_slow_and_talkative_hooks(site):
     old = rev(site.clone, "main")
     new = commit(site.clone)

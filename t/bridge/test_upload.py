@@ -101,6 +101,7 @@ class Twins:
 
 
 @pytest.mark.parametrize(("version", "own", "other"), [(0, "sha1", "sha256"), (2, "sha256", "sha1")])
+@pytest.mark.threaded
 def test_clone_and_fetch(version, own, other):
     twins = Twins(version, own, other)
     twins.change("tag", "-m", "nested", "nested", "v1")
@@ -420,6 +421,7 @@ def test_a_branch_without_an_id_is_served_at_its_last_commit_that_has_one():
     assert b"warning: refs/heads/main is shown at" in band(answer, 2)
 
 
+@pytest.mark.threaded
 def test_damage_is_reported_on_the_side_band():
     twins = Twins(2)
     twins.list_refs()
