@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "api/arguments.h"
+#include "lib/system/system.h"
 
 /* Enough for the scheduler to keep its lanes full, and few enough for the stack. */
 #define JOBS_AT_ONCE 256
@@ -104,12 +105,12 @@ void vcs_hasher_digest(uint8_t *digest, const struct vcs_hasher *hasher)
 	struct hash_state copy = hasher->state;
 
 	hash_final(digest, &copy);
-	explicit_bzero(&copy, sizeof(copy));
+	memory_wipe(&copy, sizeof(copy));
 }
 
 void vcs_hasher_free(struct vcs_hasher *hasher)
 {
 	if (hasher)
-		explicit_bzero(hasher, sizeof(*hasher));
+		memory_wipe(hasher, sizeof(*hasher));
 	free(hasher);
 }

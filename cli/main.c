@@ -1,12 +1,12 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "cli/support/memory.h"
 #include "cli/support/output.h"
 #include "cli/support/progress.h"
 #include "cli/support/signals.h"
 #include "cli/support/suggest.h"
 #include "cli/support/usage.h"
+#include "lib/system/system.h"
 
 static bool is_help(const char *word)
 {
@@ -120,7 +120,7 @@ int main(int argc, char **argv)
 	char **words = argv + (argc > 0);
 	int rc;
 
-	keep_freed_pages();
+	system_keep_freed_pages();
 	signals_catch_write_failures();
 	rc = change_directory(&words, &err);
 	if (!rc)

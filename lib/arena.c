@@ -1,10 +1,11 @@
 #include "lib/arena.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "lib/system/system.h"
 
 /* A multiple of any page size, and the size of a huge page. */
 #define BLOCK_SIZE (2 * MIB)
@@ -33,11 +34,9 @@ static int open_spill_file(struct arena *arena, struct vcs_error *err)
 
 	if (rc)
 		return rc;
-#ifdef O_TMPFILE
-	arena->spill_fd = open(arena->spill_dir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	arena->spill_fd = system_open_unnamed(arena->spill_dir);
 	if (arena->spill_fd >= 0)
 		return 0;
-#endif
 	arena->spill_fd = mkostemp(path.text, O_CLOEXEC);
 	if (arena->spill_fd < 0)
 		return error_from_errno(err, "cannot create a scratch file in %s",
@@ -53,8 +52,7 @@ static int map_block(struct arena_block *block, struct arena *arena, struct vcs_
 	if (rc)
 		return rc;
 	/* Reserving the space now turns a full disk into an error here, not a SIGBUS later. */
-	errno = posix_fallocate(arena->spill_fd, (off_t)arena->spill_size, (off_t)block->size);
-	if (errno)
+	if (system_grow_file(arena->spill_fd, arena->spill_size, block->size))
 		return error_from_errno(err, "cannot grow a scratch file in %s", arena->spill_dir);
 	block->data = mmap(NULL, block->size, PROT_READ | PROT_WRITE, MAP_SHARED, arena->spill_fd,
 			   (off_t)arena->spill_size);

@@ -2,9 +2,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
-#define HUGE_PAGE_SIZE (2 * MIB)
+#include "lib/system/system.h"
 
 void buffer_release(struct buffer *buffer)
 {
@@ -68,15 +67,9 @@ char *buffer_detach(struct buffer *buffer)
 	return text;
 }
 
-void memory_prefer_huge_pages(UNUSED void *data, UNUSED size_t size)
+void memory_prefer_huge_pages(void *data, size_t size)
 {
-#ifdef MADV_HUGEPAGE
-	size_t skipped = -(uintptr_t)data % HUGE_PAGE_SIZE;
-
-	if (size >= skipped + HUGE_PAGE_SIZE)
-		madvise((uint8_t *)data + skipped,
-			(size - skipped) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
-#endif
+	system_use_huge_pages(data, size);
 }
 
 int array_reserve(void *items_address, size_t *capacity, size_t needed, size_t item_size,

@@ -3,9 +3,11 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "lib/system/system.h"
+
 int dynamic_open(void **library, const char *soname, struct vcs_error *err)
 {
-	*library = dlopen(soname, RTLD_NOW | RTLD_LOCAL);
+	*library = system_open_library(soname);
 	if (!*library)
 		return error_set(err, VCS_ENOTFOUND, "cannot load %s: %s", soname, dlerror());
 	return 0;

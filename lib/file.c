@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/system/system.h"
+
 int path_format(struct path *out, struct vcs_error *err, const char *format, ...)
 {
 	va_list args;
@@ -108,7 +110,8 @@ int file_open(int *fd, uint64_t *size, const char *path, struct vcs_error *err)
 int fd_read(size_t *got, int fd, void *data, size_t size, const char *name, struct vcs_error *err)
 {
 	for (*got = 0; *got < size;) {
-		ssize_t step = read(fd, (uint8_t *)data + *got, size - *got);
+		ssize_t step =
+			read(fd, (uint8_t *)data + *got, MIN_OF(size - *got, SYSTEM_MAX_TRANSFER));
 
 		if (!step)
 			break;
@@ -138,7 +141,8 @@ int fd_read_all(struct buffer *out, int fd, const char *name, struct vcs_error *
 int fd_write(int fd, const void *data, size_t size, const char *name, struct vcs_error *err)
 {
 	for (size_t done = 0; done < size;) {
-		ssize_t step = write(fd, (const uint8_t *)data + done, size - done);
+		ssize_t step = write(fd, (const uint8_t *)data + done,
+				     MIN_OF(size - done, SYSTEM_MAX_TRANSFER));
 
 		if (step >= 0)
 			done += (size_t)step;
@@ -311,7 +315,7 @@ int dir_sync(const char *path, struct vcs_error *err)
 	int rc = 0;
 
 	/* Some file systems cannot sync a directory, and say so with EINVAL. */
-	if (fd < 0 || (fsync(fd) && errno != EINVAL))
+	if (fd < 0 || (system_sync(fd) && errno != EINVAL))
 		rc = error_from_errno(err, "cannot sync the directory %s", path);
 	if (fd >= 0)
 		close(fd);

@@ -1,7 +1,7 @@
 libdeflate = dependency('libdeflate', required: get_option('libdeflate'))
 add_project_arguments('-DHAVE_LIBDEFLATE=@0@'.format(libdeflate.found().to_int()), language: 'c')
 
-core_dependencies += [dependency('dl'), dependency('threads'), dependency('zlib'), libdeflate]
+core_dependencies += [dependency('dl'), dependency('iconv'), dependency('threads'), dependency('zlib'), libdeflate]
 core_sources += files(
   'arena.c',
   'buffer.c',
@@ -31,3 +31,4 @@ core_sources += files(
 )
 
 subdir('hash')
+subdir('system')

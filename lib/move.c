@@ -7,6 +7,7 @@
 #include "lib/dir_tree.h"
 #include "lib/newfile.h"
 #include "lib/owner.h"
+#include "lib/system/system.h"
 
 typedef int entry_step(const char *from, const char *to, struct vcs_error *err);
 
@@ -113,7 +114,7 @@ int move_file_synced(const char *from, const char *to, const char *prefix,
 	if (rc)
 		return rc;
 	rc = sharing_apply(sharing, fd, from, err);
-	if (!rc && fsync(fd))
+	if (!rc && system_sync(fd))
 		rc = error_from_errno(err, "cannot sync %s", from);
 	close(fd);
 	if (!rc)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "lib/claim.h"
+#include "lib/system/system.h"
 
 #define QUEUE_SIZE (256 * KIB)
 #define WRITEBACK_STEP (8 * MIB)
@@ -128,9 +129,7 @@ static void start_writeback(struct newfile *file)
 {
 	if (file->size - file->sent_size < WRITEBACK_STEP || file->skip_sync)
 		return;
-#ifdef SYNC_FILE_RANGE_WRITE
-	sync_file_range(file->fd, (off_t)file->sent_size, 0, SYNC_FILE_RANGE_WRITE);
-#endif
+	system_start_writeback(file->fd, file->sent_size);
 	file->sent_size = file->size;
 }
 
@@ -165,7 +164,7 @@ int newfile_close(struct newfile *file, struct vcs_error *err)
 	if (file->fd < 0)
 		return 0;
 	rc = newfile_flush(file, err);
-	if (!rc && !file->skip_sync && fsync(file->fd))
+	if (!rc && !file->skip_sync && system_sync(file->fd))
 		rc = error_from_errno(err, "cannot sync %s", file->path);
 	if (close(file->fd) && !rc)
 		rc = error_from_errno(err, "cannot write %s", file->path);

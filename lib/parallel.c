@@ -1,12 +1,13 @@
 #include "lib/parallel.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "lib/system/system.h"
 
 /* Nothing here recurses, and stacks count against `ulimit -d`. */
 #define THREAD_STACK_SIZE (512 * KIB)
@@ -30,13 +31,8 @@ struct parallel_worker {
 
 unsigned parallel_thread_count(unsigned requested)
 {
-	long count = requested ? (long)requested : sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef CPU_COUNT
-	cpu_set_t allowed;
+	long count = requested ? (long)requested : system_cpu_count();
 
-	if (!requested && !sched_getaffinity(0, sizeof(allowed), &allowed))
-		count = CPU_COUNT(&allowed);
-#endif
 	return (unsigned)MIN_OF(MAX_OF(count, 1), PARALLEL_MAX_THREADS);
 }
 

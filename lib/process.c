@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "lib/system/system.h"
 
 #define STREAM_COUNT 3
 #define READ_SIZE (16 * KIB)
@@ -39,7 +39,7 @@ static int open_pipes(struct pipes *pipes, const struct process *process, bool b
 
 		if (!we_write && !capture_of(process, stream))
 			continue;
-		if (pipe2(ends, O_CLOEXEC))
+		if (system_pipe(ends))
 			return errno;
 		pipes->ours[stream].fd = ends[we_write];
 		pipes->ours[stream].events = we_write ? POLLOUT : POLLIN;
@@ -62,7 +62,8 @@ static size_t count_words(const char *const *words)
 /* An array for free(), whose strings are borrowed. */
 static const char **merge_environment(const char *const *extra)
 {
-	size_t inherited = count_words((const char *const *)environ), added = count_words(extra);
+	const char *const *ours = system_environment();
+	size_t inherited = count_words(ours), added = count_words(extra);
 	const char **merged = (const char **)array_new(inherited + added + 1, sizeof(*merged));
 	size_t count = 0;
 
@@ -72,61 +73,37 @@ static const char **merge_environment(const char *const *extra)
 		if (strchr(extra[i], '='))
 			merged[count++] = extra[i];
 	for (size_t i = 0; i < inherited; i++) {
-		size_t name_size = strcspn(environ[i], "=");
+		size_t name_size = strcspn(ours[i], "=");
 		bool overridden = false;
 
 		for (size_t j = 0; j < added; j++)
 			overridden |= strcspn(extra[j], "=") == name_size &&
-				      !strncmp(environ[i], extra[j], name_size);
+				      !strncmp(ours[i], extra[j], name_size);
 		if (!overridden)
-			merged[count++] = environ[i];
+			merged[count++] = ours[i];
 	}
 	return merged;
 }
 
 static int spawn(pid_t *pid, const struct process *process, const struct pipes *pipes)
 {
-	posix_spawn_file_actions_t actions;
-	const char **env;
-	int failure = posix_spawn_file_actions_init(&actions);
+	const char **env = merge_environment(process->env);
+	int failure =
+		env ? system_spawn(pid, process->argv, env, process->dir, pipes->theirs) : ENOMEM;
 
-	if (failure)
-		return failure;
-	env = merge_environment(process->env);
-	if (!env)
-		failure = ENOMEM;
-	for (int stream = 0; !failure && stream < STREAM_COUNT; stream++)
-		if (pipes->theirs[stream] >= 0)
-			failure = posix_spawn_file_actions_adddup2(&actions, pipes->theirs[stream],
-								   stream);
-	if (!failure && process->dir)
-		failure = posix_spawn_file_actions_addchdir_np(&actions, process->dir);
-	if (!failure)
-		failure = posix_spawnp(pid, process->argv[0], &actions, NULL,
-				       (char *const *)process->argv, (char *const *)env);
-	posix_spawn_file_actions_destroy(&actions);
 	free((void *)env);
 	return failure;
 }
 
 int pipe_write_some(int fd, struct span *input)
 {
-	sigset_t pipe_signal, before, pending;
-	ssize_t written;
-	int failure;
+	ssize_t written =
+		system_write_quietly(fd, input->data, MIN_OF(input->size, SYSTEM_MAX_TRANSFER));
 
-	sigemptyset(&pipe_signal);
-	sigaddset(&pipe_signal, SIGPIPE);
-	pthread_sigmask(SIG_BLOCK, &pipe_signal, &before);
-	sigpending(&pending);
-	written = write(fd, input->data, input->size);
-	failure = written < 0 ? errno : 0;
-	if (!sigismember(&pending, SIGPIPE))
-		sigtimedwait(&pipe_signal, NULL, &(struct timespec){ 0 });
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (!failure)
-		cursor_skip(input, (size_t)written);
-	return failure;
+	if (written < 0)
+		return errno;
+	cursor_skip(input, (size_t)written);
+	return 0;
 }
 
 static int feed(int *fd, struct span *input)

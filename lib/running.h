@@ -1,7 +1,8 @@
 #ifndef LIB_RUNNING_H
 #define LIB_RUNNING_H
 
-/* Other processes, as far as /proc shows them: not those of other hosts, containers or users. */
+/* Other processes, as far as the kernel shows them: not those of other hosts, containers or users.
+ */
 
 #include "lib/file.h"
 

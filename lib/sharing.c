@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/file.h"
+#include "lib/system/system.h"
 
 static bool changes_nothing(const struct sharing *sharing)
 {
@@ -74,7 +75,8 @@ int sharing_apply_path(const struct sharing *sharing, const char *path, struct v
 		return 0;
 	fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
-		return errno == ELOOP ? 0 : error_from_errno(err, "cannot open %s", path);
+		return system_refused_link(errno) ? 0 :
+						    error_from_errno(err, "cannot open %s", path);
 	rc = sharing_apply(sharing, fd, path, err);
 	close(fd);
 	return rc;

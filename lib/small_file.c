@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "lib/owner.h"
+#include "lib/system/system.h"
 
 int file_put(const char *dir, const char *name, struct span contents, struct vcs_error *err)
 {
@@ -45,7 +46,7 @@ static int make_entry(const char *path, bool is_link, struct buffer *contents,
 	if (fd < 0)
 		return error_from_errno(err, "cannot create %s", path);
 	rc = fd_write(fd, contents->data, contents->size, path, err);
-	(void)fsync(fd);
+	(void)system_sync(fd);
 	close(fd);
 	return rc;
 }

@@ -3,12 +3,8 @@
 #include <stdbool.h>
 #include <unistd.h>
 
-#ifdef __linux__
-#include <linux/perf_event.h>
-#include <sys/syscall.h>
-#endif
-
 #include "cli/bench/timing.h"
+#include "lib/system/system.h"
 
 #if defined(__x86_64__)
 
@@ -76,24 +72,6 @@ static struct cycle_clock counter_clock(void)
 
 #endif
 
-static int open_perf_counter(void)
-{
-#ifdef __linux__
-	struct perf_event_attr event = {
-		.type = PERF_TYPE_HARDWARE,
-		.size = sizeof(event),
-		.config = PERF_COUNT_HW_CPU_CYCLES,
-		.pinned = 1,
-		.exclude_kernel = 1,
-		.exclude_hv = 1,
-	};
-
-	return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-#else
-	return -1;
-#endif
-}
-
 uint64_t cycle_clock_read(const struct cycle_clock *clock)
 {
 	uint64_t cycles;
@@ -114,7 +92,7 @@ static bool is_running(const struct cycle_clock *clock)
 void cycle_clock_open(struct cycle_clock *clock)
 {
 	*clock = (struct cycle_clock){ "perf", "the core's own cycles, in user mode", 1,
-				       open_perf_counter() };
+				       system_open_cycle_counter() };
 	if (clock->perf_fd < 0 || !is_running(clock)) {
 		cycle_clock_close(clock);
 		*clock = counter_clock();

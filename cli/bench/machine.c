@@ -6,6 +6,7 @@
 #include "cli/support/human.h"
 #include "lib/hash/cpu.h"
 #include "lib/parallel.h"
+#include "lib/system/system.h"
 #include "version_number.h"
 
 #ifdef __clang__
@@ -13,20 +14,6 @@
 #else
 #define COMPILER "GCC " __VERSION__
 #endif
-
-/* Leaves @out->cpu alone where the kernel names no model, as on most AArch64 machines. */
-static void find_cpu_model(struct machine *out)
-{
-	FILE *info = fopen("/proc/cpuinfo", "re");
-	char line[256];
-
-	if (!info)
-		return;
-	while (fgets(line, sizeof(line), info))
-		if (sscanf(line, "model name : %127[ -~]", out->cpu) == 1)
-			break;
-	fclose(info);
-}
 
 static void list_features(struct machine *out)
 {
@@ -55,7 +42,7 @@ void machine_describe(struct machine *out)
 	uname(&names);
 	snprintf(out->architecture, sizeof(out->architecture), "%s", names.machine);
 	snprintf(out->system, sizeof(out->system), "%s %s", names.sysname, names.release);
-	find_cpu_model(out);
+	system_cpu_model(out->cpu, sizeof(out->cpu));
 	list_features(out);
 	snprintf(out->summary, sizeof(out->summary), "%s, %s, %u CPU%s, %s", out->cpu,
 		 out->architecture, out->cpus, plural(out->cpus),

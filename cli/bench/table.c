@@ -38,9 +38,8 @@ static int compare_cells(const struct row *a, const struct row *b, size_t column
 	       (a->cells[column].number < b->cells[column].number);
 }
 
-static int compare_rows(const void *a, const void *b, void *context)
+static int compare_rows(const struct row *a, const struct row *b, const struct order *order)
 {
-	const struct order *order = context;
 	int by_group = compare_cells(a, b, order->group);
 	int by_value = compare_cells(a, b, order->value);
 
@@ -49,12 +48,19 @@ static int compare_rows(const void *a, const void *b, void *context)
 	return order->falling ? -by_value : by_value;
 }
 
+/* By insertion, which keeps equal rows in order on every system. Tables are short. */
 void table_sort(struct table *table, size_t group, size_t value, bool falling)
 {
-	struct order order = { group, value, falling };
+	const struct order order = { group, value, falling };
 
-	if (table->count)
-		qsort_r(table->rows, table->count, sizeof(*table->rows), compare_rows, &order);
+	for (size_t i = 1; i < table->count; i++) {
+		const struct row row = table->rows[i];
+		size_t at = i;
+
+		for (; at && compare_rows(&table->rows[at - 1], &row, &order) > 0; at--)
+			table->rows[at] = table->rows[at - 1];
+		table->rows[at] = row;
+	}
 }
 
 static bool is_absent(enum column_kind kind, union cell cell)

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "cli/remote_helper/display.h"
-#include "cli/support/memory.h"
 #include "cli/support/message.h"
 #include "cli/support/signals.h"
+#include "lib/system/system.h"
 #include "objects/bridge/client/helper.h"
 
 #define CLEANUP_SECONDS 5
@@ -48,7 +48,7 @@ int main(int argc, char **argv)
 		return print_usage(stdout, STATUS_DONE);
 	if (argc != 3)
 		return print_usage(stderr, STATUS_USAGE);
-	keep_freed_pages();
+	system_keep_freed_pages();
 	signals_catch_write_failures();
 	/* Ctrl-C reaches us directly, and again through the git that started us. */
 	signals_defer_interrupts_for(CLEANUP_SECONDS);

@@ -1,37 +1,20 @@
 #include "cli/support/stats.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "cli/support/human.h"
+#include "lib/system/system.h"
 
 #define SAMPLE_NANOSECONDS 2000000
 
 /* The kernel's own peak counts mapped packs, which are only cache, and cannot be had by phase. */
-static uint64_t private_memory(void)
-{
-	uint64_t pages[3] = { 0 }; /* all, resident, of those backed by files */
-	int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-	char text[128];
-	ssize_t size = fd < 0 ? 0 : read(fd, text, sizeof(text));
-	struct span in = span_of(text, (size_t)MAX_OF(size, 0));
-
-	if (fd >= 0)
-		close(fd);
-	for (size_t i = 0; i < ARRAY_SIZE(pages); i++)
-		if (!cursor_take_decimal(&pages[i], &in) || !cursor_skip_prefix(&in, " "))
-			return 0;
-	return (pages[1] - MIN_OF(pages[1], pages[2])) * (uint64_t)sysconf(_SC_PAGESIZE);
-}
-
 static void *sample(void *argument)
 {
 	struct stats *stats = argument;
 
 	while (atomic_load(&stats->sampling)) {
-		uint64_t now = private_memory();
+		uint64_t now = system_private_memory();
 
 		if (now > atomic_load(&stats->peak))
 			atomic_store(&stats->peak, now);
@@ -43,7 +26,7 @@ static void *sample(void *argument)
 static void end_phase(struct stats *stats)
 {
 	double now = clock_seconds(), cpu_now = (double)clock() / CLOCKS_PER_SEC;
-	uint64_t memory = private_memory(), peak = atomic_exchange(&stats->peak, memory);
+	uint64_t memory = system_private_memory(), peak = atomic_exchange(&stats->peak, memory);
 	struct phase_stats *phase = stats->current;
 
 	phase->seconds += now - stats->since;

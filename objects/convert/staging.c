@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/dir_tree.h"
+#include "lib/system/system.h"
 #include "objects/convert/preserve/preserve.h"
 #include "objects/convert/ref_choice.h"
 
@@ -41,18 +42,6 @@ static int resolve_destination(struct staging *staging, const char *path, struct
 	return rc;
 }
 
-/* A bind mount has the device number of what lies around it. */
-static bool is_mount_root(UNUSED const char *path)
-{
-#ifdef STATX_ATTR_MOUNT_ROOT
-	struct statx info;
-
-	return !statx(AT_FDCWD, path, 0, 0, &info) && info.stx_attributes & STATX_ATTR_MOUNT_ROOT;
-#else
-	return false;
-#endif
-}
-
 /* A mount point cannot be replaced, and a shell would be left in the directory that was. */
 static bool must_be_filled(const char *path, const char *parent)
 {
@@ -60,7 +49,7 @@ static bool must_be_filled(const char *path, const char *parent)
 
 	if (stat(path, &self))
 		return false;
-	return stat(parent, &above) || self.st_dev != above.st_dev || is_mount_root(path) ||
+	return stat(parent, &above) || self.st_dev != above.st_dev || system_is_mount_root(path) ||
 	       access(parent, W_OK) || (!stat(".", &current) && is_same_file(&current, &self));
 }
 

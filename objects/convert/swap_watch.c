@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "lib/file.h"
+#include "lib/system/system.h"
 
 static struct timespec last_change(const struct vcs_repo *repo, const char *name)
 {
@@ -11,7 +12,7 @@ static struct timespec last_change(const struct vcs_repo *repo, const char *name
 
 	if (path_join(&path, repo->common_dir, name, NULL) || stat(path.text, &info))
 		return (struct timespec){ 0 };
-	return info.st_ctim;
+	return stat_ctime(&info);
 }
 
 void swap_watch_begin(struct swap_watch *watch, const struct vcs_repo *repo)

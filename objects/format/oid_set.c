@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/newfile.h"
+#include "lib/system/system.h"
 
 #define MIN_SLOTS 16
 
@@ -29,7 +30,7 @@ static uint32_t *find_slot(const struct oid_set *set, const struct vcs_oid *id)
 static int grow(struct oid_set *set, struct vcs_error *err)
 {
 	size_t slot_count = MAX_OF(2 * set->slot_count, MIN_SLOTS);
-	uint32_t *slots = reallocarray(NULL, slot_count, sizeof(*slots));
+	uint32_t *slots = memory_resize(NULL, slot_count, sizeof(*slots));
 
 	if (!slots)
 		return error_no_memory(err);

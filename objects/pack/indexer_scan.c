@@ -8,6 +8,7 @@
 #include <zlib.h>
 
 #include "lib/file.h"
+#include "lib/system/system.h"
 #include "objects/pack/delta.h"
 #include "objects/pack/indexer.h"
 
@@ -212,10 +213,10 @@ static int await_entry(struct pack_entry *entry, size_t *stored, struct pack_sca
 
 static int make_room(struct indexer *indexer, size_t count, struct vcs_error *err)
 {
-	void *entries = reallocarray(indexer->entries, count + 1, sizeof(*indexer->entries));
-	void *objects = reallocarray(indexer->objects, count + 1, sizeof(*indexer->objects));
-	void *offsets = reallocarray(indexer->offsets, count + 1, sizeof(*indexer->offsets));
-	void *crcs = reallocarray(indexer->crcs, count + 1, sizeof(*indexer->crcs));
+	void *entries = memory_resize(indexer->entries, count + 1, sizeof(*indexer->entries));
+	void *objects = memory_resize(indexer->objects, count + 1, sizeof(*indexer->objects));
+	void *offsets = memory_resize(indexer->offsets, count + 1, sizeof(*indexer->offsets));
+	void *crcs = memory_resize(indexer->crcs, count + 1, sizeof(*indexer->crcs));
 
 	indexer->entries = entries ? entries : indexer->entries;
 	indexer->objects = objects ? objects : indexer->objects;

@@ -8,6 +8,7 @@
 #include "lib/claim.h"
 #include "lib/lock.h"
 #include "lib/running.h"
+#include "lib/system/system.h"
 #include "objects/repo/gc_pid.h"
 #include "objects/repo/hashed_files.h"
 #include "objects/repo/locate.h"
@@ -267,8 +268,8 @@ static int absorb_file(struct hash_state *hash, const char *dir, const char *nam
 
 	if (!rc && !lstat(path.text, &info) && !S_ISDIR(info.st_mode)) {
 		const uint64_t facts[] = { info.st_ino, (uint64_t)info.st_size,
-					   (uint64_t)info.st_mtim.tv_sec,
-					   (uint64_t)info.st_mtim.tv_nsec };
+					   (uint64_t)stat_mtime(&info).tv_sec,
+					   (uint64_t)stat_mtime(&info).tv_nsec };
 
 		hash_update(hash, name, strlen(name) + 1);
 		hash_update(hash, facts, sizeof(facts));

@@ -4,6 +4,7 @@
 
 #include "lib/newfile.h"
 #include "lib/owner.h"
+#include "lib/system/system.h"
 
 #define CHUNK_SIZE (64 * KIB)
 
@@ -63,8 +64,7 @@ static bool is_unchanged(const struct edit *edit)
 	struct stat now;
 
 	return !stat(edit->path.text, &now) && is_same_file(&now, before) &&
-	       now.st_size == before->st_size && now.st_mtim.tv_sec == before->st_mtim.tv_sec &&
-	       now.st_mtim.tv_nsec == before->st_mtim.tv_nsec;
+	       now.st_size == before->st_size && stat_same_mtime(&now, before);
 }
 
 static int publish(struct edit *edit, struct vcs_error *err)

@@ -31,7 +31,7 @@ static const char *below_work_tree(const struct vcs_repo *repo, const char *path
 	struct path head, resolved;
 
 	for (const char *end = path; repo->work_tree && *end;) {
-		end = strchrnul(end + 1, '/');
+		end += 1 + strcspn(end + 1, "/");
 		if (!path_format(&head, NULL, "%.*s", (int)(end - path), path) &&
 		    !path_resolve(&resolved, head.text, NULL) &&
 		    !strcmp(resolved.text, repo->work_tree))

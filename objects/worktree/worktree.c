@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/parallel.h"
+#include "lib/system/system.h"
 #include "objects/repo/locate.h"
 #include "objects/repo/refs/refs.h"
 
@@ -77,10 +78,10 @@ void worktree_release(struct worktree *tree)
 struct index_stat index_stat_from(const struct stat *info)
 {
 	return (struct index_stat){
-		.ctime_seconds = (uint32_t)info->st_ctim.tv_sec,
-		.ctime_nanoseconds = (uint32_t)info->st_ctim.tv_nsec,
-		.mtime_seconds = (uint32_t)info->st_mtim.tv_sec,
-		.mtime_nanoseconds = (uint32_t)info->st_mtim.tv_nsec,
+		.ctime_seconds = (uint32_t)stat_ctime(info).tv_sec,
+		.ctime_nanoseconds = (uint32_t)stat_ctime(info).tv_nsec,
+		.mtime_seconds = (uint32_t)stat_mtime(info).tv_sec,
+		.mtime_nanoseconds = (uint32_t)stat_mtime(info).tv_nsec,
 		.device = (uint32_t)info->st_dev,
 		.inode = (uint32_t)info->st_ino,
 		.uid = info->st_uid,

@@ -48,8 +48,11 @@ char *url_shown(const char *text)
 	if (!start)
 		return strdup(text);
 	start += strlen("://");
-	host = memrchr(start, '@', strcspn(start, "/"));
-	return string_format("%.*s%s", (int)(start - text), text, host ? host + 1 : start);
+	host = start;
+	for (const char *at = start; *at && *at != '/'; at++)
+		if (*at == '@')
+			host = at + 1;
+	return string_format("%.*s%s", (int)(start - text), text, host);
 }
 
 static char *percent_decode(struct span text)
@@ -246,9 +249,9 @@ static size_t root_size(const char *base)
 	if (url_is_path(base))
 		return 0;
 	if (host)
-		return (size_t)(strchrnul(host + strlen("://"), '/') - base);
-	return (size_t)(strchrnul(bracket && strchr(bracket, ':') ? bracket : base, ':') - base) +
-	       1;
+		return (size_t)(host - base) + strlen("://") + strcspn(host + strlen("://"), "/");
+	host = bracket && strchr(bracket, ':') ? bracket : base;
+	return (size_t)(host - base) + strcspn(host, ":") + 1;
 }
 
 char *url_resolve(const char *text, const char *base)

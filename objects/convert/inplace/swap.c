@@ -7,6 +7,7 @@
 
 #include "lib/owner.h"
 #include "lib/small_file.h"
+#include "lib/system/system.h"
 #include "objects/convert/inplace/alternates.h"
 #include "objects/convert/inplace/settings.h"
 #include "objects/repo/locate.h"
@@ -385,16 +386,6 @@ int swap_conclude(struct repo_set *repos, int rc, struct vcs_error *err)
 			 cause.message);
 }
 
-/* A rename between mounts fails as such even if its source is missing, bind mounts included. */
-static bool on_same_mount(const char *dir, const char *other)
-{
-	struct path from, to;
-
-	return path_join(&from, dir, ".vcs-no-such-file", NULL) ||
-	       path_join(&to, other, ".vcs-no-such-file", NULL) || !rename(from.text, to.text) ||
-	       errno != EXDEV;
-}
-
 static int check_movable(const struct repo_set *repos, const char *dir, const char *file,
 			 struct vcs_error *err)
 {
@@ -411,7 +402,7 @@ static int check_movable(const struct repo_set *repos, const char *dir, const ch
 			path.text);
 	if (!S_ISDIR(info.st_mode))
 		return 0;
-	if (!on_same_mount(path.text, repos->dir))
+	if (!system_same_mount(path.text, repos->dir))
 		return error_set(
 			err, VCS_EUNSUPPORTED,
 			"%s is on another file system than %s; move it there, or convert to a copy",

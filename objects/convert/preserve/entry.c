@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/hash/hash.h"
+#include "lib/system/system.h"
 
 #define CHUNK_SIZE (256 * KIB)
 
@@ -118,7 +119,7 @@ static int set_owner_and_mode(int fd, const char *path, const struct stat *model
 
 static int make_file(const char *path, const struct file_entry *model, struct vcs_error *err)
 {
-	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, model->info.st_mtim };
+	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, stat_mtime(&model->info) };
 	int rc, fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
 	if (fd < 0)
@@ -127,7 +128,7 @@ static int make_file(const char *path, const struct file_entry *model, struct vc
 				stream(model, NULL, fd, path, err);
 	if (!rc)
 		rc = set_owner_and_mode(fd, path, &model->info, err);
-	if (!rc && (futimens(fd, times) || fsync(fd)))
+	if (!rc && (futimens(fd, times) || system_sync(fd)))
 		rc = error_from_errno(err, "cannot write %s", path);
 	if (close(fd) && !rc)
 		rc = error_from_errno(err, "cannot write %s", path);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/system/system.h"
 #include "objects/convert/preserve/choice.h"
 #include "objects/convert/preserve/transfer.h"
 
@@ -34,8 +35,7 @@ static int warn_of_old_path(struct transfer *self, const char *name, const struc
 static bool looks_unchanged(const struct stat *a, const struct stat *b)
 {
 	return S_ISREG(a->st_mode) && (uint64_t)a->st_size > SMALL_FILE_SIZE &&
-	       a->st_mode == b->st_mode && a->st_size == b->st_size &&
-	       a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+	       a->st_mode == b->st_mode && a->st_size == b->st_size && stat_same_mtime(a, b);
 }
 
 /* *@follows says whether the copy's is to be replaced. */

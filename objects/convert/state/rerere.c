@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "lib/small_file.h"
+#include "lib/system/system.h"
 #include "objects/repo/hashed_files.h"
 
 #define DEFAULT_MARKER_SIZE 7
@@ -123,7 +124,7 @@ static int copy_file(struct rerere *rerere, const char *entry, const char *name,
 	if (!rc && rerere->text.size)
 		rc = newfile_write(&file, rerere->text.data, rerere->text.size, err);
 	if (!rc)
-		rc = commit_with_mtime(&file, info.st_mtim, err);
+		rc = commit_with_mtime(&file, stat_mtime(&info), err);
 	newfile_release(&file);
 	return rc;
 }

@@ -10,6 +10,7 @@
 
 #include "lib/newfile.h"
 #include "lib/quote.h"
+#include "lib/system/system.h"
 #include "objects/repo/refs/backend.h"
 #include "objects/repo/refs/name.h"
 
@@ -117,7 +118,7 @@ int update_record_read(struct update_record *out, const struct vcs_repo *target,
 	if (!rc)
 		rc = parse(out, buffer_span(&text), path.text, target->hash, err);
 	if (!rc && !out->pending.count && !stat(path.text, &info))
-		out->saved = info.st_mtim;
+		out->saved = stat_mtime(&info);
 	ref_list_sort(&out->written);
 	ref_list_sort(&out->pending);
 	buffer_release(&text);

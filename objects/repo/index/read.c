@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/system/system.h"
 #include "objects/repo/index/format.h"
 #include "objects/repo/other_hash.h"
 
@@ -20,7 +21,7 @@ static int read_with_mtime(struct buffer *out, struct timespec *mtime, const cha
 	if (fstat(fd, &info)) {
 		rc = error_from_errno(err, "cannot examine %s", path);
 	} else {
-		*mtime = info.st_mtim;
+		*mtime = stat_mtime(&info);
 		buffer_reserve(out, (size_t)size + 1);
 		rc = fd_read_all(out, fd, path, err);
 	}

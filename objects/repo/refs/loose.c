@@ -8,6 +8,7 @@
 
 #include "lib/ascii.h"
 #include "lib/newfile.h"
+#include "lib/system/system.h"
 #include "objects/repo/other_hash.h"
 #include "objects/repo/refs/name.h"
 
@@ -45,7 +46,7 @@ static int read_ref_file(struct ref_file *file, const char *path, struct vcs_err
 
 	file->size = 0;
 	file->is_directory = false;
-	file->is_link = fd < 0 && errno == ELOOP;
+	file->is_link = fd < 0 && system_refused_link(errno);
 	if (file->is_link) {
 		if (read_symref_link(file, path))
 			return 0;

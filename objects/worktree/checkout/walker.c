@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "lib/system/system.h"
 #include "objects/format/syntax/reserved.h"
 
 int fence_init(struct fence *out, const struct worktree *tree, struct vcs_error *err)
@@ -102,7 +103,7 @@ static int descend(struct place *out, struct walker *walker, const char *path, s
 	fd = open_directory(current_fd(walker), text.text, create);
 	out->dir_fd = fd;
 	if (fd < 0) {
-		if (create || (errno != ENOENT && errno != ENOTDIR && errno != ELOOP))
+		if (create || (errno != ENOENT && errno != ENOTDIR && !system_refused_link(errno)))
 			return error_from_errno(err, "cannot enter %.*s", (int)size, path);
 		out->blocker = span_of(path, errno == ENOENT ? 0 : size);
 		return 0;
