@@ -1,14 +1,15 @@
-"""What the first version wrote stays readable, and what a later one writes is refused. See fixtures/README.md."""
+"""What each release wrote stays readable, and what a later one writes is refused. See fixtures/README.md."""
 
 import hashlib
+import os
 import struct
 import zlib
 from pathlib import Path
 
 import pytest
 
-from support import ROOT, files, git, read_refs, run, vcs
-from support.convert import ABSENT, convert, expected, rev, table
+from support import files, git, read_refs, vcs
+from support.convert import ABSENT, convert, expected, rev, table, unpack_fixtures
 from support.in_place import in_place, undo
 
 # From stock git: `show-ref` in the source, and in a SHA-256 repository filled by `fast-import`.
@@ -26,18 +27,13 @@ SHA256 = {
 HASHES = ["sha1", "sha256", "blake2b", "highwayhash"]
 
 
-def unpack(*names):
-    for name in names:
-        run("tar", "--no-same-owner", "-xzf", ROOT / f"t/fixtures/{name}.tar.gz")
-
-
 def assert_has(repo, refs):
     assert git("-C", repo, "rev-parse", *refs).lines == list(refs.values())
 
 
 @pytest.mark.parametrize("name", [*HASHES, "in-place"])
 def test_is_sound_and_knows_its_old_ids(name):
-    unpack(name)
+    unpack_fixtures(name)
     vcs("-C", name, "fsck")
     vcs("-C", name, "map", "verify")
     for algorithm, refs in (("sha1", SHA1), ("sha256", SHA256)):
@@ -51,7 +47,7 @@ def test_is_sound_and_knows_its_old_ids(name):
 
 @pytest.mark.parametrize("name", HASHES[1:])
 def test_converts_back_to_the_ids_of_git(name):
-    unpack(name)
+    unpack_fixtures(name)
     convert("sha1", name, "back")
     assert_has("back", SHA1)
     git("-C", "back", "fsck")
@@ -59,14 +55,14 @@ def test_converts_back_to_the_ids_of_git(name):
 
 @pytest.mark.parametrize("name", ["sha256", "blake2b"])
 def test_table_agrees_with_the_reference_translator(name):
-    unpack("source", name)
+    unpack_fixtures("source", name)
     padded = {ABSENT: ABSENT.ljust(64, "0")}
     assert table(name) == expected("source", name, padded).names | padded
 
 
 @pytest.mark.parametrize("name", ["sha256", "highwayhash"])
 def test_update_goes_by_the_record(name):
-    unpack("source", name)
+    unpack_fixtures("source", name)
     newer = git("-C", "source", "commit-tree", "-pmain", "-mthird", "main:").text
     git("-C", "source", "update-ref", "refs/heads/main", newer)
     git("-C", "source", "tag", "-d", "v1")
@@ -78,7 +74,7 @@ def test_update_goes_by_the_record(name):
 
 @pytest.mark.parametrize("name", ["in-place", "interrupted"])
 def test_undo(name):
-    unpack("source", name)
+    unpack_fixtures("source", name)
     if name == "interrupted":
         assert "run-it-again" in git("-C", name, "status", status=128).err
         in_place(name)
@@ -91,7 +87,7 @@ def test_undo(name):
 
 
 def test_an_interrupted_undo_keeps_what_it_replaces():
-    unpack("source", "interrupted-undo")
+    unpack_fixtures("source", "interrupted-undo")
     assert "run-it-again" in git("-C", "interrupted-undo", "status", status=128).err
     replaced = undo("interrupted-undo").json["backup"]
     assert read_refs("interrupted-undo") == read_refs("source")
@@ -101,7 +97,7 @@ def test_an_interrupted_undo_keeps_what_it_replaces():
 
 
 def test_the_documented_fields_are_there():
-    unpack("highwayhash", "in-place")
+    unpack_fixtures("highwayhash", "in-place")
     tables = list(Path("highwayhash/reftable").glob("*.ref"))
     assert {path.read_bytes()[24:28] for path in tables} == {struct.pack(">I", zlib.crc32(b"highwayhash") | 1 << 31)}
 
@@ -120,6 +116,7 @@ NEWER = {
     "reftable": ("highwayhash", "reftable/*.ref", b"REFT\2", UPDATE, "version 9"),
     "repository": ("blake2b", "config", b"repositoryformatversion = 1", UPDATE, "version '9'"),
     "summary": ("in-place", ".git/vcs/backups/1/vcs-summary", b"vcs-summary 1", ("convert", "--undo"), "version 9"),
+    "preserved": ("preserved", "vcs/preserved", b"vcs-preserved 1", (*UPDATE, "--preserve"), "version 9"),
     "journal": ("interrupted", ".git/vcs/journal", b"vcs-journal 1", ("convert", "--in-place"), "version 9"),
 }
 
@@ -127,7 +124,7 @@ NEWER = {
 @pytest.mark.parametrize("kind", NEWER)
 def test_a_newer_version_is_refused_by_name(kind):
     name, pattern, magic, command, cause = NEWER[kind]
-    unpack("source", name)
+    unpack_fixtures("source", name)
     path = min(Path(name).glob(pattern))
     contents = path.read_bytes()
     path.unlink()
@@ -140,7 +137,7 @@ def test_a_newer_version_is_refused_by_name(kind):
 
 
 def test_a_newer_export_is_refused_by_name():
-    unpack("source")
+    unpack_fixtures("source")
     Path("names").write_text("# vcs-map 9 sha1 sha256\n")
     said = vcs("convert", "--map=names", "source", "copy", status=1).err
     assert "names" in said
@@ -148,7 +145,7 @@ def test_a_newer_export_is_refused_by_name():
 
 
 def test_a_fork_reads_the_table_of_its_parent():
-    unpack("sha256", "fork")
+    unpack_fixtures("sha256", "fork")
     assert vcs("-C", "fork", "rev-parse", "--as=sha1", "topic~").text == SHA1["refs/heads/main"]
     assert table("sha256").items() < table("fork").items()
     Path("fork/vcs/map/borrowed").write_text("vcs-borrowed 2\n")
@@ -156,10 +153,84 @@ def test_a_fork_reads_the_table_of_its_parent():
 
 
 def test_preserved_files_go_by_the_record():
-    unpack("source", "preserved")
+    unpack_fixtures("source", "preserved")
     Path("source/description").write_text("Changed in the source\n")
     git("-C", "source", "config", "site.name", "changed")
     git("-C", "preserved", "config", "site.own", "kept")
     assert vcs("convert", "--update", "--preserve", "--json", "source", "preserved").json["warnings"] == []
     assert Path("preserved/description").read_text() == "Changed in the source\n"
     assert git("-C", "preserved", "config", "--get-regexp", "^site").lines == ["site.own kept", "site.name changed"]
+
+
+def test_an_undo_leaves_a_whole_repository_and_guards_the_next_backup():
+    unpack_fixtures("discarded")
+    kept = "discarded/.git/vcs/discarded/1"
+    vcs("-C", kept, "fsck")
+    assert vcs("-C", kept, "rev-parse", "--as=sha1", *SHA256).lines == [SHA1[ref] for ref in SHA256]
+    assert "--hash=sha1" in undo("discarded", status=1).err
+    assert_has("discarded", SHA256)
+    assert undo("discarded", "--hash=sha1").json["backup"].endswith("vcs/discarded/2")
+    assert rev("discarded", "main") == SHA1["refs/heads/main"]
+
+
+def test_undo_follows_the_link_to_a_submodule():
+    unpack_fixtures("linked")
+    assert_has("linked/module", SHA256)
+    undo("linked")
+    assert rev("linked/module", "HEAD") == rev("linked", "HEAD:module") == SHA1["refs/heads/main"]
+    assert git("-C", "linked", "status", "--porcelain").lines == []
+    for repo in ("linked", "linked/module"):
+        git("-C", repo, "fsck")
+
+
+def test_pending_stragglers_are_taken_in():
+    unpack_fixtures("stragglers")
+    vcs("-C", "stragglers", "fsck", status=1)
+    in_place("stragglers")
+    git("-C", "stragglers", "fsck")
+    assert sorted(os.listdir("stragglers/vcs/stragglers")) == ["1", "2"]
+    for number, branch in enumerate(("early", "late"), 1):
+        original = Path(f"stragglers/vcs/stragglers/{number}/files/refs/heads/{branch}").read_text().strip()
+        assert vcs("-C", "stragglers", "rev-parse", "--as=sha1", branch).text == original
+        assert (
+            git("-C", "stragglers", "log", "-1", "--format=%s %P", branch).text
+            == f"{branch} {SHA256['refs/heads/main']}"
+        )
+
+
+def test_a_directory_in_transit_arrives():
+    unpack_fixtures("transit")
+    in_place("transit")
+    assert_has("transit", SHA256)
+    assert vcs("-C", "transit", "rev-parse", "--as=sha1", "main").text == SHA1["refs/heads/main"]
+    undo("transit")
+    assert rev("transit", "main") == SHA1["refs/heads/main"]
+    git("-C", "transit", "fsck")
+
+
+def test_the_cache_of_rekeyed_notes_is_used():
+    unpack_fixtures("rekeyed")
+    before = files("rekeyed/vcs/rekeyed")
+    git("clone", "--mirror", "--upload-pack=vcs upload-pack --as=sha1", Path("rekeyed").resolve().as_uri(), "clone")
+    assert git("-C", "clone", "notes", "show", SHA1["refs/heads/main"]).text == "note"
+    assert files("rekeyed/vcs/rekeyed") == before, "an entry that is not understood is written again"
+
+
+def test_a_migration_catches_up_and_is_undone():
+    unpack_fixtures("migrated")
+    old, new = SHA1["refs/heads/main"], SHA256["refs/heads/main"]
+    assert vcs("map", "rewrite", "--map=migrated/ids", stdin=f"See {old}\n").text == f"See {new}"
+
+    git("-C", "migrated/old/fork.git", "branch", "-D", "topic")
+    report = vcs("migrate", "--json", "migrated/old", "migrated/new").json
+    assert [repo["status"] for repo in report["repositories"]] == ["unchanged", "updated"]
+    assert read_refs("migrated/new/fork.git") == SHA256 | {"HEAD": "ref: refs/heads/main"}
+
+    assert rev("migrated/new/app.git", f"refs/{old}") == new
+    vcs("-C", "migrated/new/app.git", "map", "export", "--format=aliases", "--remove")
+    assert read_refs("migrated/new/app.git") == SHA256 | {"HEAD": "ref: refs/heads/main"}
+
+    vcs("migrate", "--undo", "migrated/in-place")
+    assert Path("migrated/in-place/fork.git/objects/info/alternates").read_text() == "../../app.git/objects\n"
+    assert rev("migrated/in-place/fork.git", "topic~") == old
+    git("-C", "migrated/in-place/fork.git", "fsck")

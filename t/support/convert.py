@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from unittest import mock
 
-from .commands import git, vcs
+from .commands import ROOT, git, run, vcs
 from .reference import Translation, object_id
 from .state import read_objects, read_refs, snapshot
 
@@ -16,6 +16,11 @@ def convert(algorithm, source, destination, *flags, status=0):
     """Returns the report."""
     __tracebackhide__ = True
     return vcs("convert", f"--hash={algorithm}", "--json", *flags, source, destination, status=status).json
+
+
+def unpack_fixtures(*names):
+    for name in names:
+        run("tar", "--no-same-owner", "-xzf", ROOT / f"t/fixtures/{name}.tar.gz")
 
 
 def object_format(repo):
