@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/compare_report.h"
+#include "cli/compare_folders.h"
 #include "cli/support/command.h"
 #include "cli/support/human.h"
 #include "cli/support/output.h"
@@ -128,6 +128,28 @@ static int compare(struct compare_report *report, char *const *paths, struct vcs
 	return rc;
 }
 
+/* A repository too damaged to be found must not pass for the folder of its submodules. */
+static bool is_folder(const char *path)
+{
+	static const char *const signs[] = { ".git", "HEAD" };
+	struct path sign;
+
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+		if (path_join(&sign, path, signs[i], NULL) || path_exists(sign.text))
+			return false;
+	return path_is_directory(path);
+}
+
+static int compare_any(struct compare_report *report, char *const *paths, struct vcs_error *err)
+{
+	if (!is_folder(paths[OLD]) || !is_folder(paths[NEW]))
+		return compare(report, paths, err);
+	if (opts.statement)
+		return usage_error(err, "--statement is for one repository, not a folder");
+	opts.compare.progress = progress_start(opts.quiet);
+	return compare_folders(paths, &opts.compare, detail(), opts.json, err);
+}
+
 static int read_statement(struct compare_report *out, struct vcs_repo *repo, struct vcs_error *err)
 {
 	struct buffer text = { 0 };
@@ -212,7 +234,7 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	opts.compare.skip_detection = !opts.detect_collisions;
 	if (!rc)
 		rc = opts.check || opts.check_tag ? check(&report, args->operands[0], err) :
-						    compare(&report, args->operands, err);
+						    compare_any(&report, args->operands, err);
 	if (!rc && report.counts[COMPARE_DIFFERENCE])
 		rc = STATUS_NO;
 	compare_report_release(&report);
@@ -232,11 +254,16 @@ const struct command compare_command = {
 		"is one. It also lists padded ids, what it cannot check, and what a conversion\n"
 		"changes by design. After `vcs convert --in-place`, OLD is the backup.\n"
 		"\n"
+		"If OLD and NEW are folders, it compares every repository under them, and follows\n"
+		"gitlinks from one into another.\n"
+		"\n"
 		"--statement writes the old and new id of each ref as text for `git tag -s -F`.\n"
 		"Any later clone of NEW can check that, by deriving the old ids from its objects.",
 	.examples = "vcs compare project.git project-sha256.git\n"
 		    "# After a conversion in place\n"
 		    "vcs compare .git/vcs/backups/1 .\n"
+		    "# After `vcs migrate`\n"
+		    "vcs compare /srv/git /srv/git-sha256\n"
 		    "# Put the result on record, and check it in a clone\n"
 		    "vcs compare --statement=statement.txt old.git new.git\n"
 		    "git -C new.git tag -s -F ../statement.txt conversion\n"

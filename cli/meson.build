@@ -44,7 +44,7 @@ commands = [
   'count_objects',
 ]
 cli_sources = files('convert_report.c', 'serving.c', 'verify.c')
-cli_sources += files('compare_report.c')
+cli_sources += files('compare_folders.c', 'compare_report.c')
 cli_dependencies = [declare_dependency(link_with: api), core_dep]
 
 subdir('bench')

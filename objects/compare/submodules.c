@@ -151,25 +151,47 @@ static int try_pair(bool *progressed, struct submodule_pairs *pairs, size_t inde
 	return rc;
 }
 
-static void drop_checked(const struct submodule_pairs *pairs)
+/* Submodules have gitlinks too. A commit counts as missing once no other pair has it. */
+static int try_pairs(struct submodule_pairs *pairs, struct vcs_error *err)
 {
-	struct compare_report *report = pairs->report;
-	size_t kept = 0;
+	bool progressed = true;
+	int rc = 0;
 
-	for (size_t i = 0; pairs->done.list.count && i < report->finding_count; i++) {
+	while (!rc && progressed) {
+		progressed = false;
+		for (size_t i = 0; !rc && i < pairs->paths[OLD].count; i++)
+			rc = try_pair(&progressed, pairs, i, true, err);
+		for (size_t i = 0; !rc && !progressed && i < pairs->paths[OLD].count; i++)
+			rc = try_pair(&progressed, pairs, i, false, err);
+	}
+	return rc;
+}
+
+/* Returns how many findings it dropped. */
+static size_t drop_checked(struct compare_report *report, const struct oid_set *done)
+{
+	const size_t count = report->finding_count;
+
+	report->finding_count = 0;
+	for (size_t i = 0; i < count; i++) {
 		struct compare_finding *finding = &report->findings[i];
 		const struct vcs_oid key = key_of(finding);
 
-		if (is_open_gitlink(finding) && oid_set_contains(&pairs->done, &key)) {
+		if (is_open_gitlink(finding) && oid_set_contains(done, &key)) {
 			report->counts[finding->class]--;
 			compare_finding_release(finding);
 		} else {
-			report->findings[kept++] = *finding;
+			report->findings[report->finding_count++] = *finding;
 		}
 	}
-	if (pairs->done.list.count)
-		report->finding_count = kept;
-	report->checked_gitlinks = pairs->done.list.count;
+	return count - report->finding_count;
+}
+
+static void release_pairs(struct submodule_pairs *pairs)
+{
+	string_list_release(&pairs->paths[OLD]);
+	string_list_release(&pairs->paths[NEW]);
+	oid_set_release(&pairs->done);
 }
 
 int compare_submodules(struct compare_report *report, const struct vcs_repo *old,
@@ -177,7 +199,6 @@ int compare_submodules(struct compare_report *report, const struct vcs_repo *old
 		       struct vcs_error *err)
 {
 	struct submodule_pairs pairs = { report, options, .given = options->old_submodules.count };
-	bool progressed = true;
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < pairs.given; i++)
@@ -185,17 +206,140 @@ int compare_submodules(struct compare_report *report, const struct vcs_repo *old
 			       options->new_submodules.items[i], err);
 	if (!rc)
 		rc = add_modules(&pairs, old->common_dir, new->common_dir, err);
-	/* Submodules have gitlinks too. A commit counts as missing once no other pair has it. */
-	while (!rc && progressed) {
-		progressed = false;
-		for (size_t i = 0; !rc && i < pairs.paths[OLD].count; i++)
-			rc = try_pair(&progressed, &pairs, i, true, err);
-		for (size_t i = 0; !rc && !progressed && i < pairs.paths[OLD].count; i++)
-			rc = try_pair(&progressed, &pairs, i, false, err);
-	}
-	drop_checked(&pairs);
-	string_list_release(&pairs.paths[OLD]);
-	string_list_release(&pairs.paths[NEW]);
-	oid_set_release(&pairs.done);
+	if (!rc)
+		rc = try_pairs(&pairs, err);
+	if (pairs.done.list.count)
+		drop_checked(report, &pairs.done);
+	report->checked_gitlinks = pairs.done.list.count;
+	release_pairs(&pairs);
 	return rc;
+}
+
+int compared_set_add(struct compared_set *set, struct compare_report *report,
+		     const struct vcs_repo *old, const struct vcs_repo *new, struct vcs_error *err)
+{
+	int rc = ARRAY_RESERVE(set->reports, set->capacity, set->count + 1, err);
+
+	if (!rc)
+		rc = string_list_add(&set->paths[OLD], old->git_dir, err);
+	if (!rc)
+		rc = string_list_add(&set->paths[NEW], new->git_dir, err);
+	if (!rc)
+		set->reports[set->count++] = report;
+	return rc;
+}
+
+static bool has_same_hashes(const struct compare_report *a, const struct compare_report *b)
+{
+	return a->hashes[OLD] == b->hashes[OLD] && a->hashes[NEW] == b->hashes[NEW];
+}
+
+static int pool_gitlinks(struct compare_report *pool, const struct compare_report *report,
+			 struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < report->finding_count; i++)
+		if (is_open_gitlink(&report->findings[i]))
+			rc = compare_report_add(pool, report->findings[i], err, "%s",
+						report->findings[i].message);
+	return rc;
+}
+
+/* Reports @difference at each gitlink of @report that has the same two ids. */
+static int blame_gitlinks(bool *found, struct compare_report *report,
+			  const struct compare_finding *difference, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < report->finding_count; i++) {
+		struct compare_finding finding = report->findings[i];
+
+		if (!is_open_gitlink(&finding) ||
+		    !oid_equal(&finding.ids[OLD], &difference->ids[OLD]) ||
+		    !oid_equal(&finding.ids[NEW], &difference->ids[NEW]))
+			continue;
+		*found = true;
+		finding.class = difference->class;
+		finding.kind = difference->kind;
+		finding.submodule = difference->submodule;
+		rc = compare_report_add(report, finding, err, "%s", difference->message);
+	}
+	return rc;
+}
+
+/* A difference that lies deeper than a gitlink's own commit goes to the submodule's report. */
+static int hand_out(struct compared_set *set, const struct compare_report *pool,
+		    const struct compare_finding *difference, struct vcs_error *err)
+{
+	bool found = false;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < set->count; i++)
+		if (has_same_hashes(set->reports[i], pool))
+			rc = blame_gitlinks(&found, set->reports[i], difference, err);
+	for (size_t i = 0; !rc && !found && i < set->count; i++) {
+		found = !strcmp(set->paths[NEW].items[i], difference->submodule);
+		if (found)
+			rc = compare_report_add(set->reports[i], *difference, err,
+						"below a gitlink: %s", difference->message);
+	}
+	if (!rc && !found)
+		rc = error_set(err, VCS_ECONFLICT, "%s moved while it was compared; try again",
+			       difference->submodule);
+	return rc;
+}
+
+/* For the reports that have the hashes of @model. */
+static int follow_gitlinks(struct compared_set *set, const struct compare_report *model,
+			   const struct compare_options *options, struct vcs_error *err)
+{
+	struct compare_report pool = { .hashes = { model->hashes[OLD], model->hashes[NEW] } };
+	struct submodule_pairs pairs = { &pool, .options = options };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < set->count; i++) {
+		if (!has_same_hashes(set->reports[i], &pool))
+			continue;
+		rc = pool_gitlinks(&pool, set->reports[i], err);
+		if (!rc)
+			rc = add_paths(&pairs, set->paths[OLD].items[i], set->paths[NEW].items[i],
+				       err);
+	}
+	if (!rc && pool.finding_count)
+		rc = try_pairs(&pairs, err);
+	for (size_t i = 0; !rc && i < pool.finding_count; i++)
+		if (pool.findings[i].class == COMPARE_DIFFERENCE)
+			rc = hand_out(set, &pool, &pool.findings[i], err);
+	for (size_t i = 0; !rc && i < set->count; i++)
+		if (has_same_hashes(set->reports[i], &pool))
+			set->reports[i]->checked_gitlinks +=
+				drop_checked(set->reports[i], &pairs.done);
+	release_pairs(&pairs);
+	compare_report_release(&pool);
+	return rc;
+}
+
+int compared_set_follow_gitlinks(struct compared_set *set, const struct compare_options *options,
+				 struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < set->count; i++) {
+		size_t first = 0;
+
+		while (!has_same_hashes(set->reports[first], set->reports[i]))
+			first++;
+		if (first == i)
+			rc = follow_gitlinks(set, set->reports[i], options, err);
+	}
+	return rc;
+}
+
+void compared_set_release(struct compared_set *set)
+{
+	string_list_release(&set->paths[OLD]);
+	string_list_release(&set->paths[NEW]);
+	free(set->reports);
+	*set = (struct compared_set){ 0 };
 }
