@@ -56,6 +56,7 @@ static enum http_status open_repository(struct cgi_run *self, struct vcs_error *
 
 	if (status != HTTP_OK)
 		return status;
+	opts.root = (struct served_root){ self->root.text, marker, "http.uploadpack" };
 	rc = served_open_under(&self->repo, self->root.text, self->request.repository.text, marker,
 			       err);
 	if (rc)

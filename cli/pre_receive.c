@@ -61,7 +61,8 @@ const struct command pre_receive_command = {
 		"For the pre-receive hook of a repository that is also served under ALG. Reads\n"
 		"the hook's input, and exits with status 3 if a pushed commit has a gitlink whose\n"
 		"id under ALG is unknown. Clients under ALG would otherwise see that branch stop\n"
-		"at the commit before. The ids may come from the table, vcs.map or modules/.",
+		"at the commit before. The ids may come from the table, vcs.map, modules/, or the\n"
+		"submodule's repository under vcs.submoduleRoot.",
 	.examples = "# In hooks/pre-receive\n"
 		    "vcs pre-receive --as=sha1",
 	.options = options,

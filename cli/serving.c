@@ -70,6 +70,7 @@ int serving_run(enum service service, struct vcs_repo *repo, struct wire *client
 		.version = protocol_version_parse(getenv("GIT_PROTOCOL")),
 		.stateless = options->stateless,
 		.advertise_only = options->advertise_only,
+		.root = options->root,
 		.output = { .warn = warn, .relay = relay },
 	};
 

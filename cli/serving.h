@@ -9,6 +9,7 @@
 
 struct serving_options {
 	const struct vcs_hash *hash; /* NULL for the default */
+	struct served_root root;
 	bool stateless;
 	bool advertise_only;
 	bool strict;

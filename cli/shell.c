@@ -47,6 +47,7 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 	if (!command)
 		return error_set(err, VCS_EINVALID,
 				 "this account has no shell; use it with git clone, fetch or push");
+	opts.serving.root.dir = opts.root;
 	rc = ssh_command_parse(&service, &path, command, err);
 	if (!rc)
 		rc = served_open_under(&repo, opts.root, below_root(path), NULL, err);

@@ -99,7 +99,7 @@ def test_the_hook_refuses_a_gitlink_without_an_id():
     history(REMOTE, "sha256", bare=True)
     hook = Path(REMOTE, "hooks/pre-receive")
     hook.parent.mkdir()
-    hook.write_text(*section("Hooks and policy"))
+    hook.write_text(*section("Submodules on a server"))
     hook.chmod(0o755)
     git("clone", REMOTE, "native")
     commit("native")

@@ -77,11 +77,11 @@ def cut_over(org):
     quoted = rev(OLD / "app.git", "main")
     commit(OLD / "app.git", {"NEWS": "news\n"}, message=f"Follow up {quoted}")
     assert "NEWS" not in git("-C", NEW / "app.git", "ls-tree", "main").text
-    shell(compare, status=123)
+    shell(compare, status=1)
     commit(bare(OLD / "late.git"), {"late.c": "late\n"})
 
     shell(catch_up)
-    assert shell(compare).text.count("No differences") == len([*REPOSITORIES, "outside/zlib.git", "late.git"])
+    assert shell(compare).text.count("No differences") == len([*REPOSITORIES, "zlib.git", "late.git"])
     shell(make_aliases)
     assert rev(NEW / "app.git", quoted) == rev(NEW / "app.git", "main^")
 
@@ -126,7 +126,9 @@ def test_an_organisation(org, tmp_path_factory):
     ui = commit(NEW / "libs/ui.git", {"core": Gitlink(core)})
     commit(NEW / "app.git", {"ui": Gitlink(ui)})
     commit(NEW / "forks/ann/tool.git", {"ann.c": "more\n"})
+    commit(org.outside, {"zlib.c": "newer\n"})
     shell(steps(org, "Cutover")[-1])
+    assert git("-C", NEW / "zlib.git", "show", "main:zlib.c").text == "newer"
     (line,) = steps(org, "Cutover", "text")
     with start_sshd(tmp_path_factory.mktemp("sshd"), {}) as sshd:
         old_url = sshd.account(re.search('command="(.*)"', line)[1]) + "/app.git"
@@ -155,7 +157,7 @@ def test_an_organisation(org, tmp_path_factory):
 
 
 def test_keeping_the_paths(org):
-    git("clone", "--mirror", org.outside, OLD / "outside/zlib.git")
+    git("clone", "--mirror", org.outside, OLD / "zlib.git")
     before = refs(OLD)
     convert, undo = steps(org, "Keeping the paths")
 

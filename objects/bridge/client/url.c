@@ -55,7 +55,7 @@ char *url_shown(const char *text)
 	return string_format("%.*s%s", (int)(start - text), text, host);
 }
 
-static char *percent_decode(struct span text)
+char *url_decode(struct span text)
 {
 	struct buffer out = { 0 };
 	uint8_t c, decoded;
@@ -157,7 +157,7 @@ static int parse(struct url *out, const char *text, struct vcs_error *err)
 			err, VCS_EUNSUPPORTED,
 			"vcs does not go through the remote helper '%.*s'; give a plain URL",
 			SPAN_ARG(name));
-	copy = has_scheme ? percent_decode(rest) : strdup(text);
+	copy = has_scheme ? url_decode(rest) : strdup(text);
 	if (!copy)
 		return error_no_memory(err);
 	if (url_is_path(text)) {

@@ -31,6 +31,8 @@ void url_release(struct url *url);
 const char *url_scheme_name(enum url_scheme scheme);
 /* Whether it is a plain path, as against "SCHEME://…" or "HOST:PATH". */
 bool url_is_path(const char *text);
+/* For free(): with each %XX as its byte, but for %00. */
+char *url_decode(struct span text);
 /* For free(): without a user name and password, since a token may stand in for either. */
 char *url_shown(const char *text);
 

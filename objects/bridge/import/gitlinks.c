@@ -4,16 +4,18 @@
 
 #include "objects/bridge/import/gitmodules.h"
 #include "objects/bridge/import/run.h"
+#include "objects/bridge/view/siblings.h"
 
 #define MAX_NAMED 3
 
-static int ask_caller(struct importer *import, struct vcs_error *err)
+static int ask_caller(struct importer *import, const struct oid_list *tips, struct vcs_error *err)
 {
 	const struct import_request *request = import->request;
+	const struct gitmodules_search search = { import->foreign.odb, tips,
+						  .bridge = import->bridge };
 	struct string_list urls = { 0 };
 	struct path dir;
-	int rc = gitmodules_list_urls(&urls, import->foreign.odb, request->tips, import->bridge,
-				      err);
+	int rc = gitmodules_list_urls(&urls, &search, err);
 
 	if (!rc)
 		rc = path_format(&dir, err, "%s-submodules", import->dir.text);
@@ -27,13 +29,15 @@ static int ask_caller(struct importer *import, struct vcs_error *err)
 }
 
 static int search_modules(struct oid_list *left, struct importer *import, struct known_ids *known,
-			  const struct oid_list *unknown, struct vcs_error *err)
+			  const struct oid_list *unknown, const struct oid_list *tips,
+			  struct vcs_error *err)
 {
+	const struct gitlink_query query = { &import->job, unknown, import->foreign.odb, tips };
 	struct map_pair pair;
 	int rc;
 
 	import->options.submodules = import->bridge->options.submodules;
-	rc = submodule_find_ids(&import->job, known, unknown, err);
+	rc = bridge_find_gitlinks(known, import->bridge, &query, err);
 	for (size_t i = 0; !rc && left && i < unknown->count; i++)
 		if (!known_ids_find(&pair, known, &unknown->ids[i]))
 			rc = oid_list_add(left, &unknown->ids[i], err);
@@ -44,18 +48,21 @@ int import_find_gitlinks(void *context, struct known_ids *known, const struct oi
 			 struct vcs_error *err)
 {
 	struct importer *import = context;
-	struct oid_list left = { 0 };
-	int rc = search_modules(&left, import, known, unknown, err);
+	struct oid_list left = { 0 }, tips = { 0 };
+	int rc = ref_list_add_ids(&tips, import->request->tips, err);
 
+	if (!rc)
+		rc = search_modules(&left, import, known, unknown, &tips, err);
 	if (!rc && left.count && import->request->find_submodules) {
-		rc = ask_caller(import, err);
+		rc = ask_caller(import, &tips, err);
 		if (!rc)
 			rc = import_table(&known->target_table, import, err);
 		if (!rc &&
 		    import->bridge->options.submodules.count > import->options.submodules.count)
-			rc = search_modules(NULL, import, known, &left, err);
+			rc = search_modules(NULL, import, known, &left, &tips, err);
 	}
 	free(left.ids);
+	free(tips.ids);
 	return rc;
 }
 
@@ -78,10 +85,11 @@ int import_refuse_unnamed(const struct importer *import, struct vcs_error *err)
 	if (!rc)
 		rc = error_set(
 			err, VCS_ECHOICE,
-			"%zu absent %s no %s id: %s%s; %s vcs.map=FILE, with what `vcs map export` prints in the converted submodule, or vcs.missing=pad, which makes up ids that no submodule will have",
+			"%zu absent %s no %s id: %s%s; %s%s vcs.map=FILE, with what `vcs map export` prints in the converted submodule, or vcs.missing=pad, which makes up ids that no submodule will have",
 			unnamed->count, unnamed->count == 1 ? "commit has" : "commits have",
 			own->name, buffer_string(&list),
 			unnamed->count > MAX_NAMED ? " and more" : "",
+			import->bridge->root.dir ? "push to the submodule first, or " : "",
 			import->request->is_push ?
 				"on the server, set" :
 				"with `git -c` or `git config`, set vcs.fetchSubmodules=true to get them from the URLs in .gitmodules, or");

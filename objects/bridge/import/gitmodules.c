@@ -6,6 +6,7 @@
 
 struct url_search {
 	struct bridge *bridge;
+	const struct map_table *done;
 	struct odb_reader reader;
 	struct odb_reader own;
 	struct buffer body;
@@ -56,7 +57,10 @@ static int search_root_tree(struct url_search *search, const struct vcs_oid *tre
 static int visit(void *context, bool *follow, const struct object_link *link, struct vcs_error *err)
 {
 	struct url_search *search = context;
-	int rc = odb_exists(search->reader.odb, &link->id, err);
+	struct map_pair pair;
+	int rc = search->done && map_table_find(&pair, search->done, MAP_OWN, &link->id) ?
+			 VCS_ENOTFOUND :
+			 odb_exists(search->reader.odb, &link->id, err);
 
 	*follow = !rc && link->kind != LINK_TREE && link->kind != LINK_ENTRY;
 	if (!rc && link->kind == LINK_TREE)
@@ -64,17 +68,18 @@ static int visit(void *context, bool *follow, const struct object_link *link, st
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
-int gitmodules_list_urls(struct string_list *urls, struct odb *odb, const struct ref_list *tips,
-			 struct bridge *bridge, struct vcs_error *err)
+int gitmodules_list_urls(struct string_list *urls, const struct gitmodules_search *where,
+			 struct vcs_error *err)
 {
-	struct url_search search = { bridge, .reader.odb = odb,
+	const struct oid_list *tips = where->tips;
+	struct bridge *bridge = where->bridge;
+	struct url_search search = { bridge, where->done, .reader.odb = where->odb,
 				     .own.odb = bridge ? bridge->view->odb : NULL, .urls = urls };
 	struct object_walk walk = { &search.reader, .visit = visit, .context = &search };
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < tips->count; i++)
-		if (!oid_is_zero(&tips->refs[i].id))
-			rc = object_walk_want(&walk, &tips->refs[i].id, err);
+		rc = object_walk_want(&walk, &tips->ids[i], err);
 	while (!rc && !object_walk_is_done(&walk))
 		rc = object_walk_step(&walk, err);
 	object_walk_release(&walk);

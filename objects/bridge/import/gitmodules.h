@@ -3,13 +3,19 @@
 
 #include "objects/bridge/view/bridge.h"
 
+struct gitmodules_search {
+	struct odb *odb;
+	const struct oid_list *tips; /* those that @odb lacks are passed over */
+	/* May be NULL. If @odb is under its other hash, a file may be one of its own objects. */
+	struct bridge *bridge;
+	const struct map_table *done; /* may be NULL; commits that it pairs are not read */
+};
+
 /*
- * Adds to @urls, once each, the safe URLs in the .gitmodules of each commit that @tips reach within
- * @odb: a submodule that was removed is named only by the older ones. Given a @bridge whose other
- * hash is that of @odb, a file may also be one of its own objects.
+ * Adds to @urls, once each, the safe URLs in the .gitmodules of each commit that the tips reach
+ * within the store: a submodule that was removed is named only by the older ones.
  */
-MUST_CHECK int gitmodules_list_urls(struct string_list *urls, struct odb *odb,
-				    const struct ref_list *tips, struct bridge *bridge,
+MUST_CHECK int gitmodules_list_urls(struct string_list *urls, const struct gitmodules_search *where,
 				    struct vcs_error *err);
 
 #endif

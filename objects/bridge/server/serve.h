@@ -13,6 +13,7 @@ struct serving {
 	unsigned version;	     /* of the protocol, as the client asked */
 	bool stateless;		     /* one request, and no advertisement before it */
 	bool advertise_only;	     /* and no request */
+	struct served_root root;     /* if it has a directory, that overrides vcs.submoduleRoot */
 	struct bridge_output output; /* for what cannot go through a side band */
 };
 

@@ -40,6 +40,21 @@ static int read_map_files(struct string_list *out, const struct config *config,
 	return rc;
 }
 
+static int read_root(struct bridge *bridge, struct vcs_error *err)
+{
+	const struct config_entry *entry = config_find(bridge->repo->config, "vcs.submoduleRoot");
+	struct path *root = &bridge->state->root;
+	int rc = entry ? config_entry_path(root, entry, err) : VCS_ENOTFOUND;
+
+	if (rc || !*root->text)
+		return rc == VCS_ENOTFOUND ? 0 : rc;
+	if (*root->text != '/')
+		return config_entry_blame(
+			entry, error_set(err, VCS_EINVALID, "it is not an absolute path"), err);
+	bridge->root.dir = root->text;
+	return 0;
+}
+
 static int read_threads(unsigned *out, const struct config *config, struct vcs_error *err)
 {
 	const struct config_entry *entry = config_find(config, "pack.threads");
@@ -74,6 +89,8 @@ int bridge_open(struct bridge *bridge, struct vcs_repo *repo, const struct vcs_h
 		rc = read_map_files(&bridge->options.map_files, repo->config, err);
 	if (!rc)
 		rc = read_threads(&bridge->options.threads, repo->config, err);
+	if (!rc)
+		rc = read_root(bridge, err);
 	return rc ? rc : repo_maps(&maps, repo, err);
 }
 
@@ -143,6 +160,16 @@ bool bridge_own_id(struct vcs_oid *out, struct bridge *bridge, const struct vcs_
 	    odb_exists(bridge->view->odb, &pair.own, NULL))
 		return false;
 	*out = pair.own;
+	return true;
+}
+
+bool bridge_has_all(struct bridge *bridge, const struct ref_list *refs)
+{
+	struct vcs_oid own;
+
+	for (size_t i = 0; i < refs->count; i++)
+		if (!bridge_own_id(&own, bridge, &refs->refs[i].id))
+			return false;
 	return true;
 }
 

@@ -19,6 +19,13 @@ struct bridge_output {
 	void *context;
 };
 
+/* The repositories that a server offers to fetch from. All is borrowed. */
+struct served_root {
+	const char *dir;	/* NULL if there are none */
+	const char *marker;	/* a file that each must have, or NULL */
+	const char *switch_key; /* a setting that each may turn off, or NULL */
+};
+
 /* For one thread. Zero-initialise. */
 struct bridge {
 	struct vcs_repo *repo;
@@ -26,6 +33,7 @@ struct bridge {
 	struct bridge_output output;
 	/* From vcs.missing, vcs.map and pack.threads, for @other. Callers may add submodules. */
 	struct convert_options options;
+	struct served_root root; /* where submodules are sought; from vcs.submoduleRoot at first */
 	/*
 	 * Read objects and tables here: @repo, or the scratch repository once there is one. Calls
 	 * on the bridge may change it and reopen its tables; readers of the earlier one stay valid.
@@ -46,6 +54,8 @@ void bridge_warn(const struct bridge *bridge, const char *format, ...) PRINTF_LI
 
 /* Whether a table knows @other_id and the object is stored. */
 bool bridge_own_id(struct vcs_oid *out, struct bridge *bridge, const struct vcs_oid *other_id);
+/* Whether that holds for each of the peer's @refs. */
+bool bridge_has_all(struct bridge *bridge, const struct ref_list *refs);
 /* Whether a table knows @own_id. */
 bool bridge_other_id(struct vcs_oid *out, struct bridge *bridge, const struct vcs_oid *own_id);
 /*
@@ -60,6 +70,10 @@ MUST_CHECK int bridge_derive(struct bridge *bridge, const struct oid_list *tips,
 MUST_CHECK int bridge_derive_refs(struct bridge *bridge, struct vcs_error *err);
 
 /* Refs. The ids in the trees of notes and the names of replace refs change as in a conversion. */
+
+/* Appends the ids of those @refs that have one. */
+MUST_CHECK int ref_list_add_ids(struct oid_list *out, const struct ref_list *refs,
+				struct vcs_error *err);
 
 /* For free(): the name on the other side of a ref that is called @name on side @from. */
 MUST_CHECK int bridge_ref_name(char **out, struct bridge *bridge, const char *name,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "objects/bridge/view/backlog.h"
+#include "objects/bridge/view/siblings.h"
 #include "objects/bridge/view/state.h"
 #include "objects/convert/tables/published.h"
 #include "objects/convert/tables/recompute.h"
@@ -64,8 +65,9 @@ static int report_obstacle(const struct bridge *bridge, const struct vcs_oid *ob
 {
 	return error_set(
 		err, VCS_ECHOICE,
-		"the commit %s, of a submodule or beyond a shallow boundary, is absent and has no %s id; set vcs.map to a file from `vcs map export` in a repository that has it, or vcs.missing to pad",
-		oid_hex(obstacle, bridge->repo->hash).text, bridge->other->name);
+		"the commit %s, of a submodule or beyond a shallow boundary, is absent and has no %s id; %sset vcs.map to a file from `vcs map export` in a repository that has it, or vcs.missing to pad",
+		oid_hex(obstacle, bridge->repo->hash).text, bridge->other->name,
+		bridge->root.dir ? "push it to the submodule on this server, or " : "");
 }
 
 static int note_blocked(struct bridge_state *state, const struct vcs_oid *tip,
@@ -102,15 +104,24 @@ static bool passes_over_published(int rc, const struct bridge *bridge, const str
 	return true;
 }
 
+static int find_absent(struct known_ids *known, struct job *job, const struct derivation *self,
+		       const struct oid_list *unknown, struct vcs_error *err)
+{
+	const struct gitlink_query query = { job, unknown, self->source->odb, &self->tips };
+
+	return bridge_find_gitlinks(known, self->bridge, &query, err);
+}
+
 /* Searches the real repository's submodules, whatever the source of @job is. */
-static int find_in_submodules(struct job *job, struct bridge *bridge,
+static int find_in_submodules(struct job *job, const struct derivation *self,
 			      const struct oid_list *unknown, struct vcs_error *err)
 {
+	struct bridge *bridge = self->bridge;
 	struct convert_report report = { 0 };
 	int rc;
 
 	job->report = &report;
-	rc = unknown->count ? submodule_find_ids(job, &job->known, unknown, err) : 0;
+	rc = unknown->count ? find_absent(&job->known, job, self, unknown, err) : 0;
 	job->report = NULL;
 	bridge_pass_on_warnings(bridge, &report);
 	convert_report_release(&report);
@@ -118,9 +129,10 @@ static int find_in_submodules(struct job *job, struct bridge *bridge,
 }
 
 /* From vcs.map, then from submodules, then by padding, as in a conversion. */
-static int name_absent(struct deriver *deriver, struct bridge *bridge,
+static int name_absent(struct deriver *deriver, const struct derivation *self,
 		       const struct oid_list *absent, struct vcs_error *err)
 {
+	struct bridge *bridge = self->bridge;
 	struct oid_list unknown = { 0 };
 	struct job job = { 0 };
 	struct map_pair pair;
@@ -131,7 +143,7 @@ static int name_absent(struct deriver *deriver, struct bridge *bridge,
 		if (!known_ids_find(&pair, &job.known, &absent->ids[i]))
 			rc = oid_list_add(&unknown, &absent->ids[i], err);
 	if (!rc)
-		rc = find_in_submodules(&job, bridge, &unknown, err);
+		rc = find_in_submodules(&job, self, &unknown, err);
 	for (size_t i = 0; !rc && i < absent->count; i++) {
 		const struct vcs_oid *id = &absent->ids[i];
 
@@ -192,7 +204,7 @@ static int derive_one_by_one(bool *done, const struct derivation *self, size_t l
 		rc = backlog_measure(&backlog, &self->tips, err);
 	*done = !backlog.too_many;
 	if (!rc && *done && backlog.absent.count)
-		rc = name_absent(&deriver, self->bridge, &backlog.absent, err);
+		rc = name_absent(&deriver, self, &backlog.absent, err);
 	backlog_release(&backlog);
 	if (!rc && *done)
 		rc = derive_tips(self, &deriver, err);
@@ -202,6 +214,11 @@ static int derive_one_by_one(bool *done, const struct derivation *self, size_t l
 	return rc;
 }
 
+struct bulk_derivation {
+	const struct derivation *derivation;
+	struct recomputation run;
+};
+
 /*
  * The pipeline takes a commit that no root reaches for absent. If it is stored after all, it must
  * not be padded, so that is left to derive_one_by_one().
@@ -209,18 +226,21 @@ static int derive_one_by_one(bool *done, const struct derivation *self, size_t l
 static int find_unless_stored(void *context, struct known_ids *known,
 			      const struct oid_list *unknown, struct vcs_error *err)
 {
-	const struct job *job = context;
+	struct bulk_derivation *bulk = context;
+	struct job *job = &bulk->run.job;
 
 	for (size_t i = 0; i < unknown->count; i++)
 		if (!odb_exists(job->input.source->odb, &unknown->ids[i], NULL))
 			return error_set(err, VCS_ECHOICE, "%s is stored, but not reached",
 					 oid_hex(&unknown->ids[i], known->from).text);
-	return submodule_find_ids(context, known, unknown, err);
+	return find_absent(known, job, bulk->derivation, unknown, err);
 }
 
-static int run_pipeline(struct recomputation *run, struct convert_report *report,
-			const struct derivation *self, struct vcs_error *err)
+static int run_pipeline(struct bulk_derivation *bulk, struct convert_report *report,
+			struct vcs_error *err)
 {
+	const struct derivation *self = bulk->derivation;
+	struct recomputation *run = &bulk->run;
 	struct job *job = &run->job;
 	int rc = job_begin(job, self->source, &self->bridge->options, err);
 
@@ -229,6 +249,7 @@ static int run_pipeline(struct recomputation *run, struct convert_report *report
 	job->known.table = table_of(self);
 	job->input.reachable_only = true;
 	job->input.find_ids = find_unless_stored;
+	job->input.context = bulk;
 	for (size_t i = 0; !rc && i < self->tips.count; i++)
 		rc = job_add_root(
 			job, (struct pipeline_root){ self->tips.ids[i], .label = "a ref" }, err);
@@ -246,8 +267,8 @@ static int run_pipeline(struct recomputation *run, struct convert_report *report
 static int derive_in_bulk(bool *done, const struct derivation *self, struct vcs_error *err)
 {
 	struct convert_report report = { 0 };
-	struct recomputation run = { 0 };
-	int rc = run_pipeline(&run, &report, self, err);
+	struct bulk_derivation bulk = { .derivation = self };
+	int rc = run_pipeline(&bulk, &report, err);
 
 	*done = rc == VCS_ECHOICE ? report.unnamed.count && self->tolerance == TOLERATE_NOTHING :
 				    !is_tolerated_damage(self, rc);
@@ -258,10 +279,10 @@ static int derive_in_bulk(bool *done, const struct derivation *self, struct vcs_
 	else if (rc == VCS_ECHOICE)
 		rc = report_obstacle(self->bridge, &report.unnamed.items[0].id, err);
 	else if (!rc)
-		rc = store_pairs(self, &run.additions.batch, err);
+		rc = store_pairs(self, &bulk.run.additions.batch, err);
 	if (*done)
 		bridge_pass_on_warnings(self->bridge, &report);
-	recompute_release(&run);
+	recompute_release(&bulk.run);
 	convert_report_release(&report);
 	return rc;
 }
@@ -388,9 +409,8 @@ int bridge_derive_refs(struct bridge *bridge, struct vcs_error *err)
 	if (bridge->state->refs_derived)
 		return 0;
 	rc = refs_list_lenient(&refs, bridge->repo, ignore_damage, NULL, err);
-	for (size_t i = 0; !rc && i < refs.count; i++)
-		if (!refs.refs[i].target)
-			rc = oid_list_add(&tips, &refs.refs[i].id, err);
+	if (!rc)
+		rc = ref_list_add_ids(&tips, &refs, err);
 	if (!rc && !refs_resolve(&head, bridge->repo, "HEAD", NULL))
 		rc = oid_list_add(&tips, &head, err);
 	if (!rc)

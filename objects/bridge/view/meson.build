@@ -9,4 +9,5 @@ core_sources += files(
   'publish.c',
   'refs.c',
   'scratch.c',
+  'siblings.c',
 )

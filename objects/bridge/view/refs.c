@@ -8,6 +8,16 @@
 #include "objects/map/text.h"
 #include "objects/store/checked.h"
 
+int ref_list_add_ids(struct oid_list *out, const struct ref_list *refs, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < refs->count; i++)
+		if (!oid_is_zero(&refs->refs[i].id))
+			rc = oid_list_add(out, &refs->refs[i].id, err);
+	return rc;
+}
+
 struct pair_search {
 	enum map_side side;
 	const struct vcs_oid *id;

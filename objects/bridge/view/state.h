@@ -12,6 +12,8 @@ struct bridge_state {
 	struct temp_dir dir;	  /* that holds it */
 	struct locks keep;	  /* on the published packs */
 
+	struct path root; /* from vcs.submoduleRoot */
+
 	bool read_only;		   /* derived pairs go to the scratch repository */
 	bool asked_lenders;	   /* by bridge_take_lent_tables() */
 	bool refs_derived;	   /* by bridge_derive_refs() */

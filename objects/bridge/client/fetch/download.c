@@ -18,16 +18,6 @@ struct downloader {
 	struct haves haves;
 };
 
-static bool has_all(struct bridge *bridge, const struct ref_list *tips)
-{
-	struct vcs_oid own;
-
-	for (size_t i = 0; i < tips->count; i++)
-		if (!bridge_own_id(&own, bridge, &tips->refs[i].id))
-			return false;
-	return true;
-}
-
 static int sort_tips(struct downloader *self, const struct ref_list *tips, struct vcs_error *err)
 {
 	int rc = 0;
@@ -91,7 +81,7 @@ int download_tips(struct bridge *bridge, struct upstream *upstream, const struct
 					   .context = &self };
 	int rc;
 
-	if (has_all(bridge, tips))
+	if (bridge_has_all(bridge, tips))
 		return 0;
 	self.haves = (struct haves){ bridge, remote->name, &self.lacking, .shared = &self.shared };
 	rc = config_get_bool(&self.fetches_submodules, remote->config, "vcs.fetchSubmodules", err);

@@ -42,17 +42,22 @@ static int enqueue_nested(struct string_list *queue, const struct remote *remote
 {
 	struct string_list urls = { 0 };
 	struct ref_list refs = { 0 };
+	struct oid_list tips = { 0 };
 	struct vcs_repo *repo = NULL;
 	int rc = repo_open(&repo, dir, err);
 
 	if (!rc)
 		rc = refs_list(&refs, repo, err);
 	if (!rc)
-		rc = gitmodules_list_urls(&urls, repo->odb, &refs, NULL, err);
+		rc = ref_list_add_ids(&tips, &refs, err);
+	if (!rc)
+		rc = gitmodules_list_urls(
+			&urls, &(struct gitmodules_search){ repo->odb, .tips = &tips }, err);
 	if (!rc)
 		rc = enqueue(queue, &urls, remote->url, remote->config, err);
 	string_list_release(&urls);
 	ref_list_release(&refs);
+	free(tips.ids);
 	repo_free(repo);
 	return rc;
 }

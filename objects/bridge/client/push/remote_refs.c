@@ -13,16 +13,6 @@ int remote_value_translate(struct vcs_oid *out, struct bridge *bridge, const cha
 	return rc;
 }
 
-static bool knows_all(struct bridge *bridge, const struct ref_list *refs)
-{
-	struct vcs_oid id;
-
-	for (size_t i = 0; i < refs->count; i++)
-		if (!bridge_own_id(&id, bridge, &refs->refs[i].id))
-			return false;
-	return true;
-}
-
 static int add_have(struct remote_refs *out, struct bridge *bridge, const struct vcs_oid *other_id,
 		    struct vcs_error *err)
 {
@@ -41,7 +31,7 @@ static int compare_names(const void *a, const void *b)
 int remote_refs_translate(struct remote_refs *out, struct bridge *bridge,
 			  const struct advert *theirs, struct vcs_error *err)
 {
-	int rc = knows_all(bridge, &theirs->refs) ? 0 : bridge_derive_refs(bridge, err);
+	int rc = bridge_has_all(bridge, &theirs->refs) ? 0 : bridge_derive_refs(bridge, err);
 
 	if (!rc && !(out->items = array_new(theirs->refs.count, sizeof(*out->items))))
 		rc = error_no_memory(err);

@@ -36,8 +36,8 @@ int push_check_tips(struct vcs_repo *repo, const struct vcs_hash *other,
 	struct oid_list ids = { 0 };
 	int rc = bridge_open(&bridge, repo, other, NULL, err);
 
-	for (size_t i = 0; !rc && i < tips->count; i++)
-		rc = oid_list_add(&ids, &tips->refs[i].id, err);
+	if (!rc)
+		rc = ref_list_add_ids(&ids, tips, err);
 	/* All at once for speed; after that only a tip without an id takes any work. */
 	if (!rc)
 		rc = bridge_derive(&bridge, &ids, true, err);

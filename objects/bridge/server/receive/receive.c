@@ -55,7 +55,11 @@ static int open_reception(struct reception *self, struct vcs_error *err)
 		rc = string_list_adopt(&self->variables,
 				       string_format("VCS_PUSHED_AS=%s", self->serving->hash->name),
 				       err);
-	return rc ? rc : bridge_open(&self->bridge, self->repo, self->serving->hash, &output, err);
+	if (!rc)
+		rc = bridge_open(&self->bridge, self->repo, self->serving->hash, &output, err);
+	if (self->serving->root.dir)
+		self->bridge.root = self->serving->root;
+	return rc;
 }
 
 static int list_refs(struct reception *self, struct vcs_error *err)

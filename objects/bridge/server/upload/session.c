@@ -13,6 +13,8 @@ int serve_upload_pack(const struct serving *serving, struct vcs_error *err)
 	if (!rc)
 		rc = bridge_open(&upload.bridge, serving->repo, serving->hash, &upload.reply.output,
 				 &failure);
+	if (serving->root.dir)
+		upload.bridge.root = serving->root;
 	if (!rc)
 		rc = serving->version == 2 ? upload_serve_v2(&upload, &failure) :
 					     upload_serve_v0(&upload, &failure);
