@@ -2,6 +2,7 @@
 message_sources = files('human.c', 'message.c', 'output.c', 'progress.c', 'signals.c')
 cli_sources += message_sources
 cli_sources += files(
+  'algorithm.c',
   'command.c',
   'input.c',
   'json.c',

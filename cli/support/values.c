@@ -3,22 +3,19 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "cli/support/suggest.h"
+#include "cli/support/algorithm.h"
 #include "lib/buffer.h"
 #include "lib/parallel.h"
 #include "objects/format/object.h"
 
 static int unknown_algorithm(const char *text, unsigned needed_flags, struct vcs_error *err)
 {
-	struct suggestion guess = { .typed = text };
-	const struct vcs_hash *hash;
+	const struct vcs_hash *meant = algorithm_guess(text, needed_flags);
 
-	for (size_t i = 0; (hash = hash_at(i)); i++)
-		if ((hash->flags & needed_flags) == needed_flags)
-			suggestion_consider(&guess, span_of_string(hash->name));
-	return usage_error(err, "unknown algorithm '%s'%s", text,
-			   guess.best.size ? suggestion_text(&guess, "") :
-					     "; 'vcs hashes' lists them");
+	if (meant)
+		return usage_error(err, "unknown algorithm '%s'; did you mean '%s'?", text,
+				   meant->name);
+	return usage_error(err, "unknown algorithm '%s'; 'vcs hashes' lists them", text);
 }
 
 int parse_algorithm(const struct vcs_hash **out, const char *text, struct vcs_error *err)

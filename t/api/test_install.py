@@ -152,7 +152,7 @@ def test_version_names_the_kernels_in_use(masked):
         ("map build --compat=sah1", "sha1"),
         ("bench hash --hash=sha1,blak3", "blake3"),
         ("log --as=sha265", "sha256"),
-        ("sum --hash=md6", "md5"),
+        ("sum --hash=dm5", "md5"),
     ],
 )
 def test_a_mistyped_word_gets_a_suggestion(args, meant):

@@ -1,7 +1,6 @@
 #include "cli/bench/repo/advice.h"
 
-/* Below this a collision is within reach of a large computing budget. */
-#define SAFE_BITS 112
+#include "cli/support/algorithm.h"
 
 static const struct column columns[] = {
 	{ "algorithm", "ALGORITHM", .kind = COLUMN_TEXT },
@@ -17,7 +16,7 @@ static const char *verdict(const struct vcs_hash *hash)
 {
 	if (hash->flags & HASH_STEERABLE)
 		return "stops accidents, not adversaries";
-	if (hash->collision_bits < SAFE_BITS)
+	if (!algorithm_is_secure(hash))
 		return "broken; needs collision detection";
 	return hash->flags & HASH_GIT_READS ? "secure, and works with git" :
 					      "secure, but for vcs alone";
