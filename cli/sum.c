@@ -2,6 +2,7 @@
 
 #include "cli/checksum/check.h"
 #include "cli/checksum/files.h"
+#include "cli/checksum/walk.h"
 #include "cli/support/command.h"
 #include "lib/file.h"
 
@@ -12,6 +13,7 @@ static struct {
 	unsigned threads;
 	bool check;
 	bool detect_collisions;
+	bool recursive;
 	bool text;
 	struct list_style style;
 	struct check_options checking;
@@ -30,6 +32,8 @@ static const struct option options[] = {
 	  .help = "BLAKE2's salt" },
 	{ 0, "personal", OPTION_TEXT, .text = &opts.personal, .value_name = "HEX",
 	  .help = "BLAKE2's personalisation" },
+	{ 'r', "recursive", OPTION_FLAG, .flag = &opts.recursive,
+	  .help = "hash the regular files below each directory" },
 	{ 0, "tag", OPTION_FLAG, .flag = &opts.style.tag,
 	  .help = "print 'ALGORITHM (FILE) = DIGEST'" },
 	{ 'b', "binary", OPTION_FLAG, .flag = &opts.style.binary,
@@ -71,6 +75,9 @@ static int check_usage(char *const *names, size_t count, struct vcs_error *err)
 
 	if (opts.check && (opts.style.tag || opts.style.binary || opts.text))
 		return usage_error(err, "--tag, --binary and --text do not go with --check");
+	if (opts.check && opts.recursive)
+		return usage_error(err, "--recursive does not go with --check: "
+					"a list names every file to check");
 	if (!opts.check && (checking->ignore_missing || checking->quiet || checking->status ||
 			    checking->strict || checking->warn))
 		return usage_error(
@@ -148,7 +155,10 @@ static void print_sum(void *status, struct buffer *out, const struct sum_file *f
 		      const struct sum_result *result)
 {
 	if (result->rc) {
-		message_error("%s", result->failure);
+		bool is_directory = !names_stdin(file->name) && path_is_directory(file->name);
+
+		message_error("%s%s", result->failure,
+			      is_directory ? "; -r hashes the files in it" : "");
 		*(int *)status = STATUS_NO;
 	} else {
 		list_append_line(out, &opts.style, &result->sum, file->name);
@@ -170,6 +180,23 @@ static int print_sums(char *const *names, size_t count, const struct checksum *k
 	rc = sum_files(&job, err);
 	free(files);
 	return rc ? rc : status;
+}
+
+static int print_sums_recursively(char *const *names, size_t count, const struct checksum *kind,
+				  const struct hash_params *params, struct vcs_error *err)
+{
+	struct string_list files = { 0 };
+	bool incomplete = false;
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < count; i++)
+		rc = !names_stdin(names[i]) && path_is_directory(names[i]) ?
+			     walk_add_files(&files, &incomplete, names[i], err) :
+			     string_list_add(&files, names[i], err);
+	if (!rc && files.count)
+		rc = print_sums(files.items, files.count, kind, params, err);
+	string_list_release(&files);
+	return !rc && incomplete ? STATUS_NO : rc;
 }
 
 static int check_lists(char *const *names, size_t count, const struct checksum *kind,
@@ -195,8 +222,8 @@ static int check_lists(char *const *names, size_t count, const struct checksum *
 
 static int run(const struct arguments *args, struct vcs_error *err)
 {
-	char dash[] = "-", *only_stdin[] = { dash };
-	char *const *names = args->count ? args->operands : only_stdin;
+	char dash[] = "-", dot[] = ".", *implied[] = { opts.recursive ? dot : dash };
+	char *const *names = args->count ? args->operands : implied;
 	size_t count = MAX_OF(args->count, 1);
 	struct hash_params params = { 0 };
 	struct secrets secrets = { 0 };
@@ -207,7 +234,9 @@ static int run(const struct arguments *args, struct vcs_error *err)
 		rc = read_params(&params, &secrets, err);
 	if (!rc)
 		rc = choose_hash(&kind, &params, err);
-	if (!rc)
+	if (!rc && opts.recursive)
+		rc = print_sums_recursively(names, count, &kind, &params, err);
+	else if (!rc)
 		rc = (opts.check ? check_lists : print_sums)(names, count, &kind, &params, err);
 	buffer_release(&secrets.key);
 	buffer_release(&secrets.salt);
@@ -219,12 +248,16 @@ const struct command sum_command = {
 	.name = "sum",
 	.topic = TOPIC_HASHES,
 	.summary = "Print or check the checksums of files",
-	.usage = "[--hash=ALG] [--tag] [OPTION...] [FILE...]\n"
+	.usage = "[--hash=ALG] [--tag] [-r] [OPTION...] [FILE...]\n"
 		 "[--hash=ALG] --check [OPTION...] [LIST...]",
 	.description =
 		"Hashes files in parallel and prints a line for each, in the format of\n"
 		"sha256sum, sha1sum, md5sum and b2sum (whose default is blake2b-512). With no\n"
 		"FILE, or for '-', it reads standard input.\n"
+		"\n"
+		"-r lists each directory's files, hidden ones too, in the byte order of their\n"
+		"paths; with no FILE it takes '.'. Inside a directory it passes over symbolic\n"
+		"links, special files, and the file that the list is redirected to.\n"
 		"\n"
 		"--check reads such lists. A tagged line names its own algorithm; others use\n"
 		"--hash. Where the length can vary, each line's digest decides it. The exit\n"
@@ -237,6 +270,7 @@ const struct command sum_command = {
 		"two messages.",
 	.examples = "vcs sum --hash=blake3 --tag *.tar.gz >SUMS\n"
 		    "vcs sum --check SUMS\n"
+		    "vcs sum -r release >SUMS\n"
 		    "# The same as b2sum -l 160\n"
 		    "vcs sum --hash=blake2b --length=160 notes.txt\n"
 		    "vcs sum --hash=siphash --key-file=secret.key notes.txt",

@@ -1,1 +1,1 @@
-cli_sources += files('check.c', 'files.c', 'list.c')
+cli_sources += files('check.c', 'files.c', 'list.c', 'walk.c')

@@ -3,11 +3,13 @@
 import hashlib
 import os
 import random
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from support import run, vcs
+from support.commands import VCS
 
 TOOLS = {"sha256sum": "sha256", "sha1sum": "sha1", "md5sum": "md5", "b2sum": "blake2b-512"}
 NAMES = ["plain", "two words", " lead", "*star", "back\\slash", "new\nline", "cr\r", "(a) = b", os.fsdecode(b"\xff")]
@@ -48,6 +50,70 @@ def test_b2sum_lengths(flags):
 @pytest.mark.parametrize("names", [[], ["-"], ["a", "-", "b", "-"], ["a", "absent", ".", "b"]])
 def test_standard_input_and_unreadable_files(names):
     same_as("sha256sum", *names, stdin=b"x" * 300_000)
+
+
+def test_recursion_lists_what_find_and_sort_do():
+    for folder in ("d/a/deep", "d/a.b", "d/.hidden", "d/empty"):
+        Path(folder).mkdir(parents=True)
+    for name in [*NAMES, "-", "a/deep/z", "a/x", "a.b/x", "a0", "B", ".hidden/x"]:
+        Path("d", name).write_bytes(os.fsencode(name))
+    Path("d/loop").symlink_to(".")
+    Path("d/link").symlink_to("plain")
+    Path("alias").symlink_to("d")
+    os.mkfifo("d/fifo")
+
+    for top in ("d", "d/", "alias"):
+        files = sorted(run("find", "-H", top, "-type", "f", "-print0").out.split(b"\0")[:-1])
+        listing = vcs("sum", "-r", "b", top, "-", "a", stdin="x").out
+        assert listing == run("sha256sum", "b", *map(os.fsdecode, files), "-", "a", stdin="x").out
+    assert vcs("sum", "-r", "d/empty").out == b""
+    assert "-r hashes the files in it" in vcs("sum", "d", status=1).err
+
+
+def test_a_list_written_into_its_own_directory_checks():
+    Path("d").mkdir()
+    Path("d/c").write_text("c")
+    with open("SUMS", "wb") as out:
+        subprocess.run([VCS, "sum", "-r"], stdout=out, check=True)
+    assert {"./a: OK", "./d/c: OK"} < set(
+        same_as("sha256sum", "-c", "--strict", "SUMS").out.decode("latin-1").split("\n")
+    )
+    Path("d/c").write_text("changed")
+    assert vcs("sum", "-cq", "SUMS", status=1).lines == ["./d/c: FAILED"]
+
+
+def test_recursion_reports_what_it_cannot_reach_and_goes_on():
+    Path("d").mkdir()
+    Path("d/z").write_text("a")
+    # Deeper than PATH_MAX, which stops root too.
+    run("mkdir", "-p", "d/" + "/".join(["n" * 250] * 17))
+    result = vcs("sum", "-r", "d", status=1)
+    assert result.lines == [f"{A}  d/z"]
+    assert "d/nnn" in result.err
+
+
+def test_a_sha512_list_with_one_space_and_crlf():
+    listing = run("sha512sum", "a").out.replace(b"  ", b" ").replace(b"\n", b"\r\n")
+    assert run("sha512sum", "-c", stdin=listing).text == "a: OK"
+    assert "--hash" in vcs("sum", "-c", stdin=listing, status=1).err
+    assert vcs("sum", "--hash=sha512", "-c", stdin=listing).text == "a: OK"
+    assert vcs("sum", "-c", stdin=run("sha512sum", "--tag", "a").out).text == "a: OK"
+
+
+@pytest.mark.parametrize(
+    ("command", "guesses"),
+    [
+        ("sum", {"sha2": "sha256", "SHA-2": "sha256", "sha": "sha256", "sha3": "sha3-256", "sha12": "sha512"}),
+        ("sum", {"sha521": "sha512", "blake2": "blake2b", "blakeb": "blake2b", "sah1": "sha1", "siphsh": "siphash"}),
+        ("sum", dict.fromkeys(["md6", "sha0", "sha1dc", "shake256", "siphash48", "highwayhash512", "x" * 99, "-"])),
+        ("init", {"sha2": "sha256", "SHA-265": "sha256", "sha521": None, "sha3-512": None, "blake2b-521": None}),
+        ("bench hash", {"sha2": "sha256", "md6": None}),
+    ],
+)
+def test_no_weaker_algorithm_is_suggested(command, guesses):
+    for typed, meant in guesses.items():
+        advice = f"did you mean '{meant}'?" if meant else "'vcs hashes' lists them"
+        assert advice in vcs(*command.split(), f"--hash={typed}", status=2).err
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -164,6 +230,7 @@ def test_an_unkeyed_line_cannot_pass_for_a_keyed_one():
         ("--key=00", "no key"),
         ("--check --tag", "--check"),
         ("--strict", "--check"),
+        ("--check -r", "--recursive"),
     ],
 )
 def test_usage_errors(flags, complaint):
