@@ -49,6 +49,7 @@ static const struct chart chart = {
 	.style = CHART_LINES,
 	.panel = CHART_COLUMN(ALGORITHM),
 	.label = CHART_COLUMN(SIZE),
+	.algorithm = ALGORITHM,
 	.value = ZERO_BITS,
 	.reference = EXPECTED,
 };

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "cli/bench/overview.h"
 #include "cli/bench/peers.h"
 #include "cli/bench/report.h"
 #include "cli/bench/selection.h"
@@ -19,6 +20,7 @@ static struct {
 	const char *sizes;
 	const char *seconds;
 	bool all_kernels;
+	bool long_table;
 	struct report_options report;
 } opts;
 
@@ -26,6 +28,8 @@ static const struct option options[] = {
 	ALGORITHMS_OPTION(&opts.algorithms),
 	{ 0, "sizes", OPTION_TEXT, .text = &opts.sizes, .value_name = "A,B",
 	  .help = "message sizes (default: " DEFAULT_SIZES ")" },
+	{ 0, "long", OPTION_FLAG, .flag = &opts.long_table,
+	  .help = "print a row for each timing, with kernel and spread" },
 	{ 0, "all-kernels", OPTION_FLAG, .flag = &opts.all_kernels,
 	  .help = "add the slower kernels and the installed libraries" },
 	{ 0, "seconds", OPTION_TEXT, .text = &opts.seconds, .value_name = "N",
@@ -245,6 +249,11 @@ static int measure(struct table *table, struct field *field, double seconds, str
 	return rc;
 }
 
+static void print_overview(const void *table)
+{
+	overview_print(&(struct overview){ ALGORITHM, MODE, SIZE, RATE }, table);
+}
+
 static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 {
 	struct table table = { .columns = columns };
@@ -252,8 +261,15 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 		.title = "Hash throughput on one thread, MB/s",
 		.panel = CHART_COLUMN(SIZE),
 		.label = CHART_COLUMN(ALGORITHM) | (opts.all_kernels ? CHART_COLUMN(KERNEL) : 0),
-		.series = CHART_COLUMN(MODE),
+		.algorithm = ALGORITHM,
+		.mode = MODE,
 		.value = RATE,
+	};
+	struct report report = {
+		.results = &table,
+		.chart = &chart,
+		.context = &table,
+		.overview = opts.long_table || opts.all_kernels ? NULL : print_overview,
 	};
 	struct field field = { 0 };
 	struct sizes sizes;
@@ -269,8 +285,7 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 	if (!rc)
 		rc = measure(&table, &field, seconds, err);
 	if (!rc)
-		rc = report_print(&(struct report){ .results = &table, .chart = &chart },
-				  &opts.report, err);
+		rc = report_print(&report, &opts.report, err);
 	field_release(&field);
 	table_release(&table);
 	return rc;
@@ -280,16 +295,19 @@ const struct command bench_hash_command = {
 	.name = "bench hash",
 	.topic = TOPIC_HASHES,
 	.summary = "Measure each algorithm's throughput on this CPU",
-	.usage = "[--hash=A,B] [--sizes=A,B] [--all-kernels] [OPTIONS]",
+	.usage = "[--hash=A,B] [--sizes=A,B] [--long] [--all-kernels] [OPTIONS]",
 	.description =
 		"Hashes messages of each size on one thread, one at a time ('single') and many at\n"
-		"once ('batch'). Candidates are warmed up and take short turns. Each row gives\n"
-		"the median, and as its spread the median absolute deviation. A MB is 10^6 bytes.\n"
-		"SHA-1 is timed plain, and as 'sha1dc' with collision detection.\n"
+		"once ('batch'). Candidates are warmed up and take short turns, and the median\n"
+		"counts. A MB is 10^6 bytes. SHA-1 is timed plain, and as 'sha1dc' with collision\n"
+		"detection.\n"
 		"\n"
-		"--all-kernels adds OpenSSL, libgit2, libb2, libsodium and libhighwayhash where\n"
-		"they are installed, in rows named '*.so'. JSON and CSV mark those as 'library',\n"
-		"and the kernels that vcs itself uses as 'chosen'.",
+		"Each algorithm gets one row. --long, JSON and CSV have one for each timing, with\n"
+		"its kernel, and as its spread the median absolute deviation.\n"
+		"\n"
+		"--all-kernels implies --long. It adds OpenSSL, libgit2, libb2, libsodium and\n"
+		"libhighwayhash where they are installed, in rows named '*.so'. JSON and CSV mark\n"
+		"those as 'library', and the kernels that vcs itself uses as 'chosen'.",
 	.examples = "vcs bench hash --svg=hashes.svg\n"
 		    "vcs bench hash --hash=sha256,blake2b --sizes=1k,1M --all-kernels",
 	.options = options,

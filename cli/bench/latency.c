@@ -156,6 +156,7 @@ static int run(UNUSED const struct arguments *args, struct vcs_error *err)
 		.title = title,
 		.panel = CHART_COLUMN(SIZE),
 		.label = CHART_COLUMN(ALGORITHM),
+		.algorithm = ALGORITHM,
 		.value = PER_BYTE,
 		.scale_each_panel = true,
 	};

@@ -4,6 +4,7 @@ cli_sources += files(
   'cycles.c',
   'gaps.c',
   'machine.c',
+  'overview.c',
   'peers.c',
   'report.c',
   'selection.c',

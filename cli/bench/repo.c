@@ -76,7 +76,8 @@ static const struct chart chart = {
 	.style = CHART_BARS,
 	.panel = CHART_COLUMN(GROUP),
 	.label = CHART_COLUMN(ALGORITHM),
-	.series = CHART_COLUMN(MODE),
+	.algorithm = ALGORITHM,
+	.mode = MODE,
 	.value = RATE,
 };
 
@@ -286,6 +287,13 @@ static void more_json(struct json *json, const void *context)
 		table_print_json(json, section_keys[i], &bench->sections[i]);
 }
 
+static void print_overview(const void *context)
+{
+	const struct bench *bench = context;
+
+	table_print_text(&bench->overview);
+}
+
 static void more_text(const void *context)
 {
 	const struct bench *bench = context;
@@ -308,7 +316,7 @@ static int run(const struct arguments *args, struct vcs_error *err)
 			      { .columns = store_columns } },
 	};
 	const struct report report = { &bench.results, &chart, more_json,
-				       more_text,      &bench, &bench.overview };
+				       more_text,      &bench, print_overview };
 	int rc = report_check(&opts.report, err);
 
 	if (!rc)

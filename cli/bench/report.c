@@ -73,7 +73,10 @@ static void print_text(const struct report *report)
 
 	machine_describe(&machine);
 	printf("%s\n%s\n\n", report->chart->title, machine.summary);
-	table_print_text(report->overview ? report->overview : report->results);
+	if (report->overview)
+		report->overview(report->context);
+	else
+		table_print_text(report->results);
 	if (report->more_text)
 		report->more_text(report->context);
 }

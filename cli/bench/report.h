@@ -28,7 +28,8 @@ struct report {
 	void (*more_json)(struct json *json, const void *context);
 	void (*more_text)(const void *context);
 	const void *context;
-	const struct table *overview; /* if given, the text has it instead of the results */
+	/* If given, the text has what it prints instead of the results. */
+	void (*overview)(const void *context);
 };
 
 /* Call it before measuring, so that a mistake in the options does not cost a long run. */

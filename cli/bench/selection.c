@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "cli/support/algorithm.h"
 #include "cli/support/values.h"
 
 #define MAX_SECONDS 3600
@@ -22,6 +23,13 @@ const struct vcs_hash *selected_algorithm(const struct string_list *names, size_
 		if (is_selected(names, algorithm) && !index--)
 			break;
 	return algorithm;
+}
+
+bool names_secure_algorithm(const char *name)
+{
+	const struct vcs_hash *algorithm = hash_by_name(name);
+
+	return algorithm && algorithm_is_secure(algorithm);
 }
 
 static int add_size(struct sizes *sizes, const char *text, struct vcs_error *err)

@@ -21,6 +21,8 @@ struct sizes {
 
 /* The algorithms that @names lists, or all if it is empty, each once; NULL past the last. */
 const struct vcs_hash *selected_algorithm(const struct string_list *names, size_t index);
+/* For a name in the results. Those that the registry lacks are variants of SHA-1. */
+bool names_secure_algorithm(const char *name);
 
 /* A list such as "256,1k,1M". */
 MUST_CHECK int parse_sizes(struct sizes *out, const char *text, struct vcs_error *err);

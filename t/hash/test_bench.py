@@ -48,6 +48,46 @@ def test_hash_measures_the_chosen_kernels_of_every_algorithm():
     assert rows == sorted(rows, key=lambda row: (row["size"], -row["bytes_per_second"]))
 
 
+def test_text_has_a_row_for_each_algorithm():
+    lines = vcs("bench", "hash", QUICK).lines[3:]
+    assert lines[0].split() == ["256", "B", "1", "KiB", "8", "KiB", "16", "KiB"]
+    assert lines[1].split() == ["ALGORITHM", *["single", "batch"] * 4]
+    gap = lines.index("")
+    assert lines[gap + 1].startswith("Insecure")
+    secure, insecure = ([line.split()[0] for line in part] for part in (lines[2:gap], lines[gap + 2 :]))
+    assert sorted(secure + insecure) == sorted(["sha1dc", *(algorithm["name"] for algorithm in registry())])
+    assert {"sha256", "blake3", "sha512"} < set(secure)
+    assert {"sha1", "sha1dc", "md5", "highwayhash", "siphash"} < set(insecure)
+
+
+@pytest.mark.parametrize("flag", ["--long", "--all-kernels"])
+def test_the_long_table_has_a_row_for_each_timing(flag):
+    heading, *rows = vcs("bench", "hash", QUICK, "--hash=sha256", "--sizes=64", flag).lines[3:]
+    assert heading.split() == ["ALGORITHM", "KERNEL", "MODE", "SIZE", "MB/s", "SPREAD"]
+    assert {row.split()[2] for row in rows} == {"single", "batch"}
+
+
+def test_the_chart_agrees_with_the_text_and_scales_to_secure_hashes():
+    names = ["sha3-256", "highwayhash"]
+    lines = vcs("bench", "hash", QUICK, "--hash=" + ",".join(names), "--sizes=8k", "--svg=chart.svg").lines
+    rates = {line.split()[0]: line.split()[1:] for line in lines if line.startswith(tuple(names))}
+    shapes = [shape for shape in ElementTree.parse("chart.svg").getroot() if shape.get("class") != "cut"]
+    captioned = [(bar, text) for bar, text in itertools.pairwise(shapes) if bar.get("fill")]
+    legend = {text.text: bar.get("fill") for bar, text in captioned if text.get("class") == "legend"}
+    bars = {
+        bar.get("fill"): (text.text, float(bar.get("width"))) for bar, text in captioned if text.get("class") == "note"
+    }
+    secure, insecure = ([bars[legend[kind + mode]] for mode in ("", ", batch")] for kind in ("secure", "insecure"))
+
+    assert [rate for rate, _ in secure] == rates["sha3-256"]
+    assert [rate for rate, _ in insecure] == rates["highwayhash"]
+    assert max(width for _, width in insecure) < 1.21 * max(width for _, width in secure)
+
+    vcs("bench", "bitrot", "--hash=" + ",".join(names), "--max-size=256", "--svg=chart.svg")
+    strokes = [line.get("stroke") for line in ElementTree.parse("chart.svg").iter(SVG + "polyline")]
+    assert strokes == [None, legend["secure"], None, legend["insecure"]]
+
+
 def test_repeated_algorithms_and_sizes_count_once():
     rows = results("hash", QUICK, "--hash=SHA-1,sha1", "--sizes=300k,1,300k")
     assert sorted((row["algorithm"], row["size"], row["mode"]) for row in rows) == list(
@@ -141,7 +181,7 @@ def test_a_terminal_gets_bars(locale, bar):
     ("args", "shape", "count"),
     [
         (("hash", QUICK, "--sizes=64,1k"), "rect", 8 + 2 + 1),  # with the legend and the page
-        (("latency",), "rect", 12 + 1),
+        (("latency",), "rect", 12 + 1 + 1),
         (("bitrot", "--max-size=512"), "polyline", 4),
     ],
 )
