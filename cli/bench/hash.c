@@ -295,7 +295,7 @@ const struct command bench_hash_command = {
 	.name = "bench hash",
 	.topic = TOPIC_HASHES,
 	.summary = "Measure each algorithm's throughput on this CPU",
-	.usage = "[--hash=A,B] [--sizes=A,B] [--long] [--all-kernels] [OPTIONS]",
+	.usage = "[--hash=A,B] [--sizes=A,B] [--long] [OPTIONS]",
 	.description =
 		"Hashes messages of each size on one thread, one at a time ('single') and many at\n"
 		"once ('batch'). Candidates are warmed up and take short turns, and the median\n"
