@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import socket
 import struct
 import zlib
 from pathlib import Path
@@ -234,3 +235,18 @@ def test_a_migration_catches_up_and_is_undone():
     assert Path("migrated/in-place/fork.git/objects/info/alternates").read_text() == "../../app.git/objects\n"
     assert rev("migrated/in-place/fork.git", "topic~") == old
     git("-C", "migrated/in-place/fork.git", "fsck")
+
+
+def test_a_lock_of_the_first_release_is_respected_until_it_is_removed():
+    unpack_fixtures("source", "sha256")
+    git("-C", "source", "branch", "new", "main")
+    lock = Path("sha256/refs/heads/new.lock")
+    lock.parent.mkdir(exist_ok=True)
+    lock.symlink_to(f"locked by vcs on {socket.gethostname()}")
+    Path("sha256/vcs/update-from-sha1.lock").touch()
+    said = vcs(*UPDATE, "sha256", status=1).err
+    assert str(lock) in said
+    assert "remove" in said
+    lock.unlink()
+    vcs(*UPDATE, "sha256")
+    assert rev("sha256", "new") == SHA256["refs/heads/main"]
