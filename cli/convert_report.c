@@ -300,7 +300,7 @@ static void warn_of_padding(const struct convert_report *report)
 	if (lists_kind(&report->padded, LINK_GITLINK))
 		buffer_append_string(
 			&list,
-			"\nA recursive clone cannot check out a padded gitlink under the new hash.");
+			"\nA recursive clone cannot check a padded gitlink out of a converted submodule.");
 	message_warning("padded the ids of %s absent commit%s:%s\n"
 			"Padding changes every later id. To get the same ids, convert clones with\n"
 			"--map=FILE, where FILE is this repository's `vcs map export`.",
@@ -385,7 +385,7 @@ static void append_remedies(struct buffer *text, const struct convert_report *re
 	buffer_append_string(
 		text,
 		lists_kind(unnamed, LINK_GITLINK) ?
-			"\nevery later id, and breaks recursive clones of those commits beyond repair." :
+			"\nevery later id, and breaks recursive clones with a converted submodule for good." :
 			"\nevery later id, so they will not match those of a complete repository.");
 }
 

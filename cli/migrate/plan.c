@@ -116,7 +116,7 @@ static void print_choices(const struct migration_plan *plan, const struct vcs_ha
 		message("    git -c vcs.objectFormat=%s clone --bare vcs::URL REPO, and add --submodule=REPO",
 			hash->name);
 	}
-	message("  Only if they are lost for good: add --missing=pad, and no clone can check them out");
+	message("  Only if they are lost for good: add --missing=pad, whose ids fit no converted submodule");
 }
 
 static int print_outside(const struct migration_plan *plan, const struct vcs_hash *hash,

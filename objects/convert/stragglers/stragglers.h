@@ -3,7 +3,7 @@
 
 /*
  * A straggler is a file that git wrote under a repository's old hash, having started before a
- * conversion in place or an undo. See docs/stragglers.md.
+ * conversion in place or an undo. See docs/concurrency.md.
  */
 
 #include "objects/convert/options.h"
