@@ -1,4 +1,4 @@
-"""The commands of docs/convert.md do what it says."""
+"""The commands of docs/convert.md and docs/copies.md do what they say."""
 
 from pathlib import Path
 
@@ -11,8 +11,9 @@ from support.organisation import bare, commit, fork
 def test_a_copy_and_its_updates():
     commit(bare("project.git"), {"a": "a\n"})
     git("-C", "project.git", "config", "receive.denyDeletes", "true")
-    (copy,) = examples("convert.md", "A copy")
-    update, back, both_ways = examples("convert.md", "Updating")
+    (copy,) = examples("copies.md", "A working server")
+    update, back = examples("copies.md", "Updating")
+    (both_ways,) = examples("copies.md", "Both directions")
 
     shell(copy)
     assert git("-C", "project-sha256.git", "config", "receive.denyDeletes").text == "true"

@@ -14,7 +14,7 @@ from support.docs import examples, shell
 from support.organisation import LFS_CONTENT, LFS_PATH, REPOSITORIES, bare, commit, make_organisation, submodules
 from support.servers import find_program, start_sshd, write_script
 
-ONE_MACHINE, WRITE, LOOP, FINISH = examples("performance.md", "Many repositories")
+WRITE, LOOP, FINISH = examples("migrate.md", "Many machines")
 HOSTS = {"east": "192.0.2", "west": "198.51.100"}
 
 
@@ -89,7 +89,7 @@ def test_the_lists_run_on_two_hosts(two_hosts, tmp_path):
     shell(FINISH)
     assert git("-C", "old/app.git", "rev-parse", "main").text in Path("ids.txt").read_text()
     Path("new").rename("by-hosts")
-    shell(ONE_MACHINE)
+    vcs("migrate", "old", "new")
     assert {name: read_refs(f"new/{name}") for name in REPOSITORIES} == converted
 
 
