@@ -101,6 +101,8 @@ void bridge_release(struct bridge *bridge)
 		locks_release(&bridge->state->keep);
 		oid_set_release(&bridge->state->blocked);
 		free(bridge->state->obstacles.ids);
+		oid_set_release(&bridge->state->rekeyings);
+		free(bridge->state->rekeyed.ids);
 	}
 	free(bridge->state);
 	string_list_release(&bridge->options.map_files);

@@ -410,7 +410,7 @@ int bridge_derive_refs(struct bridge *bridge, struct vcs_error *err)
 		return 0;
 	rc = refs_list_lenient(&refs, bridge->repo, ignore_damage, NULL, err);
 	if (!rc)
-		rc = ref_list_add_ids(&tips, &refs, err);
+		rc = bridge_crossing_tips(&tips, bridge, refs.refs, refs.count, err);
 	if (!rc && !refs_resolve(&head, bridge->repo, "HEAD", NULL))
 		rc = oid_list_add(&tips, &head, err);
 	if (!rc)

@@ -4,6 +4,7 @@
 
 #include "objects/bridge/view/notes_cache.h"
 #include "objects/bridge/view/state.h"
+#include "objects/convert/refs/names.h"
 #include "objects/convert/refs/rekey.h"
 #include "objects/repo/shallow.h"
 
@@ -130,6 +131,42 @@ static int rekey(struct vcs_oid *tip, struct crossing *self, struct vcs_error *e
 	return rc || !moved ? rc : add_commit(tip, self, err);
 }
 
+/* Sets the outcome's result to the commit below any re-keying, and else to its tip. */
+static int undo_once(struct crossing *self, struct vcs_error *err)
+{
+	struct bridge_state *state = self->bridge->state;
+	struct notes_cache_entry *outcome = &self->outcome;
+	const bool is_own = self->from == MAP_OWN;
+	uint32_t number = is_own ? oid_set_find(&state->rekeyings, &outcome->tip) : OID_SET_ABSENT;
+	int rc;
+
+	outcome->result = number == OID_SET_ABSENT ? outcome->tip : state->rekeyed.ids[number];
+	if (number != OID_SET_ABSENT)
+		return 0;
+	rc = try_undo(&outcome->result, self, err);
+	if (rc || !is_own || oid_equal(&outcome->result, &outcome->tip))
+		return rc;
+	rc = oid_list_add(&state->rekeyed, &outcome->result, err);
+	if (!rc)
+		rc = oid_set_add(NULL, NULL, &state->rekeyings, &outcome->tip, err);
+	state->rekeyed.count = state->rekeyings.list.count;
+	return rc;
+}
+
+static int skip_rekeying(struct crossing *self, struct vcs_error *err)
+{
+	struct notes_cache_entry *outcome = &self->outcome;
+	int rc;
+
+	/* A result that is a new commit will do as well, since it reaches the tip. */
+	if (notes_cache_read(outcome))
+		return 0;
+	rc = undo_once(self, err);
+	if (!rc && self->worth_keeping && !oid_equal(&outcome->result, &outcome->tip))
+		notes_cache_write(outcome);
+	return rc;
+}
+
 static int cross(struct crossing *self, struct vcs_error *err)
 {
 	struct notes_cache_entry *outcome = &self->outcome;
@@ -142,9 +179,8 @@ static int cross(struct crossing *self, struct vcs_error *err)
 		if (rc || outcome->stayed.count == stayed)
 			return rc;
 	}
-	outcome->result = outcome->tip;
 	outcome->stayed.count = 0;
-	rc = try_undo(&outcome->result, self, err);
+	rc = undo_once(self, err);
 	if (!rc && oid_equal(&outcome->result, &outcome->tip))
 		rc = rekey(&outcome->result, self, err);
 	if (!rc && self->worth_keeping)
@@ -152,8 +188,8 @@ static int cross(struct crossing *self, struct vcs_error *err)
 	return rc;
 }
 
-int bridge_cross_notes(struct vcs_oid *tip, struct bridge *bridge, const char *name,
-		       enum map_side from, struct vcs_error *err)
+static int run_crossing(struct vcs_oid *tip, struct bridge *bridge, const char *name, enum map_side from,
+			int (*step)(struct crossing *, struct vcs_error *), struct vcs_error *err)
 {
 	const struct vcs_hash *own = bridge->repo->hash;
 	struct crossing self = {
@@ -166,7 +202,7 @@ int bridge_cross_notes(struct vcs_oid *tip, struct bridge *bridge, const char *n
 		.reader = { .odb = bridge->view->odb },
 		.outcome = { bridge, name, from, .tip = *tip },
 	};
-	int rc = cross(&self, err);
+	int rc = step(&self, err);
 
 	if (!rc)
 		*tip = self.outcome.result;
@@ -175,4 +211,28 @@ int bridge_cross_notes(struct vcs_oid *tip, struct bridge *bridge, const char *n
 	notes_commit_release(&self.parent);
 	odb_reader_release(&self.reader);
 	return rc ? error_wrap(err, rc, "cannot re-key the notes in %s", name) : 0;
+}
+
+int bridge_cross_notes(struct vcs_oid *tip, struct bridge *bridge, const char *name,
+		       enum map_side from, struct vcs_error *err)
+{
+	return run_crossing(tip, bridge, name, from, cross, err);
+}
+
+int bridge_crossing_tips(struct oid_list *out, struct bridge *bridge, const struct ref *refs,
+			 size_t count, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (const struct ref *ref = refs; !rc && count--; ref++) {
+		struct vcs_oid tip = ref->id, other;
+
+		if (!oid_is_zero(&tip) &&
+		    ref_name_holds_notes(ref->target ? ref->target : ref->name) &&
+		    !bridge_other_id(&other, bridge, &tip))
+			rc = run_crossing(&tip, bridge, ref->name, MAP_OWN, skip_rekeying, err);
+		if (!rc)
+			rc = oid_list_add(out, &tip, err);
+	}
+	return rc;
 }

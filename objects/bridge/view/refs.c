@@ -208,7 +208,7 @@ static int show_notes(struct shown_ref *out, const struct ref *ref, struct bridg
 	return rc;
 }
 
-static int show_ref(struct shown_ref *out, const struct ref *ref, struct viewer *self,
+static int show_ref(struct shown_ref *out, const struct ref *ref, const struct vcs_oid *tip, struct viewer *self,
 		    struct vcs_error *err)
 {
 	int rc = bridge_ref_name(&out->ref.name, self->bridge, ref->name, MAP_OWN, err);
@@ -218,7 +218,7 @@ static int show_ref(struct shown_ref *out, const struct ref *ref, struct viewer 
 	if (rc || oid_is_zero(&ref->id))
 		return rc;
 	out->source = ref->id;
-	if (!bridge_other_id(&out->ref.id, self->bridge, &out->source))
+	if (!bridge_other_id(&out->ref.id, self->bridge, tip))
 		return show_stand_in(out, ref, self, err);
 	if (ref_name_holds_notes(deciding_name(ref)))
 		rc = show_notes(out, ref, self->bridge, err);
@@ -230,14 +230,12 @@ int bridge_show_refs(struct shown_ref *out, struct bridge *bridge, const struct 
 {
 	struct viewer self = { bridge, .reader = { .odb = bridge->view->odb } };
 	struct oid_list tips = { 0 };
-	int rc = 0;
+	int rc = bridge_crossing_tips(&tips, bridge, refs, count, err);
 
-	for (size_t i = 0; !rc && i < count; i++)
-		rc = oid_list_add(&tips, &refs[i].id, err);
 	if (!rc)
 		rc = bridge_derive(bridge, &tips, lenient, err);
 	for (size_t i = 0; !rc && i < count; i++)
-		rc = show_ref(&out[i], &refs[i], &self, err);
+		rc = show_ref(&out[i], &refs[i], &tips.ids[i], &self, err);
 	free(tips.ids);
 	buffer_release(&self.body);
 	odb_reader_release(&self.reader);

@@ -19,6 +19,8 @@ struct bridge_state {
 	bool refs_derived;	   /* by bridge_derive_refs() */
 	struct oid_set blocked;	   /* tips that were left without ids */
 	struct oid_list obstacles; /* by number in @blocked: the absent commit that is to blame */
+	struct oid_set rekeyings; /* own commits that were found to do nothing but re-key notes */
+	struct oid_list rekeyed; /* by number in @rekeyings: the commit below */
 	struct vcs_error publish_failure; /* its code is 0 if there was none */
 };
 
@@ -43,6 +45,13 @@ MUST_CHECK int bridge_try_derive(struct bridge *bridge, const struct oid_list *t
  */
 MUST_CHECK int bridge_cross_notes(struct vcs_oid *tip, struct bridge *bridge, const char *name,
 				  enum map_side from, struct vcs_error *err);
+
+/*
+ * Lists the object that needs an id for each of the own @refs to cross. That is its value, but not a
+ * commit that re-keys notes: it never crosses, and has a new tree for almost every note.
+ */
+MUST_CHECK int bridge_crossing_tips(struct oid_list *out, struct bridge *bridge, const struct ref *refs, size_t count,
+				   struct vcs_error *err);
 
 void bridge_close_scratch(struct bridge *bridge);
 
