@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "api/arguments.h"
-#include "objects/bridge/client/url.h"
 #include "objects/bridge/source/bundle.h"
 #include "objects/bridge/source/source.h"
+#include "objects/bridge/wire/url.h"
 #include "objects/convert/copy.h"
 #include "objects/convert/inplace/inplace.h"
 #include "objects/convert/update/two_way.h"

@@ -3,7 +3,7 @@
 #include "cli/convert_report.h"
 #include "cli/support/command.h"
 #include "cli/support/progress.h"
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 
 enum missing {
 	MISSING_ERROR,

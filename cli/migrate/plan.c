@@ -5,7 +5,7 @@
 #include "cli/support/human.h"
 #include "cli/support/message.h"
 #include "cli/support/output.h"
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 
 #define MAX_NAME_WIDTH 40
 #define MAX_NAMES_SHOWN 5

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/convert_report.h"
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 
 static void print_name(struct json *json, const char *key, const struct migration_plan *plan,
 		       size_t repo)

@@ -4,7 +4,7 @@
 
 #include "objects/bridge/client/fetch/request.h"
 #include "objects/bridge/client/fetch/responses.h"
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 #include "t/fuzz/fuzz.h"
 
 /* A URL, then the one that it is relative to. No part may pass for an option. */

@@ -4,7 +4,7 @@
 
 #include "lib/dir_tree.h"
 #include "lib/newfile.h"
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 #include "objects/repo/config/edit.h"
 #include "objects/repo/lfs.h"
 

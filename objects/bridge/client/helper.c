@@ -8,7 +8,7 @@
 #include "objects/bridge/client/fetch/relay.h"
 #include "objects/bridge/client/lfs.h"
 #include "objects/bridge/client/push/push.h"
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 
 struct helper {
 	struct wire *git;

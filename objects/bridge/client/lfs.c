@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/dir_tree.h"
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 #include "objects/repo/lfs.h"
 
 static bool holds_lfs_files(const struct vcs_repo *repo)

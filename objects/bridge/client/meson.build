@@ -5,7 +5,6 @@ core_sources += files(
   'policy.c',
   'ssh.c',
   'transport.c',
-  'url.c',
 )
 
 subdir('fetch')

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "objects/bridge/client/transport.h"
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 
 static bool is_listed(const char *list, const char *name)
 {

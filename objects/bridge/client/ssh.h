@@ -2,7 +2,7 @@
 #define OBJECTS_BRIDGE_CLIENT_SSH_H
 
 #include "objects/bridge/client/transport.h"
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 
 /*
  * Appends the user's ssh command, with all its arguments up to the host. @sends_version asks it to

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "objects/bridge/import/gitmodules.h"
 #include "objects/bridge/import/run.h"
+#include "objects/bridge/view/gitmodules.h"
 #include "objects/bridge/view/siblings.h"
 
 #define MAX_NAMED 3

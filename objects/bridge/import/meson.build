@@ -2,7 +2,6 @@ core_sources += files(
   'bases.c',
   'fsck.c',
   'gitlinks.c',
-  'gitmodules.c',
   'import.c',
   'outside.c',
   'receive.c',

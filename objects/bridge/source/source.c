@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "objects/bridge/client/fetch/mirror.h"
-#include "objects/bridge/client/url.h"
 #include "objects/bridge/source/bundle.h"
+#include "objects/bridge/wire/url.h"
 #include "objects/convert/staging.h"
 
 /* As in git, what is on disk goes first: a directory may have a colon in its name. */

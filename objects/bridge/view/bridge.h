@@ -8,6 +8,7 @@
  */
 
 #include "lib/lock.h"
+#include "objects/bridge/view/served_root.h"
 #include "objects/convert/options.h"
 #include "objects/repo/refs/refs.h"
 
@@ -17,13 +18,6 @@ struct bridge_output {
 	void (*warn)(void *context, const char *text);
 	chunk_sink *relay; /* a peer's own messages, as they came */
 	void *context;
-};
-
-/* The repositories that a server offers to fetch from. All is borrowed. */
-struct served_root {
-	const char *dir;	/* NULL if there are none */
-	const char *marker;	/* a file that each must have, or NULL */
-	const char *switch_key; /* a setting that each may turn off, or NULL */
 };
 
 /* For one thread. Zero-initialise. */

@@ -3,11 +3,13 @@ core_sources += files(
   'backlog.c',
   'bridge.c',
   'derive.c',
+  'gitmodules.c',
   'lenders.c',
   'notes.c',
   'notes_cache.c',
   'publish.c',
   'refs.c',
   'scratch.c',
+  'served_root.c',
   'siblings.c',
 )

@@ -188,8 +188,9 @@ static int cross(struct crossing *self, struct vcs_error *err)
 	return rc;
 }
 
-static int run_crossing(struct vcs_oid *tip, struct bridge *bridge, const char *name, enum map_side from,
-			int (*step)(struct crossing *, struct vcs_error *), struct vcs_error *err)
+static int run_crossing(struct vcs_oid *tip, struct bridge *bridge, const char *name,
+			enum map_side from, int (*step)(struct crossing *, struct vcs_error *),
+			struct vcs_error *err)
 {
 	const struct vcs_hash *own = bridge->repo->hash;
 	struct crossing self = {

@@ -208,8 +208,8 @@ static int show_notes(struct shown_ref *out, const struct ref *ref, struct bridg
 	return rc;
 }
 
-static int show_ref(struct shown_ref *out, const struct ref *ref, const struct vcs_oid *tip, struct viewer *self,
-		    struct vcs_error *err)
+static int show_ref(struct shown_ref *out, const struct ref *ref, const struct vcs_oid *tip,
+		    struct viewer *self, struct vcs_error *err)
 {
 	int rc = bridge_ref_name(&out->ref.name, self->bridge, ref->name, MAP_OWN, err);
 

@@ -7,11 +7,10 @@
 
 #include <stdlib.h>
 
-#include "objects/bridge/client/url.h"
-#include "objects/bridge/import/gitmodules.h"
-#include "objects/bridge/server/served.h"
+#include "objects/bridge/view/gitmodules.h"
 #include "objects/bridge/view/state.h"
 #include "objects/bridge/wire/packet.h"
+#include "objects/bridge/wire/url.h"
 #include "objects/store/bulk/inventory.h"
 
 /* Whoever can push decides what .gitmodules holds. */

@@ -19,8 +19,8 @@ struct bridge_state {
 	bool refs_derived;	   /* by bridge_derive_refs() */
 	struct oid_set blocked;	   /* tips that were left without ids */
 	struct oid_list obstacles; /* by number in @blocked: the absent commit that is to blame */
-	struct oid_set rekeyings; /* own commits that were found to do nothing but re-key notes */
-	struct oid_list rekeyed; /* by number in @rekeyings: the commit below */
+	struct oid_set rekeyings;  /* own commits that were found to do nothing but re-key notes */
+	struct oid_list rekeyed;   /* by number in @rekeyings: the commit below */
 	struct vcs_error publish_failure; /* its code is 0 if there was none */
 };
 
@@ -47,11 +47,11 @@ MUST_CHECK int bridge_cross_notes(struct vcs_oid *tip, struct bridge *bridge, co
 				  enum map_side from, struct vcs_error *err);
 
 /*
- * Lists the object that needs an id for each of the own @refs to cross. That is its value, but not a
- * commit that re-keys notes: it never crosses, and has a new tree for almost every note.
+ * Lists the object that needs an id for each of the own @refs to cross. That is its value, but not
+ * a commit that re-keys notes: it never crosses, and has a new tree for almost every note.
  */
-MUST_CHECK int bridge_crossing_tips(struct oid_list *out, struct bridge *bridge, const struct ref *refs, size_t count,
-				   struct vcs_error *err);
+MUST_CHECK int bridge_crossing_tips(struct oid_list *out, struct bridge *bridge,
+				    const struct ref *refs, size_t count, struct vcs_error *err);
 
 void bridge_close_scratch(struct bridge *bridge);
 

@@ -1,1 +1,1 @@
-core_sources += files('advert.c', 'packet.c', 'push.c', 'sideband.c')
+core_sources += files('advert.c', 'packet.c', 'push.c', 'sideband.c', 'url.c')

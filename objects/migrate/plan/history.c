@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/update/record.h"
 #include "objects/format/fields.h"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "objects/bridge/client/fetch/mirror.h"
-#include "objects/bridge/client/url.h"
-#include "objects/bridge/import/gitmodules.h"
+#include "objects/bridge/view/gitmodules.h"
+#include "objects/bridge/wire/url.h"
 
 /* A server could make up submodules of submodules for ever. */
 #define MAX_SUBMODULES 4096

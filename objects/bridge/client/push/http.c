@@ -4,7 +4,7 @@
 
 #include "lib/quote.h"
 #include "objects/bridge/client/push/local_git.h"
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 
 #define READ_SIZE (64 * KIB)
 #define CAPABILITIES "report-status report-status-v2 delete-refs atomic push-options ofs-delta"

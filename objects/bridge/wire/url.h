@@ -1,5 +1,5 @@
-#ifndef OBJECTS_BRIDGE_CLIENT_URL_H
-#define OBJECTS_BRIDGE_CLIENT_URL_H
+#ifndef OBJECTS_BRIDGE_WIRE_URL_H
+#define OBJECTS_BRIDGE_WIRE_URL_H
 
 /* The address of a remote, read as git reads it. See "GIT URLS" in git-fetch(1). */
 

@@ -1,4 +1,4 @@
-#include "objects/bridge/client/url.h"
+#include "objects/bridge/wire/url.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "objects/bridge/import/gitmodules.h"
+#include "objects/bridge/view/gitmodules.h"
 
 #include "objects/format/tree.h"
 #include "objects/repo/gitmodules.h"
