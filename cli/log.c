@@ -1,11 +1,13 @@
-#include <inttypes.h>
-#include <time.h>
+#include <strings.h>
 
 #include "cli/support/command.h"
+#include "cli/support/date_text.h"
 #include "cli/support/output.h"
 #include "cli/support/view.h"
+#include "lib/recode.h"
 #include "objects/format/fields.h"
 #include "objects/repo/refs/refs.h"
+#include "objects/repo/work_trees.h"
 #include "objects/revision/history.h"
 #include "objects/worktree/commit/message.h"
 
@@ -33,32 +35,9 @@ static struct span shown_part(struct span message)
 	return message;
 }
 
-static void append_date(struct buffer *out, const struct identity *who)
-{
-	struct span digits = who->zone;
-	bool west = cursor_skip_prefix(&digits, "-");
-	uint64_t zone = 0;
-	struct tm parts;
-	char names[16];
-	time_t local;
-
-	cursor_skip_prefix(&digits, "+");
-	if (!cursor_take_decimal(&zone, &digits) || zone > INT32_MAX)
-		zone = 0;
-	local = (time_t)(zone / 100 * 3600 + zone % 100 * 60) * (west ? -1 : 1);
-	if (who->time > INT64_MAX / 2 ||
-	    !gmtime_r(&(time_t){ local + (time_t)who->time }, &parts)) {
-		gmtime_r(&(time_t){ 0 }, &parts);
-		zone = 0;
-	}
-	strftime(names, sizeof(names), "%a %b", &parts);
-	buffer_printf(out, "%s %d %02d:%02d:%02d %lld %c%04" PRIu64, names, parts.tm_mday,
-		      parts.tm_hour, parts.tm_min, parts.tm_sec, parts.tm_year + 1900LL,
-		      west && zone ? '-' : '+', zone);
-}
-
 /* The "Author:" and "Date:" lines, or nothing if @author has no address. */
-static void commit_text_author(struct buffer *out, struct span author)
+static void commit_text_author(struct buffer *out, struct span author,
+			       const struct date_format *dates)
 {
 	struct identity who;
 
@@ -66,7 +45,7 @@ static void commit_text_author(struct buffer *out, struct span author)
 		return;
 	buffer_printf(out, "Author: %.*s <%.*s>\nDate:   ", SPAN_ARG(who.name),
 		      SPAN_ARG(who.email));
-	append_date(out, &who);
+	date_text(out, &who, dates);
 	buffer_append_byte(out, '\n');
 }
 
@@ -117,7 +96,8 @@ static const struct option options[] = {
 	  .help = "print a short id and the subject" },
 	{ 'n', "max-count", OPTION_NUMBER, .number = &opts.max_count, .is_digits = true,
 	  .help = "stop after N commits; -N works too" },
-	{ 0, "all", OPTION_FLAG, .flag = &opts.all, .help = "start from every ref and HEAD" },
+	{ 0, "all", OPTION_FLAG, .flag = &opts.all,
+	  .help = "start from every ref and every work tree's HEAD" },
 	{ 0 },
 };
 
@@ -125,7 +105,29 @@ struct log {
 	struct view view;
 	struct history *history;
 	struct buffer text;
+	struct date_format dates;
+	const char *encoding; /* of the output; empty leaves each commit as it is */
+	struct buffer recoded;
 };
+
+static int read_settings(struct log *log, struct vcs_error *err)
+{
+	const struct config *config = log->view.repo->config;
+	const char *dates = "default";
+	int rc = config_get_string(&dates, config, "log.date", err);
+
+	if (!rc && !date_format_parse(&log->dates, dates)) {
+		rc = error_set(
+			err, VCS_EINVALID,
+			"'%s' is no date format; try iso, rfc, short, relative or format:PATTERN",
+			dates);
+		return config_entry_blame(config_find(config, "log.date"), rc, err);
+	}
+	log->encoding = "UTF-8";
+	if (!rc)
+		rc = config_get_string(&log->encoding, config, "i18n.commitEncoding", err);
+	return rc ? rc : config_get_string(&log->encoding, config, "i18n.logOutputEncoding", err);
+}
 
 static int add_revision(struct log *log, const char *text, bool excluded, struct vcs_error *err)
 {
@@ -169,13 +171,25 @@ static int add_if_commit(struct log *log, const char *name, struct vcs_error *er
 
 static int add_all(struct log *log, struct vcs_error *err)
 {
+	struct string_list work_trees = { 0 };
 	struct ref_list refs = { 0 };
+	struct path head;
 	int rc = refs_list(&refs, log->view.repo, err);
 
 	for (size_t i = 0; !rc && i < refs.count; i++)
 		rc = add_if_commit(log, refs.refs[i].name, err);
 	ref_list_release(&refs);
-	return rc ? rc : add_if_commit(log, "HEAD", err);
+	if (!rc)
+		rc = add_if_commit(log, "HEAD", err);
+	if (!rc)
+		rc = work_tree_prefixes(&work_trees, log->view.repo->common_dir, err);
+	for (size_t i = 0; !rc && i < work_trees.count; i++) {
+		rc = path_format(&head, err, "%sHEAD", i ? work_trees.items[i] : "main-worktree/");
+		if (!rc)
+			rc = add_if_commit(log, head.text, err);
+	}
+	string_list_release(&work_trees);
+	return rc;
 }
 
 static int append_id(struct log *log, const struct vcs_oid *id, bool abbreviated,
@@ -209,9 +223,40 @@ static int append_in_full(struct log *log, const struct vcs_oid *id, struct comm
 		}
 	}
 	buffer_append_byte(&log->text, '\n');
-	commit_text_author(&log->text, commit->author);
+	commit_text_author(&log->text, commit->author, &log->dates);
 	commit_text_message(&log->text, commit->message);
 	return rc;
+}
+
+/* git takes these spellings too, which not every iconv does. */
+static const char *iconv_name(const char *encoding)
+{
+	if (encoding_is_utf8(span_of_string(encoding)))
+		return "UTF-8";
+	return strcasecmp(encoding, "latin-1") ? encoding : "ISO-8859-1";
+}
+
+/* As in git, a commit is converted whole or else shown as it is. */
+static int recode_commit(struct commit_fields *commit, struct log *log, struct vcs_error *err)
+{
+	struct span body = buffer_span(&log->view.body), before_nul;
+	const char *from, *to = iconv_name(log->encoding);
+	struct commit_fields recoded;
+	char name[64] = "";
+
+	if (!*log->encoding || commit->encoding.size >= sizeof(name))
+		return 0;
+	if (commit->encoding.size)
+		memcpy(name, commit->encoding.data, commit->encoding.size);
+	from = iconv_name(name);
+	if (!strcasecmp(from, to))
+		return 0;
+	if (cursor_take_until(&before_nul, &body, '\0'))
+		body = before_nul;
+	if (recode(&log->recoded, body, from, to) &&
+	    !commit_parse(&recoded, buffer_span(&log->recoded), log->view.repo->hash, NULL))
+		*commit = recoded;
+	return buffer_check(&log->recoded, err);
 }
 
 static int print_commit(struct log *log, const struct vcs_oid *id, struct vcs_error *err)
@@ -223,6 +268,8 @@ static int print_commit(struct log *log, const struct vcs_oid *id, struct vcs_er
 
 	if (!rc)
 		rc = commit_parse(&commit, buffer_span(&view->body), view->repo->hash, err);
+	if (!rc)
+		rc = recode_commit(&commit, log, err);
 	if (rc || !opts.oneline)
 		return rc ? rc : append_in_full(log, id, &commit, err);
 	rc = append_id(log, id, true, err);
@@ -258,6 +305,8 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	if (!rc)
 		rc = view_open(&log.view, opts.as, err);
 	if (!rc)
+		rc = read_settings(&log, err);
+	if (!rc)
 		rc = history_open(&log.history, log.view.repo, err);
 	if (!rc && opts.all)
 		rc = add_all(&log, err);
@@ -268,6 +317,7 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	if (!rc)
 		rc = print_history(&log, err);
 	buffer_release(&log.text);
+	buffer_release(&log.recoded);
 	history_free(log.history);
 	view_release(&log.view);
 	return rc;
@@ -281,7 +331,7 @@ const struct command log_command = {
 	.description =
 		"Shows the commits that each REV reaches, or HEAD, newest first, as git does.\n"
 		"^REV leaves out what REV reaches, and A..B is ^A B. Notes, the mailmap and\n"
-		"replace refs are not applied.",
+		"replace refs are not applied. log.date and i18n.logOutputEncoding are obeyed.",
 	.examples = "vcs log --oneline -10\n"
 		    "# With the ids that the commits had before a conversion\n"
 		    "vcs log --as=sha1 v1.0..main",

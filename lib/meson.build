@@ -21,6 +21,7 @@ core_sources += files(
   'workload.c',
   'process.c',
   'quote.c',
+  'recode.c',
   'running.c',
   'sharing.c',
   'small_file.c',

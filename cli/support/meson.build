@@ -4,6 +4,7 @@ cli_sources += message_sources
 cli_sources += files(
   'algorithm.c',
   'command.c',
+  'date_text.c',
   'input.c',
   'json.c',
   'options.c',
