@@ -377,3 +377,25 @@ def test_refusals():
     assert "needs a work tree" in vcs("status", status=1).err
     assert "v1" in vcs("status", "--porcelain=v2", status=2).err
     assert "--long" in vcs("status", "--long", "-z", status=2).err
+
+
+def test_a_conflict_in_gitmodules():
+    git("init", "lib")
+    git("-C", "lib", "commit", "--allow-empty", "-m", "Library")
+    git("init", "app")
+    git("-C", "app", "-c", "protocol.file.allow=always", "submodule", "add", "../lib", "lib")
+    git("-C", "app", "commit", "-m", "Add the library")
+    for branch in ["one", "two"]:
+        git("-C", "app", "checkout", "-b", branch, "main")
+        git("config", "-f", "app/.gitmodules", "submodule.lib.branch", branch)
+        git("-C", "app", "commit", "-am", branch)
+    git("-C", "app", "merge", "one", status=1)
+    Path("app/lib/new").touch()
+
+    expected = git("-C", "app", "status", "--porcelain").lines
+    assert expected == ["UU .gitmodules", " M lib"]
+    assert vcs("-C", "app", "status", "--porcelain").lines == expected
+    assert "unmerged" in vcs("-C", "app", "checkout", "--", ".gitmodules", status=1).err
+    git("-C", "app", "checkout", "--ours", ".gitmodules")
+    vcs("-C", "app", "commit", "-am", "Merge")
+    assert git("-C", "app", "status", "--porcelain").lines == [" M lib"]

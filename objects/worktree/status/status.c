@@ -200,7 +200,7 @@ static int find_setting(const char **out, const struct config *modules, const st
 {
 	int rc = config_get_string(out, config, "diff.ignoreSubmodules", err);
 
-	for (size_t i = 0; !rc && i < modules->count; i++) {
+	for (size_t i = 0; !rc && modules && i < modules->count; i++) {
 		const struct config_entry *entry = &modules->entries[i];
 		struct path key;
 
@@ -218,19 +218,28 @@ static int find_setting(const char **out, const struct config *modules, const st
 	return rc;
 }
 
-/* The kinds of change that count for the submodule at @path. *@modules is read when first needed.
- */
-static int find_wanted(unsigned *out, struct config **modules, const struct vcs_repo *repo,
+/* As in git, one that is in conflict says nothing, whatever the file holds by now. */
+static int load_gitmodules(struct config **out, const struct worktree *tree, struct vcs_error *err)
+{
+	const struct index_entry *entry = index_find(&tree->index, span_of_string(".gitmodules"));
+	struct path file;
+	int rc;
+
+	if (entry && entry->stage)
+		return 0;
+	rc = path_join(&file, tree->repo->work_tree, ".gitmodules", err);
+	return rc ? rc : config_load_file(out, file.text, err);
+}
+
+/* The kinds of change that count for the submodule at @path. *@modules is read when needed. */
+static int find_wanted(unsigned *out, struct config **modules, const struct worktree *tree,
 		       const char *path, struct vcs_error *err)
 {
 	const char *ignore = "none";
-	struct path file;
-	int rc = path_join(&file, repo->work_tree, ".gitmodules", err);
+	int rc = *modules ? 0 : load_gitmodules(modules, tree, err);
 
-	if (!rc && !*modules)
-		rc = config_load_file(modules, file.text, err);
 	if (!rc)
-		rc = find_setting(&ignore, *modules, repo->config, path, err);
+		rc = find_setting(&ignore, *modules, tree->repo->config, path, err);
 	*out = ANY_CHANGE;
 	if (!strcmp(ignore, "all"))
 		*out = 0;
@@ -259,7 +268,7 @@ static int sum_up(unsigned *found, struct string_list *pending, const struct sta
 		unsigned wanted = ANY_CHANGE;
 
 		if (is_submodule(status, change)) {
-			rc = find_wanted(&wanted, &modules, status->tree.repo, change->path, err);
+			rc = find_wanted(&wanted, &modules, &status->tree, change->path, err);
 			if (!rc && wanted & SUBMODULE_MODIFIED)
 				rc = add_pending(pending, status->tree.repo, change->path, err);
 		}
@@ -326,7 +335,7 @@ static int inspect_submodules(struct status *status, const struct status_options
 			change->submodule = SUBMODULE_NEW_COMMITS;
 		if (!is_submodule(status, change))
 			continue;
-		rc = find_wanted(&wanted, &modules, status->tree.repo, change->path, err);
+		rc = find_wanted(&wanted, &modules, &status->tree, change->path, err);
 		if (options->untracked == UNTRACKED_NO)
 			wanted &= ~(unsigned)SUBMODULE_UNTRACKED;
 		if (!rc)
