@@ -3,6 +3,7 @@
 #include "cli/support/command.h"
 #include "cli/support/output.h"
 #include "objects/map/writer.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/config/config.h"
 #include "objects/repo/create.h"
 
@@ -148,9 +149,9 @@ static int run(const struct arguments *args, struct vcs_error *err)
 	if (!rc && opts.compat)
 		rc = add_table(repo, err);
 	if (!rc && !opts.quiet) {
-		output_line("%s Git repository in %s/",
+		output_line("%s %s repository in %s/",
 			    existed ? "Reinitialized existing" : "Initialized empty",
-			    repo->git_dir);
+			    advice_for(repo->hash, "Git", repo->hash->name), repo->git_dir);
 		if (!existed)
 			message_if_steerable(repo->hash);
 	}

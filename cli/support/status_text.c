@@ -1,6 +1,7 @@
 #include "cli/support/status_text.h"
 
 #include "lib/quote.h"
+#include "objects/repo/advice.h"
 
 static void status_text_path(struct status_text *text, const char *path, bool quote_spaces)
 {
@@ -129,11 +130,12 @@ static void add_upstream(struct buffer *out, const struct branch_status *branch)
 	buffer_release(&inert);
 }
 
-static void add_operation(struct status_text *text, const char *operation, bool has_conflicts)
+static void add_operation(struct status_text *text, const struct vcs_hash *hash,
+			  const char *operation, bool has_conflicts)
 {
 	if (strcmp(operation, "merge") != 0)
-		buffer_printf(&text->out, "A `git %s` is in progress; finish it with git.\n",
-			      operation);
+		buffer_printf(&text->out, "A `git %s` is in progress; finish it with %sgit.\n",
+			      operation, advice_before_git(hash));
 	else if (has_conflicts)
 		buffer_append_string(&text->out, "You have unmerged paths.\n");
 	else
@@ -272,7 +274,7 @@ void status_text_long(struct status_text *text, const struct status *status,
 	if (branch->upstream && !status->unborn)
 		add_upstream(&text->out, branch);
 	if (branch->operation)
-		add_operation(text, branch->operation, has_conflicts);
+		add_operation(text, status->tree.repo->hash, branch->operation, has_conflicts);
 	if (status->unborn)
 		buffer_append_string(&text->out, "\nNo commits yet\n\n");
 	add_section(text, status, STAGED);

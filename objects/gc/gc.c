@@ -4,6 +4,7 @@
 
 #include "objects/gc/repack.h"
 #include "objects/map/writer.h"
+#include "objects/repo/advice.h"
 #include "objects/store/bulk/delta_search.h"
 
 #define ATTEMPTS 3
@@ -129,7 +130,8 @@ int gc_run(struct gc_report *report, struct vcs_repo *repo, const struct gc_opti
 	if (!rc && repo->objects_from_environment)
 		rc = error_set(
 			err, VCS_EUNSUPPORTED,
-			"GIT_OBJECT_DIRECTORY or GIT_ALTERNATE_OBJECT_DIRECTORIES is set; unset them, or use git gc");
+			"GIT_OBJECT_DIRECTORY or GIT_ALTERNATE_OBJECT_DIRECTORIES is set; unset them%s",
+			advice_for(repo->hash, ", or use git gc", ""));
 	if (!rc)
 		rc = gc_workspace_enter(&workspace, repo, err);
 	if (!rc && !repo->precious_objects)

@@ -1,6 +1,7 @@
 #include "objects/repo/foreign_alternates.h"
 
 #include "objects/map/borrow.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/backups.h"
 #include "objects/repo/format.h"
 #include "objects/store/redirect.h"
@@ -55,7 +56,9 @@ static int explain(struct odb *odb, size_t store, const char *git_dir, const str
 			      own, git_dir, own);
 	buffer_printf(&text, " instead in %s/info/alternates%s", odb_store_path(odb, 0),
 		      store > 1 ? ", or in the alternate that names it" : "");
-	buffer_append_string(&text, ". Then `git repack -a -d` copies what is borrowed");
+	buffer_append_string(
+		&text,
+		advice_for(odb_hash(odb), ". Then `git repack -a -d` copies what is borrowed", ""));
 	if (backups.count && store == 1)
 		buffer_printf(
 			&text,

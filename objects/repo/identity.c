@@ -6,11 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "objects/repo/advice.h"
 #include "objects/repo/date.h"
-
-#define ADVICE                                                               \
-	"run `git config --global user.name \"Your Name\"` and `git config " \
-	"--global user.email you@example.com`"
 
 struct identity_source {
 	const char *variable;
@@ -103,6 +100,20 @@ static void append_clean(struct buffer *out, const char *text)
 			buffer_append_byte(out, byte);
 }
 
+static int refuse_unknown(const struct config *config, const struct role *role, const char *what,
+			  struct vcs_error *err)
+{
+	const struct config_entry *format = config_find(config, "extensions.objectFormat");
+	const struct vcs_hash *hash = format && format->value ? hash_by_name(format->value) : NULL;
+	/* Even `git config --global` gives up inside a repository that git cannot open. */
+	const char *git = hash ? advice_for(hash, "git", "git -C /") : "git";
+
+	return error_set(
+		err, VCS_EINVALID,
+		"the %s's %s is unknown; run `%s config --global user.name \"Your Name\"` and `%s config --global user.email you@example.com`",
+		role->title, what, git, git);
+}
+
 static int append_person(struct buffer *out, const struct config *config, const struct role *role,
 			 bool strict, struct vcs_error *err)
 {
@@ -120,8 +131,7 @@ static int append_person(struct buffer *out, const struct config *config, const 
 		guess(&person, strict);
 	append_clean(out, person.name ? person.name : "");
 	if (!person.email || (strict && !out->size && !out->failed))
-		return error_set(err, VCS_EINVALID, "the %s's %s is unknown; " ADVICE, role->title,
-				 person.email ? "name" : "email address");
+		return refuse_unknown(config, role, person.email ? "name" : "email address", err);
 	buffer_append_string(out, " <");
 	append_clean(out, person.email);
 	buffer_append_byte(out, '>');

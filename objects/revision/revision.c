@@ -6,6 +6,7 @@
 
 #include "lib/file.h"
 #include "objects/format/links.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/refs/refs.h"
 #include "objects/repo/shallow.h"
 #include "objects/revision/abbreviation.h"
@@ -109,10 +110,9 @@ static int revision_parent(struct vcs_oid *commit, struct revision_parser *parse
 
 	parser->shallow_is_read = !rc;
 	if (!rc && oid_set_contains(&parser->shallow, commit))
-		rc = error_set(
-			err, VCS_ENOTFOUND,
-			"this shallow clone ends at %s; `git fetch --unshallow` gets the rest",
-			oid_hex(commit, hash).text);
+		rc = error_set(err, VCS_ENOTFOUND, "this shallow clone ends at %s%s",
+			       oid_hex(commit, hash).text,
+			       advice_for(hash, "; `git fetch --unshallow` gets the rest", ""));
 	if (!rc)
 		rc = find_link(&parent, parser, commit, search, err);
 	if (!rc && oid_is_zero(&parent))

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "lib/quote.h"
+#include "objects/repo/advice.h"
 #include "objects/revision/revision.h"
 #include "objects/worktree/pattern.h"
 
@@ -429,6 +430,6 @@ int attributes_check(struct attributes *attributes, const char *path, enum direc
 		return 0;
 	return error_set(
 		err, VCS_EUNSUPPORTED,
-		"%s: attributes or config ask for %s, which vcs does not do; use git, or turn it off for this path",
-		path, conversion);
+		"%s: attributes or config ask for %s, which vcs does not do; %sturn it off for this path",
+		path, conversion, advice_for(attributes->repo->hash, "use git, or ", ""));
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "lib/wildmatch.h"
+#include "objects/repo/advice.h"
 
 /* Appends the components of @path to @out, acting on "." and ".."; false if it climbs out. */
 static bool append_normalised(struct buffer *out, const char *path)
@@ -55,7 +56,7 @@ struct style {
 	bool no_globs;
 };
 
-static int read_style(struct style *style, struct vcs_error *err)
+static int read_style(struct style *style, const struct vcs_repo *repo, struct vcs_error *err)
 {
 	static const char *const unsupported[] = { "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS" };
 	int rc = config_env_bool(&style->literal, "GIT_LITERAL_PATHSPECS", err);
@@ -66,8 +67,8 @@ static int read_style(struct style *style, struct vcs_error *err)
 		rc = config_env_bool(&set, unsupported[i], err);
 		if (!rc && set)
 			rc = error_set(err, VCS_EUNSUPPORTED,
-				       "vcs cannot match paths as %s asks; unset it, or use git",
-				       unsupported[i]);
+				       "vcs cannot match paths as %s asks; unset it%s",
+				       unsupported[i], advice_for(repo->hash, ", or use git", ""));
 	}
 	return rc ? rc : config_env_bool(&style->no_globs, "GIT_NOGLOB_PATHSPECS", err);
 }
@@ -120,7 +121,7 @@ int pathspec_parse(struct pathspec *out, const struct vcs_repo *repo, char *cons
 		   size_t count, struct vcs_error *err)
 {
 	struct style style = { 0 };
-	int rc = count ? read_style(&style, err) : 0;
+	int rc = count ? read_style(&style, repo, err) : 0;
 
 	*out = (struct pathspec){ array_new(count, sizeof(*out->items)), 0 };
 	if (!out->items)

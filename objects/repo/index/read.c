@@ -2,11 +2,9 @@
 #include <unistd.h>
 
 #include "lib/system/system.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/index/format.h"
 #include "objects/repo/other_hash.h"
-
-#define REBUILD_HINT \
-	"to start again from HEAD, losing what is staged, move it aside and run `git reset`"
 
 /* The time comes from the same descriptor as the bytes, since git may replace the file. */
 static int read_with_mtime(struct buffer *out, struct timespec *mtime, const char *path,
@@ -51,10 +49,16 @@ static int join_shared(struct index *index, const struct index_link *link, const
 	return rc == VCS_ENOTFOUND ? VCS_ECORRUPT : rc;
 }
 
-static int name_file(int rc, const char *path, const struct vcs_error *cause, struct vcs_error *err)
+static int name_file(int rc, const char *path, const struct vcs_hash *hash,
+		     const struct vcs_error *cause, struct vcs_error *err)
 {
+	const char *advice = advice_for(
+		hash,
+		"; to start again from HEAD, losing what is staged, move it aside and run `git reset`",
+		"; to start again from the work tree, losing what is staged, move it aside and run `vcs add -A`");
+
 	return error_set(err, rc, "%s: %s%s", path, cause->message,
-			 rc == VCS_ECORRUPT ? "; " REBUILD_HINT : "");
+			 rc == VCS_ECORRUPT ? advice : "");
 }
 
 int index_read(struct index *out, const char *path, const struct vcs_hash *hash,
@@ -75,7 +79,7 @@ int index_read(struct index *out, const char *path, const struct vcs_hash *hash,
 				       "%s: the index has no %s checksum" OTHER_HASH_ADVICE, path,
 				       hash->name);
 		else if (rc)
-			rc = name_file(rc, path, &cause, err);
+			rc = name_file(rc, path, hash, &cause, err);
 	}
 	buffer_release(&file);
 	return rc;

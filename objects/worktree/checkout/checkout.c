@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "objects/repo/advice.h"
 #include "objects/revision/tree_entries.h"
 #include "objects/worktree/checkout/plan.h"
 
@@ -97,6 +98,11 @@ static int refuse_displaced(struct plan *plan, UNUSED void *context,
 	return string_list_add(&plan->report->changed, entry_path(entry), err);
 }
 
+static const char *advice_on_setting(const struct plan *plan)
+{
+	return advice_for(plan->tree.repo->hash, "use git for this switch", "set it to false");
+}
+
 /* Whether a new path belongs in a sparse work tree is up to patterns that vcs does not read. */
 static int check_not_sparse(const struct plan *plan, struct vcs_error *err)
 {
@@ -105,10 +111,10 @@ static int check_not_sparse(const struct plan *plan, struct vcs_error *err)
 
 	for (size_t i = 0; !rc && sparse && i < plan->count; i++)
 		if (!plan->changes[i].old_mode)
-			rc = error_set(
-				err, VCS_EUNSUPPORTED,
-				"%s is new, and vcs does not apply core.sparseCheckout; use git for this switch",
-				entry_path(&plan->changes[i].entry));
+			rc = error_set(err, VCS_EUNSUPPORTED,
+				       "%s is new, and vcs does not apply core.sparseCheckout; %s",
+				       entry_path(&plan->changes[i].entry),
+				       advice_on_setting(plan));
 	return rc;
 }
 
@@ -124,8 +130,8 @@ static int check_not_recursive(const struct plan *plan, struct vcs_error *err)
 		    plan->changes[i].old_mode && worktree_is_repository(&plan->tree, path))
 			rc = error_set(
 				err, VCS_EUNSUPPORTED,
-				"the submodule %s changes, and vcs does not apply submodule.recurse; use git for this switch",
-				path);
+				"the submodule %s changes, and vcs does not apply submodule.recurse; %s",
+				path, advice_on_setting(plan));
 	}
 	return rc;
 }

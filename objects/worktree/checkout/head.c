@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "objects/repo/advice.h"
 #include "objects/repo/refs/name.h"
 #include "objects/repo/refs/store.h"
 #include "objects/repo/refs/update.h"
@@ -178,8 +179,9 @@ static int check_idle(const struct vcs_repo *repo, struct vcs_error *err)
 		if (!rc &&
 		    (path_exists(path.text) || !refs_resolve(&id, repo, operations[i].ref, NULL)))
 			rc = error_set(err, VCS_ECONFLICT,
-				       "a %s is in progress; finish it, or run `git %s --abort`",
-				       operations[i].command, operations[i].command);
+				       "a %s is in progress; finish it, or run %s`git %s --abort`",
+				       operations[i].command, advice_before_git(repo->hash),
+				       operations[i].command);
 	}
 	return rc;
 }

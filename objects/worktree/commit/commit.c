@@ -7,6 +7,7 @@
 #include "lib/claim.h"
 #include "lib/lock.h"
 #include "objects/format/headers.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/hooks.h"
 #include "objects/repo/identity.h"
 #include "objects/repo/refs/update.h"
@@ -232,9 +233,9 @@ static int refuse_signing(const struct commit_draft *draft, struct vcs_error *er
 	int rc = config_get_bool(&sign, draft->repo->config, "commit.gpgSign", err);
 
 	if (!rc && sign && !draft->options->skip_signing)
-		rc = error_set(
-			err, VCS_EUNSUPPORTED,
-			"commit.gpgSign is set, but vcs does not sign; commit with git, or pass --no-gpg-sign");
+		rc = error_set(err, VCS_EUNSUPPORTED,
+			       "commit.gpgSign is set, but vcs does not sign; %spass --no-gpg-sign",
+			       advice_for(draft->repo->hash, "commit with git, or ", ""));
 	return rc;
 }
 
@@ -248,12 +249,16 @@ static int check_amendable(const struct commit_draft *draft, struct vcs_error *e
 
 	if (!rc && copy_notes && (named ? *named != '\0' : configured))
 		rc = error_set(err, VCS_EUNSUPPORTED,
-			       "%s is set, but vcs does not carry notes over; amend with git",
-			       named ? "GIT_NOTES_REWRITE_REF" : "notes.rewriteRef");
+			       "%s is set, but vcs does not carry notes over; %s",
+			       named ? "GIT_NOTES_REWRITE_REF" : "notes.rewriteRef",
+			       advice_for(draft->repo->hash, "amend with git", "unset it"));
 	if (!rc && (*draft->encoding ? !span_is(old, draft->encoding) : !encoding_is_utf8(old)))
 		rc = error_set(
 			err, VCS_EUNSUPPORTED,
-			"HEAD's encoding differs from i18n.commitEncoding, and vcs does not recode; amend with git");
+			"HEAD's encoding differs from i18n.commitEncoding, and vcs does not recode; %s",
+			advice_for(
+				draft->repo->hash, "amend with git",
+				"set that to the encoding in `vcs cat-file -p HEAD`, or UTF-8 if it has none"));
 	return rc;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects/format/headers.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/refs/update.h"
 
 static int has_ref(bool *out, const struct vcs_repo *repo, const char *name, struct vcs_error *err)
@@ -33,8 +34,8 @@ static int refuse_unfinished(const struct vcs_repo *repo, struct vcs_error *err)
 		if (found)
 			rc = error_set(
 				err, VCS_EUNSUPPORTED,
-				"%s is in progress (%s exists); conclude it with `git commit`",
-				states[i].what, states[i].ref);
+				"%s is in progress (%s exists); conclude it with %s`git commit`",
+				states[i].what, states[i].ref, advice_before_git(repo->hash));
 	}
 	return rc;
 }
@@ -93,7 +94,8 @@ static int add_merged(struct parentage *parentage, const struct vcs_repo *repo, 
 	if (rc == VCS_EUNSUPPORTED)
 		return error_set(
 			err, rc,
-			"MERGE_HEAD does not name exactly one commit; conclude this merge with `git commit`");
+			"MERGE_HEAD does not name exactly one commit; conclude this merge with %s`git commit`",
+			advice_before_git(repo->hash));
 	if (rc || is_merged_already(parentage, &id, repo->hash))
 		return rc;
 	return oid_list_add(&parentage->parents, &id, err);
