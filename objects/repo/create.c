@@ -8,6 +8,7 @@
 #include "lib/newfile.h"
 #include "objects/repo/config/edit.h"
 #include "objects/repo/format.h"
+#include "objects/repo/precompose.h"
 #include "objects/repo/refs/loose.h"
 #include "objects/repo/refs/name.h"
 
@@ -46,6 +47,34 @@ static bool has_symbolic_links(const char *git_dir)
 	       !symlink("probe", link.text) && !unlink(link.text);
 }
 
+/* Whether a file made as U+00E4 is also found as "a" and a combining diaeresis. */
+static bool ignores_composition(const char *git_dir)
+{
+	unsigned long long unique = random_u64();
+	struct path composed, decomposed;
+	bool found;
+
+	if (path_format(&composed, NULL, "%s/probe-%016llx-\xc3\xa4", git_dir, unique) ||
+	    path_format(&decomposed, NULL, "%s/probe-%016llx-a\xcc\x88", git_dir, unique) ||
+	    mkdir(composed.text, 0700))
+		return false;
+	found = path_exists(decomposed.text);
+	rmdir(composed.text);
+	return found;
+}
+
+/* As in git, the user's own setting stands. */
+static bool needs_precomposing(const char *git_dir)
+{
+	struct config *config = NULL;
+	bool needed = name_is_decomposed("a\xcc\x88") && ignores_composition(git_dir) &&
+		      !config_load(&config, NULL, NULL) &&
+		      !config_find(config, "core.precomposeUnicode");
+
+	config_free(config);
+	return needed;
+}
+
 static int add_settings(struct buffer *text, const struct newfile *lock, const char *git_dir,
 			const struct repo_layout *layout, struct vcs_error *err)
 {
@@ -60,6 +89,7 @@ static int add_settings(struct buffer *text, const struct newfile *lock, const c
 		{ "core.logallrefupdates", layout->bare ? NULL : "true" },
 		{ "core.symlinks", has_symbolic_links(git_dir) ? NULL : "false" },
 		{ "core.ignorecase", dir_has(git_dir, "OBJECTS") ? "true" : NULL },
+		{ "core.precomposeunicode", needs_precomposing(git_dir) ? "true" : NULL },
 		{ "extensions.objectformat", sha1 ? NULL : layout->hash->name },
 		{ "extensions.refstorage", files ? NULL : "reftable" },
 		{ "core.worktree", layout->work_tree },

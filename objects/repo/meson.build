@@ -1,5 +1,6 @@
 core_sources += files(
   'backups.c',
+  'caseless.c',
   'create.c',
   'date.c',
   'foreign_alternates.c',
@@ -17,6 +18,7 @@ core_sources += files(
   'modules.c',
   'other_hash.c',
   'other_ids.c',
+  'precompose.c',
   'repo.c',
   'roots.c',
   'server_info.c',

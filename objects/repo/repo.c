@@ -6,6 +6,7 @@
 #include "objects/repo/foreign_alternates.h"
 #include "objects/repo/format.h"
 #include "objects/repo/locate.h"
+#include "objects/repo/precompose.h"
 #include "objects/repo/refs/refs.h"
 
 #define REF_BACKEND "GIT_REFERENCE_BACKEND"
@@ -240,6 +241,8 @@ static int set_up(struct vcs_repo *repo, const struct repo_location *at, struct 
 		rc = repo_locate_refs(repo, &format.refs, err);
 	if (!rc)
 		rc = load_config(repo, &format, err);
+	if (!rc && repo->prefix)
+		rc = precompose(&repo->prefix, repo->config, err);
 	if (!rc) {
 		repo->trusted = repo_is_trusted(at, repo->config);
 		rc = sharing_from_config(&repo->sharing, repo->config, err);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "objects/repo/precompose.h"
 #include "objects/worktree/ignore.h"
 #include "objects/worktree/worktree.h"
 
@@ -24,6 +25,7 @@ struct untracked_walker {
 	struct string_list *found;
 	struct string_list *ignored;
 	struct ignore_rules rules;
+	struct caseless_set tracked;
 	struct buffer path;
 	struct untracked_level *levels;
 	size_t depth;
@@ -76,6 +78,8 @@ static int list_names(struct string_list *names, const struct untracked_walker *
 		rc = add_name(names, dir, entry, err);
 	}
 	closedir(dir);
+	if (!rc)
+		rc = precompose_all(names, walker->tree->repo->config, err);
 	string_list_sort(names);
 	return rc;
 }
@@ -118,12 +122,22 @@ static int note_found(struct untracked_walker *walker, struct vcs_error *err)
 	return string_list_add(walker->found, buffer_string(&walker->path), err);
 }
 
-static bool has_entries_below(const struct index *index, struct span dir)
+static const struct index_entry *find_tracked(const struct untracked_walker *walker)
 {
-	size_t at = index_position(index, dir);
+	const struct index *index = &walker->tree->index;
+	const struct index_entry *entry = index_find(index, buffer_span(&walker->path));
+	const struct span *twin =
+		entry ? NULL : caseless_find_twin(&walker->tracked, buffer_span(&walker->path));
 
-	return at < index->count && index->entries[at].path.size > dir.size &&
-	       span_equal(span_of(index->entries[at].path.data, dir.size), dir);
+	return twin ? index_find(index, *twin) : entry;
+}
+
+static bool has_entries_below(const struct untracked_walker *walker)
+{
+	struct span dir = buffer_span(&walker->path);
+
+	return index_has_directory(&walker->tree->index, dir) ||
+	       caseless_find_below(&walker->tracked, span_of(dir.data, dir.size - 1));
 }
 
 static int visit_directory(struct untracked_walker *walker, bool ignored, bool in_index,
@@ -136,7 +150,7 @@ static int visit_directory(struct untracked_walker *walker, bool ignored, bool i
 	if (walker->path.failed ||
 	    !pathspec_may_match_below(pathspec, buffer_string(&walker->path)))
 		return buffer_check(&walker->path, err);
-	if (has_entries_below(&walker->tree->index, buffer_span(&walker->path)))
+	if (has_entries_below(walker))
 		return enter(walker, ignored, false, err);
 	if (ignored)
 		return walker->ignored ?
@@ -163,7 +177,7 @@ static int visit(struct untracked_walker *walker, const char *name, struct vcs_e
 	if (walker->path.failed)
 		return error_no_memory(err);
 	path = buffer_string(&walker->path);
-	entry = index_find(&walker->tree->index, buffer_span(&walker->path));
+	entry = find_tracked(walker);
 	if (entry && (!is_directory || entry->mode == MODE_GITLINK))
 		return 0;
 	ignored = level->ignored || ignore_matches(&walker->rules, path, is_directory);
@@ -185,6 +199,8 @@ int worktree_untracked(struct string_list *out, struct string_list *ignored,
 	int rc = options->with_ignored ? 0 : ignore_open(&walker.rules, tree->repo, err);
 
 	if (!rc)
+		rc = worktree_caseless_paths(&walker.tracked, tree, err);
+	if (!rc)
 		rc = enter(&walker, false, false, err);
 	while (walker.depth) {
 		struct untracked_level *level = &walker.levels[walker.depth - 1];
@@ -195,6 +211,7 @@ int worktree_untracked(struct string_list *out, struct string_list *ignored,
 			leave(&walker);
 	}
 	free(walker.levels);
+	caseless_release(&walker.tracked);
 	buffer_release(&walker.path);
 	ignore_release(&walker.rules);
 	return rc;

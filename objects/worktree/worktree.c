@@ -6,6 +6,7 @@
 
 #include "lib/parallel.h"
 #include "lib/system/system.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/locate.h"
 #include "objects/repo/refs/refs.h"
 
@@ -18,6 +19,8 @@ static int read_config(struct worktree *tree, struct vcs_error *err)
 	rc = config_get_bool(&tree->trusts_modes, config, "core.fileMode", err);
 	if (!rc)
 		rc = config_get_bool(&tree->has_symlinks, config, "core.symlinks", err);
+	if (!rc)
+		rc = config_get_bool(&tree->ignores_case, config, "core.ignoreCase", err);
 	return rc ? rc : config_get_bool(&tree->trusts_ctime, config, "core.trustCtime", err);
 }
 
@@ -49,8 +52,8 @@ static int open_with(struct worktree *tree, struct vcs_repo *repo, const char *i
 	if (!rc && tree->index.sparse)
 		return error_set(
 			err, VCS_EUNSUPPORTED,
-			"%s is a sparse index; `git sparse-checkout reapply --no-sparse-index` makes it a full one",
-			path.text);
+			"%s is a sparse index; %s`git sparse-checkout reapply --no-sparse-index` makes it a full one",
+			path.text, advice_before_git(repo->hash));
 	return rc == VCS_ENOTFOUND ? 0 : rc;
 }
 
@@ -73,6 +76,29 @@ void worktree_release(struct worktree *tree)
 	newfile_release(&tree->lock);
 	shelter_release(&tree->shelter);
 	*tree = (struct worktree){ 0 };
+}
+
+int worktree_caseless_paths(struct caseless_set *out, const struct worktree *tree,
+			    struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && tree->ignores_case && i < tree->index.count; i++)
+		rc = caseless_add(out, tree->index.entries[i].path, err);
+	caseless_sort(out);
+	return rc;
+}
+
+int worktree_check_clash(const struct caseless_set *paths, struct span path, struct vcs_error *err)
+{
+	const struct span *other = caseless_find_clash(paths, path);
+
+	if (!other)
+		return 0;
+	return error_set(
+		err, VCS_ECONFLICT,
+		"'%.*s' and '%.*s' cannot both exist where case is ignored (core.ignoreCase); rename one, or work on a file system that tells them apart",
+		SPAN_ARG(path), SPAN_ARG(*other));
 }
 
 struct index_stat index_stat_from(const struct stat *info)

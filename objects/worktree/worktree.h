@@ -5,6 +5,7 @@
 
 #include <sys/stat.h>
 
+#include "objects/repo/caseless.h"
 #include "objects/repo/index/index.h"
 #include "objects/repo/intake/shelter.h"
 #include "objects/worktree/pathspec.h"
@@ -20,6 +21,7 @@ struct worktree {
 	bool trusts_modes; /* core.fileMode */
 	bool has_symlinks; /* core.symlinks */
 	bool trusts_ctime;
+	bool ignores_case;
 	/* Set by worktree_compare() if it brought stat data up to date, which is worth saving. */
 	bool refreshed;
 	bool files_written; /* for the post-index-change hook to be told */
@@ -34,6 +36,13 @@ MUST_CHECK int worktree_open_nested(struct worktree *tree, struct vcs_repo *repo
 /* Replaces the index file and gives up the lock. Entries just made should be INDEX_UP_TO_DATE. */
 MUST_CHECK int worktree_save_index(struct worktree *tree, struct vcs_error *err);
 void worktree_release(struct worktree *tree);
+
+/* Adds the paths of the index, and sorts them; without core.ignoreCase, none. */
+MUST_CHECK int worktree_caseless_paths(struct caseless_set *out, const struct worktree *tree,
+				       struct vcs_error *err);
+/* Fails if a file at @path would take the place of another among @paths. */
+MUST_CHECK int worktree_check_clash(const struct caseless_set *paths, struct span path,
+				    struct vcs_error *err);
 
 struct index_stat index_stat_from(const struct stat *info);
 /* The mode to record for a file or link; @entry is what the index has there, or NULL. */

@@ -102,7 +102,7 @@ static int add_work_tree(struct summary_builder *builder, const char *prefix, st
 	int rc = work_tree_git_dir(&dir, repo->common_dir, prefix, err);
 
 	if (!rc)
-		rc = ref_store_read(&store, dir.text, repo->ref_format, repo->hash, err);
+		rc = ref_store_read(&store, dir.text, repo, err);
 	if (!rc)
 		rc = refs_drop_aliases(&store.refs, builder->repo, NULL, err);
 	for (size_t i = 0; !rc && i < store.refs.count; i++)

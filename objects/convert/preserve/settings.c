@@ -84,6 +84,7 @@ static bool describes_format(const char *key)
 					   "core.filemode",
 					   "core.symlinks",
 					   "core.ignorecase",
+					   "core.precomposeunicode",
 					   "extensions.*",
 					   NULL };
 	/* git honours these in every version of the format. */

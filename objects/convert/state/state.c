@@ -95,7 +95,7 @@ static int read_refs(struct work_tree *out, struct roots *roots, const char *pre
 
 	out->is_common = !*prefix;
 	if (!rc)
-		rc = ref_store_read(store, dir.text, repo->ref_format, repo->hash, err);
+		rc = ref_store_read(store, dir.text, repo, err);
 	if (!rc)
 		rc = set_pseudorefs_apart(out, err);
 	if (!rc && out->is_common)

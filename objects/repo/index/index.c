@@ -52,6 +52,14 @@ struct index_entry *index_find(const struct index *index, struct span path)
 	return &index->entries[at];
 }
 
+bool index_has_directory(const struct index *index, struct span dir)
+{
+	size_t at = index_position(index, dir);
+
+	return at < index->count && index->entries[at].path.size > dir.size &&
+	       span_equal(span_of(index->entries[at].path.data, dir.size), dir);
+}
+
 int index_keep_path(struct span *out, struct index *index, struct span head, struct span tail,
 		    struct vcs_error *err)
 {

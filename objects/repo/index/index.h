@@ -107,6 +107,8 @@ int index_entry_compare(const struct index_entry *a, const struct index_entry *b
 size_t index_position(const struct index *index, struct span path);
 /* The lowest stage of @path, which any others follow; NULL if it is not there. */
 struct index_entry *index_find(const struct index *index, struct span path);
+/* Whether any entry lies below @dir, which ends in a slash. */
+bool index_has_directory(const struct index *index, struct span dir);
 
 /* Makes *@out a copy of @head and then @tail that lives as long as @index. */
 MUST_CHECK int index_keep_path(struct span *out, struct index *index, struct span head,

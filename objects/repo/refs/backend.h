@@ -70,7 +70,7 @@ struct ref_backend {
 	int (*write_initial)(const struct vcs_repo *repo, const struct ref_list *refs,
 			     struct vcs_error *err);
 	/* Appends to the empty @out in any order. */
-	int (*read_store)(struct ref_store *out, const char *dir, const struct vcs_hash *hash,
+	int (*read_store)(struct ref_store *out, const char *dir, const struct vcs_repo *repo,
 			  struct vcs_error *err);
 	/* The refs and logs are sorted. */
 	int (*write_store)(const char *dir, bool is_common, const struct ref_store *store,

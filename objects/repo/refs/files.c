@@ -5,6 +5,7 @@
 
 #include "objects/repo/refs/files.h"
 
+#include "objects/repo/precompose.h"
 #include "objects/repo/refs/log_file.h"
 #include "objects/repo/refs/loose.h"
 #include "objects/repo/refs/packed.h"
@@ -99,18 +100,24 @@ static struct vcs_repo lone_directory(const char *dir, const struct vcs_hash *ha
 	return (struct vcs_repo){ .git_dir = (char *)dir, .common_dir = (char *)dir, .hash = hash };
 }
 
-static int files_read_store(struct ref_store *out, const char *dir, const struct vcs_hash *hash,
+static int files_read_store(struct ref_store *out, const char *dir, const struct vcs_repo *owner,
 			    struct vcs_error *err)
 {
-	const struct vcs_repo repo = lone_directory(dir, hash);
+	struct vcs_repo repo = lone_directory(dir, owner->hash);
 	struct ref head = { 0 };
-	int rc = files_list(&out->refs, &(struct ref_listing){ .repo = &repo }, err);
+	int rc;
 
+	repo.config = owner->config;
+	rc = files_list(&out->refs, &(struct ref_listing){ .repo = &repo }, err);
 	if (!rc)
 		rc = refs_read(&head, &repo, "HEAD", err);
 	if (!rc)
 		rc = ref_list_adopt(&out->refs, &head, err);
-	return rc ? rc : log_files_read(&out->logs, dir, hash, err);
+	if (!rc)
+		rc = log_files_read(&out->logs, dir, repo.hash, err);
+	for (size_t i = 0; !rc && i < out->logs.count; i++)
+		rc = precompose(&out->logs.logs[i].name, repo.config, err);
+	return rc;
 }
 
 static int files_write_store(const char *dir, bool is_common, const struct ref_store *store,

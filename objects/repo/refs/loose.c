@@ -10,6 +10,7 @@
 #include "lib/newfile.h"
 #include "lib/system/system.h"
 #include "objects/repo/other_hash.h"
+#include "objects/repo/precompose.h"
 #include "objects/repo/refs/name.h"
 
 #define SYMREF_PREFIX "ref:"
@@ -200,6 +201,8 @@ static int visit_directory(struct loose_ref_walk *walk, const char *dir, struct 
 	if (path_join(&path, walk->root, dir, &damage) ||
 	    dir_list_optional(&entries, path.text, &damage))
 		rc = ref_listing_report(walk->listing, dir, &damage, err);
+	if (!rc)
+		rc = precompose_all(&entries, walk->listing->repo->config, err);
 	for (size_t i = 0; !rc && i < entries.count; i++) {
 		char *name;
 

@@ -177,13 +177,13 @@ int refs_write_initial(const struct vcs_repo *repo, const struct ref_list *refs,
 	return rc ? rc : ref_backend_of(repo->ref_format)->write_initial(repo, refs, err);
 }
 
-int ref_store_read(struct ref_store *out, const char *dir, enum ref_format format,
-		   const struct vcs_hash *hash, struct vcs_error *err)
+int ref_store_read(struct ref_store *out, const char *dir, const struct vcs_repo *repo,
+		   struct vcs_error *err)
 {
 	int rc;
 
 	ref_store_release(out);
-	rc = ref_backend_of(format)->read_store(out, dir, hash, err);
+	rc = ref_backend_of(repo->ref_format)->read_store(out, dir, repo, err);
 	if (rc)
 		ref_store_release(out);
 	ref_list_sort(&out->refs);
@@ -197,7 +197,7 @@ int ref_store_read_work_tree(struct ref_store *out, const struct vcs_repo *repo,
 	struct path dir;
 	int rc = refs_work_tree_dir(&dir, repo, git_dir, err);
 
-	return rc ? rc : ref_store_read(out, dir.text, repo->ref_format, repo->hash, err);
+	return rc ? rc : ref_store_read(out, dir.text, repo, err);
 }
 
 static int check_logs(const struct reflog_list *list, struct vcs_error *err)

@@ -16,8 +16,9 @@ struct ref_store {
 	struct reflog_list logs;
 };
 
-MUST_CHECK int ref_store_read(struct ref_store *out, const char *dir, enum ref_format format,
-			      const struct vcs_hash *hash, struct vcs_error *err);
+/* @repo gives the format, the hash and the config. */
+MUST_CHECK int ref_store_read(struct ref_store *out, const char *dir, const struct vcs_repo *repo,
+			      struct vcs_error *err);
 /* The store of the work tree whose git directory is @git_dir, wherever @repo keeps its refs. */
 MUST_CHECK int ref_store_read_work_tree(struct ref_store *out, const struct vcs_repo *repo,
 					const char *git_dir, struct vcs_error *err);

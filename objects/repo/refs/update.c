@@ -8,6 +8,7 @@
 #include "lib/ascii.h"
 #include "lib/lock.h"
 #include "objects/format/fields.h"
+#include "objects/repo/caseless.h"
 #include "objects/repo/hooks.h"
 #include "objects/repo/identity.h"
 #include "objects/repo/refs/backend.h"
@@ -212,6 +213,55 @@ static int check_new_names(const struct ref_batch *batch, struct vcs_error *err)
 	return rc;
 }
 
+/* Whether the change may reach another ref's file: no old value vouches for its name. */
+static bool may_hit_twin(const struct ref_change *change)
+{
+	const struct ref_update *update = &change->update;
+
+	return string_starts_with(update->name, "refs/") &&
+	       (ref_change_deletes(change) || !update->check_old || oid_is_zero(&update->old_id));
+}
+
+static int check_twins(const struct ref_batch *batch, struct vcs_error *err)
+{
+	struct caseless_set names = { 0 };
+	struct ref_list refs = { 0 };
+	int rc = refs_list_lenient(&refs, batch->repo, skip_damage, NULL, err);
+
+	for (size_t i = 0; !rc && i < refs.count; i++)
+		rc = caseless_add(&names, span_of_string(refs.refs[i].name), err);
+	for (size_t i = 0; !rc && i < batch->count; i++)
+		rc = caseless_add(&names, span_of_string(batch->changes[i].update.name), err);
+	caseless_sort(&names);
+	for (size_t i = 0; !rc && i < batch->count; i++) {
+		const char *name = batch->changes[i].update.name;
+		const struct span *other = caseless_find_clash(&names, span_of_string(name));
+
+		if (other && may_hit_twin(&batch->changes[i]) && !ref_list_find(&refs, name))
+			rc = error_set(
+				err, VCS_ECONFLICT,
+				"the refs %s and %.*s cannot both exist where case is ignored (core.ignoreCase); use the same case, or another name",
+				name, SPAN_ARG(*other));
+	}
+	caseless_release(&names);
+	ref_list_release(&refs);
+	return rc;
+}
+
+/* Loose refs are files, so two whose names differ only in case would be one. */
+static int check_case(const struct ref_batch *batch, struct vcs_error *err)
+{
+	bool ignored = false, at_risk = false;
+	int rc;
+
+	for (size_t i = 0; i < batch->count; i++)
+		at_risk = at_risk || may_hit_twin(&batch->changes[i]);
+	if (!at_risk || batch->repo->ref_format != REF_FORMAT_FILES)
+		return 0;
+	rc = config_get_bool(&ignored, batch->repo->config, "core.ignoreCase", err);
+	return rc || !ignored ? rc : check_twins(batch, err);
+}
+
 static struct hook hook_for(const struct ref_batch *batch, const char *state)
 {
 	return (struct hook){ REF_TRANSACTION_HOOK,
@@ -388,6 +438,8 @@ int refs_update(const struct vcs_repo *repo, const struct ref_transaction *trans
 	rc = repo_check_unquarantined(repo, "update refs", err);
 	if (!rc)
 		rc = check_names(&batch, err);
+	if (!rc)
+		rc = check_case(&batch, err);
 	if (!rc)
 		rc = add_head_log(&batch, &head, err);
 	if (!rc)

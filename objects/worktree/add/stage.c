@@ -208,6 +208,51 @@ static int list_untracked(struct stage_run *staging, struct vcs_error *err)
 	return rc;
 }
 
+/* Gives the directories of a new file the case that they have in the index. */
+static int respell(struct stage_run *staging, struct index_entry *change,
+		   const struct caseless_set *tracked, struct vcs_error *err)
+{
+	struct span path = change->path;
+
+	for (size_t size = path.size; size--;) {
+		const struct span *neighbour =
+			path.data[size] == '/' ?
+				caseless_find_below(tracked, span_of(path.data, size)) :
+				NULL;
+		int rc;
+
+		if (!neighbour)
+			continue;
+		if (index_has_directory(&staging->tree->index, span_of(path.data, size + 1)))
+			break;
+		rc = index_keep_path(&change->path, &staging->tree->index,
+				     span_of(neighbour->data, size),
+				     span_of(path.data + size, path.size - size), err);
+		return rc ? rc : displace_around(staging, change->path, err);
+	}
+	return 0;
+}
+
+/* Applies core.ignoreCase to the untracked files, once they have been read by their own names. */
+static int settle_case(struct stage_run *staging, struct vcs_error *err)
+{
+	struct caseless_set tracked = { 0 }, added = { 0 };
+	size_t first = staging->count - staging->untracked.count;
+	int rc = worktree_caseless_paths(&tracked, staging->tree, err);
+
+	for (size_t i = 0; !rc && i < staging->count; i++)
+		rc = caseless_add(&added, staging->changes[i].path, err);
+	caseless_sort(&added);
+	for (size_t i = first; !rc && i < staging->count; i++) {
+		rc = worktree_check_clash(&added, staging->changes[i].path, err);
+		if (!rc)
+			rc = respell(staging, &staging->changes[i], &tracked, err);
+	}
+	caseless_release(&tracked);
+	caseless_release(&added);
+	return rc;
+}
+
 static void report_changes(const struct stage_run *staging)
 {
 	const struct stage_options *options = staging->options;
@@ -328,6 +373,8 @@ int stage_changes(struct worktree *tree, const struct stage_options *options, st
 	if (!rc)
 		rc = record_blobs(staging.changes, staging.count, tree, options->dry_run,
 				  options->progress, err);
+	if (!rc && tree->ignores_case && staging.untracked.count)
+		rc = settle_case(&staging, err);
 	if (!rc && options->report)
 		report_changes(&staging);
 	if (!rc)

@@ -1,18 +1,36 @@
 /* What is checked before a checkout changes anything. */
 
+#include <fcntl.h>
 #include <stdlib.h>
 
 #include "objects/format/syntax/reserved.h"
+#include "objects/repo/precompose.h"
 #include "objects/worktree/attributes.h"
 #include "objects/worktree/checkout/plan.h"
 #include "objects/worktree/pattern.h"
+
+/* Whether the file at @path is one that the plan removes, under a name in another case. */
+static bool goes_as_twin(const struct plan *plan, struct span path)
+{
+	const struct span *twin = caseless_find_twin(&plan->tracked, path);
+	const struct change *change = twin ? plan_find(plan, *twin) : NULL;
+	struct stat own, other;
+	struct path name;
+
+	return change && !change->index_only && !path_format(&name, NULL, "%.*s", SPAN_ARG(path)) &&
+	       !fstatat(plan->tree.top_fd, name.text, &own, AT_SYMLINK_NOFOLLOW) &&
+	       !fstatat(plan->tree.top_fd, entry_path(&change->entry), &other,
+			AT_SYMLINK_NOFOLLOW) &&
+	       own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
 
 static int note_file(struct plan *plan, struct span path, struct vcs_error *err)
 {
 	/* What is tracked and in the way has been planned for, or refused, already. */
 	if (index_find(&plan->tree.index, path))
 		return 0;
-	return string_list_adopt(plan->force ? &plan->doomed_files : &plan->report->untracked,
+	return string_list_adopt(plan->force || goes_as_twin(plan, path) ? &plan->doomed_files :
+									   &plan->report->untracked,
 				 string_from_span(path), err);
 }
 
@@ -54,6 +72,8 @@ static int survey_directory(struct plan *plan, struct walker *walker, const char
 		rc = path_join(&full, plan->tree.repo->work_tree, dirs->items[next], err);
 		if (!rc)
 			rc = dir_list(&names, full.text, err);
+		if (!rc)
+			rc = precompose_all(&names, plan->tree.repo->config, err);
 		for (size_t i = 0; !rc && i < names.count; i++)
 			rc = survey_name(plan, walker, dirs->items[next], names.items[i], err);
 	}
@@ -99,10 +119,11 @@ static int check_obstacles(struct plan *plan, struct vcs_error *err)
 {
 	struct checkout_report *report = plan->report;
 	struct walker walker = { .fence = &plan->fence };
-	int rc = 0;
+	int rc = worktree_caseless_paths(&plan->tracked, &plan->tree, err);
 
 	for (size_t i = 0; !rc && i < plan->count; i++)
 		rc = survey_change(plan, &walker, &plan->changes[i], err);
+	caseless_release(&plan->tracked);
 	walker_release(&walker);
 	sort_and_drop_repeats(&report->changed);
 	sort_and_drop_repeats(&report->untracked);
@@ -110,6 +131,28 @@ static int check_obstacles(struct plan *plan, struct vcs_error *err)
 		rc = error_set(
 			err, VCS_ECONFLICT,
 			"nothing was changed; commit or move those files, or discard them with -f");
+	return rc;
+}
+
+/* Under core.ignoreCase, no file is written where the new index has another. */
+static int check_clashes(const struct plan *plan, struct vcs_error *err)
+{
+	const struct index *index = &plan->tree.index;
+	struct caseless_set paths = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < index->count; i++)
+		if (!(index->entries[i].flags & INDEX_SKIP_WORKTREE) &&
+		    !plan_find(plan, index->entries[i].path))
+			rc = caseless_add(&paths, index->entries[i].path, err);
+	for (size_t i = 0; !rc && i < plan->count; i++)
+		if (change_writes(&plan->changes[i]))
+			rc = caseless_add(&paths, plan->changes[i].entry.path, err);
+	caseless_sort(&paths);
+	for (size_t i = 0; !rc && i < plan->count; i++)
+		if (change_writes(&plan->changes[i]))
+			rc = worktree_check_clash(&paths, plan->changes[i].entry.path, err);
+	caseless_release(&paths);
 	return rc;
 }
 
@@ -212,6 +255,8 @@ int plan_check(struct plan *plan, struct vcs_error *err)
 {
 	int rc = plan_check_paths(plan, err);
 
+	if (!rc && plan->tree.ignores_case)
+		rc = check_clashes(plan, err);
 	if (!rc)
 		rc = check_obstacles(plan, err);
 	return rc ? rc : check_blobs(plan, err);

@@ -20,9 +20,10 @@ struct plan {
 
 	struct worktree tree;
 	struct fence fence;
-	uint8_t *states;     /* an enum file_state for each entry of the index */
-	struct index head;   /* the files of the current commit */
-	struct index target; /* those of the tree being checked out */
+	uint8_t *states;	     /* an enum file_state for each entry of the index */
+	struct caseless_set tracked; /* while obstacles are checked */
+	struct index head;	     /* the files of the current commit */
+	struct index target;	     /* those of the tree being checked out */
 
 	struct change *changes; /* sorted by path, one for each */
 	size_t count;

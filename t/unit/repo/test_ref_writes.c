@@ -66,15 +66,16 @@ static void reflogs_come_back_byte_for_byte(UNUSED void **state)
 	assert_ok(dir_create(".git/logs/refs", NULL));
 	put_file(".git/logs/refs/stash", log);
 	put_file(".git/logs/HEAD", "");
-	assert_ok(ref_store_read(&store, ".git", REF_FORMAT_FILES, hash_sha1(), NULL));
+	assert_ok(ref_store_read(&store, ".git", &(struct vcs_repo){ .hash = hash_sha1() }, NULL));
 	assert_string_equal(store.logs.logs[1].entries[2].message, "a\t> b\r");
 	assert_ok(ref_store_write("copy", true, &store, REF_FORMAT_FILES, hash_sha1(), NULL));
 	assert_file_holds("copy/logs/refs/stash", log, strlen(log));
 	assert_file_holds("copy/logs/HEAD", "", 0);
 
 	put_file(".git/logs/HEAD", ZERO " " ZERO " " WHO "\n" ZERO);
-	assert_int_equal(ref_store_read(&store, ".git", REF_FORMAT_FILES, hash_sha1(), &err),
-			 VCS_ECORRUPT);
+	assert_int_equal(
+		ref_store_read(&store, ".git", &(struct vcs_repo){ .hash = hash_sha1() }, &err),
+		VCS_ECORRUPT);
 	assert_non_null(strstr(err.message, "logs/HEAD, line 2"));
 }
 

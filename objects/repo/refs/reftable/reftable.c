@@ -284,11 +284,17 @@ static int reftable_write_initial(const struct vcs_repo *repo, const struct ref_
 	return reftable_write_store(refs_common_dir(repo), true, &store, repo->hash, err);
 }
 
+static int read_store_of(struct ref_store *out, const char *dir, const struct vcs_repo *repo,
+			 struct vcs_error *err)
+{
+	return reftable_read_store(out, dir, repo->hash, err);
+}
+
 const struct ref_backend reftable_backend = {
 	.read = reftable_read,
 	.list = reftable_list,
 	.write_initial = reftable_write_initial,
-	.read_store = reftable_read_store,
+	.read_store = read_store_of,
 	.write_store = reftable_write_store,
 	.update = reftable_update,
 };
