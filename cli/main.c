@@ -1,12 +1,15 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "cli/support/left_to_git.h"
 #include "cli/support/output.h"
 #include "cli/support/progress.h"
 #include "cli/support/signals.h"
 #include "cli/support/suggest.h"
 #include "cli/support/usage.h"
 #include "lib/system/system.h"
+#include "objects/repo/precompose.h"
+#include "objects/repo/repo.h"
 
 static bool is_help(const char *word)
 {
@@ -24,11 +27,35 @@ static int check_operands(const struct command *command, const struct arguments 
 	return 0;
 }
 
+/* As in git, a path or ref on the command line is spelled as core.precomposeUnicode asks. */
+static int precompose_words(struct string_list *out, char **words, struct vcs_error *err)
+{
+	struct vcs_repo *repo = NULL;
+	bool any = false;
+	int rc = 0;
+
+	for (char **word = words; *word && !any; word++)
+		any = name_is_decomposed(*word);
+	if (!any || repo_discover(&repo, NULL))
+		return 0;
+	for (; !rc && *words; words++)
+		rc = string_list_add(out, *words, err);
+	if (!rc)
+		rc = precompose_all(out, repo->config, err);
+	repo_free(repo);
+	return rc;
+}
+
 static int run_command(const struct command *command, char **words, struct vcs_error *err)
 {
+	bool in_repository = command->topic == TOPIC_EVERYDAY || command->topic == TOPIC_PLUMBING;
+	struct string_list composed = { 0 };
 	struct arguments args;
-	int rc = options_parse(&args, command->options, words, err);
+	int rc = in_repository ? precompose_words(&composed, words, err) : 0;
 
+	if (!rc)
+		rc = options_parse(&args, command->options, composed.count ? composed.items : words,
+				   err);
 	if (!rc && args.wants_help) {
 		usage_print_command(stdout, command);
 	} else if (!rc) {
@@ -37,6 +64,7 @@ static int run_command(const struct command *command, char **words, struct vcs_e
 			rc = command->run(&args, err);
 	}
 	options_release(command->options);
+	string_list_release(&composed);
 	return rc;
 }
 
@@ -71,6 +99,7 @@ static int unknown_option(const char *word, struct vcs_error *err)
 struct invocation {
 	const char *group;
 	const struct command *command;
+	const char *git_command;
 };
 
 static int dispatch(struct invocation *invocation, char **words, struct vcs_error *err)
@@ -86,6 +115,10 @@ static int dispatch(struct invocation *invocation, char **words, struct vcs_erro
 		words[0] += strlen("--");
 	if (words[0][0] == '-')
 		return unknown_option(words[0], err);
+	if (is_left_to_git(words[0])) {
+		invocation->git_command = words[0];
+		return usage_error(err, "'%s' is not a command of vcs", words[0]);
+	}
 	if (command_group_exists(words[0]))
 		invocation->group = words[0];
 	if (invocation->group && words[1] && is_help(words[1])) {
@@ -102,6 +135,8 @@ static void print_usage_hint(const struct invocation *invocation)
 		usage_print_forms(stderr, invocation->command);
 	else if (invocation->group)
 		usage_print_group(stderr, invocation->group);
+	else if (invocation->git_command)
+		explain_left_to_git(invocation->git_command);
 	else
 		message("'vcs help' lists the commands.");
 }

@@ -7,6 +7,7 @@ cli_sources += files(
   'date_text.c',
   'input.c',
   'json.c',
+  'left_to_git.c',
   'options.c',
   'status_text.c',
   'stats.c',
