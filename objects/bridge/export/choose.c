@@ -4,6 +4,7 @@
 
 #include "objects/bridge/export/edges.h"
 #include "objects/bridge/export/filter.h"
+#include "objects/bridge/export/reading.h"
 #include "objects/format/fields.h"
 #include "objects/revision/history.h"
 #include "objects/revision/object_walk.h"
@@ -51,43 +52,11 @@ static int choose(struct selection *self, const struct vcs_oid *id, uint32_t nam
 	return rc ? rc : meter_advance(&self->meter, 0, 1, err);
 }
 
-static int blame(const struct selection *self, const struct vcs_oid *id, int rc,
-		 struct vcs_error *err)
-{
-	return rc ? error_wrap(err, rc, "object %s", oid_hex(id, self->bridge->view->hash).text) :
-		    0;
-}
-
 /* Gives the type of *@id, and replaces that of a tag with its target. */
 static int peel_once(enum vcs_object_type *type, struct vcs_oid *id, struct selection *self,
 		     struct vcs_error *err)
 {
-	struct object_info info = { 0 };
-	struct tag_fields tag;
-	int rc = odb_read_info(&info, &self->reader, id, err);
-
-	*type = info.type;
-	if (rc || *type != VCS_OBJECT_TAG)
-		return rc;
-	rc = odb_read(&self->body, type, &self->reader, id, err);
-	if (rc)
-		return rc;
-	rc = tag_parse(&tag, buffer_span(&self->body), self->bridge->view->hash, err);
-	if (!rc)
-		*id = tag.target;
-	return blame(self, id, rc, err);
-}
-
-static int read_commit(struct commit_fields *out, struct selection *self, const struct vcs_oid *id,
-		       struct vcs_error *err)
-{
-	enum vcs_object_type type;
-	int rc = odb_read(&self->body, &type, &self->reader, id, err);
-
-	if (rc)
-		return rc;
-	rc = commit_parse(out, buffer_span(&self->body), self->bridge->view->hash, err);
-	return blame(self, id, rc, err);
+	return read_tag_target(type, id, &self->body, &self->reader, *id, err);
 }
 
 static size_t set_count(const struct oid_set *set)
@@ -146,7 +115,7 @@ static int deepen(struct selection *self, const struct vcs_oid *id, struct vcs_e
 	int rc = add_have(self, *id, err);
 
 	if (!rc)
-		rc = read_commit(&commit, self, id, err);
+		rc = read_commit_fields(&commit, &self->body, &self->reader, id, err);
 	while (!rc && cursor_take_parent(&parent, &commit.parents, self->bridge->view->hash))
 		rc = history_add(self->history, &parent, false, err);
 	return rc;
@@ -180,7 +149,7 @@ static int take_commit(struct selection *self, const struct vcs_oid *id, struct 
 {
 	struct commit_fields commit;
 	struct vcs_oid parent;
-	int rc = read_commit(&commit, self, id, err);
+	int rc = read_commit_fields(&commit, &self->body, &self->reader, id, err);
 
 	if (!rc)
 		rc = oid_set_add(NULL, NULL, &self->commits, id, err);
@@ -222,7 +191,8 @@ static int read_edges(struct selection *self, struct vcs_error *err)
 	for (size_t i = 0; !rc && i < self->edges.list.count; i++) {
 		if (oid_set_contains(&self->commits, &self->edges.list.ids[i]))
 			continue;
-		rc = read_commit(&commit, self, &self->edges.list.ids[i], err);
+		rc = read_commit_fields(&commit, &self->body, &self->reader,
+					&self->edges.list.ids[i], err);
 		if (!rc)
 			rc = oid_list_add(&roots, &commit.tree, err);
 	}

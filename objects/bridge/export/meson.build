@@ -3,4 +3,5 @@ core_sources += files(
   'edges.c',
   'export.c',
   'filter.c',
+  'reading.c',
 )

@@ -4,6 +4,7 @@
 
 #include "objects/bridge/export/choose.h"
 #include "objects/bridge/export/edges.h"
+#include "objects/bridge/export/reading.h"
 #include "objects/format/fields.h"
 #include "objects/revision/history.h"
 
@@ -85,49 +86,20 @@ static int include_skewed(struct planner *self, const struct oid_set *leaves, st
 	return rc;
 }
 
-static int blame(const struct planner *self, const struct vcs_oid *id, int rc,
-		 struct vcs_error *err)
-{
-	return rc ? error_wrap(err, rc, "object %s", oid_hex(id, self->bridge->view->hash).text) :
-		    0;
-}
-
 static int read_commit(struct commit_fields *out, struct planner *self, const struct vcs_oid *id,
 		       struct vcs_error *err)
 {
-	enum vcs_object_type type;
-	int rc = odb_read(&self->body, &type, &self->reader, id, err);
+	int rc = read_commit_fields(out, &self->body, &self->reader, id, err);
 
-	if (rc)
-		return rc;
-	rc = commit_parse(out, buffer_span(&self->body), self->bridge->view->hash, err);
 	if (!rc && history_is_cut_at(self->history, id))
 		out->parents.size = 0;
-	return blame(self, id, rc, err);
+	return rc;
 }
 
 static bool take_parent(struct vcs_oid *out, const struct planner *self,
 			struct commit_fields *commit)
 {
 	return cursor_take_parent(out, &commit->parents, self->bridge->view->hash);
-}
-
-/* Gives the type of @id, and the @target of a tag. */
-static int look_at(enum vcs_object_type *type, struct vcs_oid *target, struct planner *self,
-		   struct vcs_oid id, struct vcs_error *err)
-{
-	struct object_info info = { 0 };
-	struct tag_fields tag;
-	int rc = odb_read_info(&info, &self->reader, &id, err);
-
-	*type = info.type;
-	if (rc || *type != VCS_OBJECT_TAG ||
-	    (rc = odb_read(&self->body, type, &self->reader, &id, err)))
-		return rc;
-	rc = tag_parse(&tag, buffer_span(&self->body), self->bridge->view->hash, err);
-	if (!rc)
-		*target = tag.target;
-	return blame(self, &id, rc, err);
 }
 
 static int reach(bool *added, struct planner *self, const struct vcs_oid *id, uint32_t from,
@@ -158,7 +130,7 @@ static int find_tips(struct planner *self, const struct oid_list *haves, struct 
 		struct vcs_oid id = self->reached.list.ids[n];
 		enum vcs_object_type type;
 
-		rc = look_at(&type, &id, self, id, err);
+		rc = read_tag_target(&type, &id, &self->body, &self->reader, id, err);
 		if (!rc && type == VCS_OBJECT_TAG)
 			rc = reach(&added, self, &id, n, err);
 		if (!rc && type == VCS_OBJECT_COMMIT && !(rc = oid_list_add(&self->tips, &id, err)))
@@ -183,7 +155,7 @@ static int find_new_commits(struct planner *self, const struct oid_list *wants,
 		enum vcs_object_type type;
 
 		id = wanted.list.ids[i];
-		rc = look_at(&type, &id, self, id, err);
+		rc = read_tag_target(&type, &id, &self->body, &self->reader, id, err);
 		if (!rc && type == VCS_OBJECT_TAG)
 			rc = oid_set_add(NULL, NULL, &wanted, &id, err);
 		if (!rc && type == VCS_OBJECT_COMMIT &&
@@ -290,7 +262,7 @@ static int include_on_path(struct planner *self, const struct vcs_oid *id, struc
 	enum vcs_object_type type;
 	struct commit_fields commit;
 	struct vcs_oid next;
-	int rc = look_at(&type, &next, self, *id, err);
+	int rc = read_tag_target(&type, &next, &self->body, &self->reader, *id, err);
 
 	if (!rc)
 		rc = include(self, id, 0, err);
