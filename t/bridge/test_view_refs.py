@@ -149,6 +149,16 @@ def test_many_notes_are_rekeyed_once():
     fetch_notes()
 
 
+def test_the_rekeying_commit_needs_no_id():
+    history("old", "sha1", bare=True)
+    annotate("old", "main", "first")
+    convert("sha256", "old", "remote")
+    table = files("remote/vcs/map")
+    served_clone("remote", "local", "sha1", "--mirror")
+    assert rev("local", NOTES) == rev("old", NOTES)
+    assert files("remote/vcs/map") == table
+
+
 def test_namespace_has_its_own_notes_and_replace_refs():
     history("source", "sha256", bare=True)
     annotate("source", "main", "first")
