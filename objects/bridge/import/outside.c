@@ -4,6 +4,7 @@
  */
 
 #include "objects/bridge/import/run.h"
+#include "objects/repo/advice.h"
 #include "objects/revision/reachable.h"
 
 struct outside_walk {
@@ -56,9 +57,9 @@ static int visit(void *context, bool *follow, const struct object_link *link, st
 		return rc;
 	return error_set(
 		err, VCS_ECORRUPT,
-		"%s builds on an object that no ref reaches, and %s, which that needs, is missing; run `git gc --prune=now` in %s and try again",
+		"%s builds on an object that no ref reaches, and %s, which that needs, is missing; run %s`git gc --prune=now` in %s and try again",
 		self->import->request->input->name, oid_hex(&link->id, view->hash).text,
-		self->import->bridge->repo->common_dir);
+		advice_before_git(view->hash), self->import->bridge->repo->common_dir);
 }
 
 /* One that is unknown is needed only by objects that no tip reaches. */
