@@ -9,8 +9,7 @@
 #include "objects/repo/foreign_alternates.h"
 #include "objects/repo/shallow.h"
 
-/* Its commits would be found, but not their history. */
-static int check_own_lenders(const struct vcs_repo *repo, struct vcs_error *err)
+int reference_check_lenders(const struct vcs_repo *repo, struct vcs_error *err)
 {
 	const struct string_list *missing = odb_missing_alternates(repo->odb);
 	struct odb_pack *packs = NULL;
@@ -22,7 +21,38 @@ static int check_own_lenders(const struct vcs_repo *repo, struct vcs_error *err)
 		rc = error_set(err, VCS_ECORRUPT,
 			       "the alternate %s is not there; correct %s/" ALTERNATES,
 			       missing->items[0], repo->common_dir);
-	return rc ? error_wrap(err, rc, "cannot use the reference %s", repo->common_dir) : 0;
+	return rc;
+}
+
+int reference_inherit_tables(struct vcs_repo *source, const struct vcs_hash *hash,
+			     struct vcs_error *err)
+{
+	const struct map_set *maps;
+	bool inherits = false;
+	int rc = repo_maps(&maps, source, err);
+
+	if (!rc)
+		rc = map_is_borrowing(&inherits, source->common_dir, err);
+	if (rc || inherits || map_set_find(maps, hash))
+		return rc;
+	return foreign_alternates_borrow_tables(source, err);
+}
+
+/* Either side's table will do. On the way back, the old parent has none. */
+static int find_table(struct reference *self, struct vcs_repo *source, struct vcs_error *err)
+{
+	const struct map_set *maps;
+	int rc = reference_inherit_tables(source, self->repo->hash, err);
+
+	if (!rc)
+		rc = repo_maps(&maps, source, err);
+	self->table = map_set_find(self->repo->maps, source->hash);
+	if (rc || self->table || map_set_find(maps, self->repo->hash))
+		return rc;
+	return error_set(
+		err, VCS_EINVALID,
+		"the reference %s has no table for %s; `vcs map build --compat=%s` there computes one",
+		self->repo->common_dir, source->hash->name, source->hash->name);
 }
 
 static int check_fits(struct reference *self, const struct vcs_repo *source,
@@ -40,20 +70,11 @@ static int check_fits(struct reference *self, const struct vcs_repo *source,
 			err, VCS_EINVALID,
 			"the reference %s uses %s, not %s; convert it first, and name the result",
 			dir, self->repo->hash->name, hash->name);
-	rc = check_own_lenders(self->repo, err);
-	if (!rc)
-		rc = repo_maps(&maps, self->repo, err);
-	if (!rc)
-		rc = map_set_check_sums(maps, err);
+	rc = reference_check_lenders(self->repo, err);
 	if (rc)
-		return rc;
-	self->table = map_set_find(maps, source->hash);
-	if (self->table)
-		return 0;
-	return error_set(
-		err, VCS_EINVALID,
-		"the reference %s has no table for %s; `vcs map build --compat=%s` there computes one",
-		dir, source->hash->name, source->hash->name);
+		return error_wrap(err, rc, "cannot use the reference %s", dir);
+	rc = repo_maps(&maps, self->repo, err);
+	return rc ? rc : map_set_check_sums(maps, err);
 }
 
 /* In these, having a commit does not mean having its history. *@out is NULL for any other. */
@@ -110,6 +131,8 @@ int reference_open(struct reference **out, struct convert_report *report, struct
 		rc = has_relative_alternate(&self->relative, source, err);
 	if (!rc)
 		rc = foreign_alternates_follow(source, err);
+	if (!rc)
+		rc = find_table(self, source, err);
 	if (!rc)
 		rc = find_incompleteness(&incomplete, self->repo, err);
 	if (!rc && incomplete)
@@ -174,7 +197,7 @@ static int check_given_ids(const struct job *job, struct vcs_error *err)
 	const struct oid_list *given = &job->known.old_ids.list;
 	struct map_pair ours, theirs;
 
-	for (size_t i = 0; i < given->count; i++)
+	for (size_t i = 0; job->reference->table && i < given->count; i++)
 		if (map_table_find(&theirs, job->reference->table, MAP_OTHER, &given->ids[i]) &&
 		    known_ids_find(&ours, &job->known, &given->ids[i]) &&
 		    !oid_equal(&ours.other, &theirs.own))

@@ -10,7 +10,7 @@
 
 struct reference {
 	struct vcs_repo *repo;
-	const struct map_table *table; /* to the source's hash */
+	const struct map_table *table; /* to the source's hash; NULL if only the source has one */
 	bool relative;		       /* how the result's alternates are to name it */
 	struct oid_list unshared;      /* what the result needs a copy of */
 };
@@ -23,6 +23,11 @@ MUST_CHECK int reference_open(struct reference **out, struct convert_report *rep
 			      struct vcs_repo *source, const struct convert_options *options,
 			      struct vcs_error *err);
 void reference_free(struct reference *reference);
+/* Fails if an alternate of @repo is gone: its commits would be found, but not their history. */
+MUST_CHECK int reference_check_lenders(const struct vcs_repo *repo, struct vcs_error *err);
+/* Lets a fork that git has made, and that has no table for @hash, read those of its lenders. */
+MUST_CHECK int reference_inherit_tables(struct vcs_repo *source, const struct vcs_hash *hash,
+					struct vcs_error *err);
 
 /*
  * Limits @job, which has its roots, to what its reference does not keep. If they share nothing, the

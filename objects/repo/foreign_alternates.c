@@ -113,6 +113,23 @@ int foreign_store_redirect(struct path *store, const struct vcs_hash *hash, stru
 	return rc;
 }
 
+int foreign_alternates_borrow_tables(struct vcs_repo *repo, struct vcs_error *err)
+{
+	int rc = 0;
+
+	for (size_t store = 1; !rc && store < odb_store_count(repo->odb); store++) {
+		struct path lender;
+
+		rc = path_parent(&lender, odb_store_path(repo->odb, store), err);
+		if (rc || string_list_contains(&repo->table_lenders, lender.text))
+			continue;
+		/* As in map_set_open(), a table that does not open is passed over. */
+		if (repo_borrow_tables(repo, lender.text, NULL) == VCS_ENOMEM)
+			rc = error_no_memory(err);
+	}
+	return rc;
+}
+
 int foreign_alternates_follow(struct vcs_repo *repo, struct vcs_error *err)
 {
 	bool borrows_tables = false;
@@ -131,13 +148,5 @@ int foreign_alternates_follow(struct vcs_repo *repo, struct vcs_error *err)
 	rc = foreign_alternates_mark(odb, err);
 	if (!rc)
 		rc = map_is_borrowing(&borrows_tables, repo->common_dir, err);
-	for (size_t store = 1; !rc && borrows_tables && store < odb_store_count(odb); store++) {
-		struct path lender;
-
-		rc = path_parent(&lender, odb_store_path(odb, store), err);
-		/* As in map_set_open(), a table that does not open is passed over. */
-		if (!rc && repo_borrow_tables(repo, lender.text, NULL) == VCS_ENOMEM)
-			rc = error_no_memory(err);
-	}
-	return rc;
+	return rc || !borrows_tables ? rc : foreign_alternates_borrow_tables(repo, err);
 }

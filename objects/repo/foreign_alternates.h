@@ -13,5 +13,7 @@ MUST_CHECK int foreign_store_redirect(struct path *store, const struct vcs_hash 
 				      struct vcs_error *err);
 /* Has @repo, whose objects and tables are not in use, read those backups in their place. */
 MUST_CHECK int foreign_alternates_follow(struct vcs_repo *repo, struct vcs_error *err);
+/* Has @repo, while it is open, read the tables that lie beside each store that it borrows from. */
+MUST_CHECK int foreign_alternates_borrow_tables(struct vcs_repo *repo, struct vcs_error *err);
 
 #endif

@@ -145,8 +145,6 @@ def test_an_organisation(org, tmp_path_factory):
 
     git("clone", "--bare", "--shared", NEW / "pools/tool.git", NEW / "newest.git")
     (back,) = steps(org, "The way back")
-    assert "`vcs map build --compat=sha256` there" in shell(back, status=1).err
-    vcs("-C", OLD / "pools/tool.git", "map", "build", "--compat=sha256")
     shell(back)
     assert object_format(OLD / "newest.git") == "sha1"
     assert rev(OLD / "app.git", "main") == rev(unconverted, "main")

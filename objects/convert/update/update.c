@@ -40,13 +40,13 @@ int update_open(struct update *update, const char *source, const char *destinati
 	update->keep.sharing = &update->target->sharing;
 	update->report->from = update->source->hash;
 	update->report->to = update->options.hash = update->target->hash;
-	if (asked && asked != update->target->hash)
-		return error_set(err, VCS_EINVALID, "%s uses %s, not %s; leave --hash out",
-				 destination, update->target->hash->name, asked->name);
 	if (update->source->hash == update->target->hash)
 		return error_set(err, VCS_EINVALID,
 				 "%s and %s both use %s; `git fetch` keeps them level", source,
 				 destination, update->source->hash->name);
+	if (asked && asked != update->target->hash)
+		return error_set(err, VCS_EINVALID, "%s uses %s, not %s; leave --hash out",
+				 destination, update->target->hash->name, asked->name);
 	return 0;
 }
 
@@ -58,6 +58,10 @@ static int check_reference(struct update *update, struct vcs_error *err)
 	struct reference *given = NULL;
 	int rc = map_is_borrowing(&update->borrows, dir, err);
 
+	if (!rc && update->borrows)
+		rc = reference_check_lenders(update->target, err);
+	if (!rc && update->borrows)
+		rc = reference_inherit_tables(update->source, update->target->hash, err);
 	if (!rc)
 		rc = reference_open(&given, update->report, update->source, &update->options, err);
 	update->reader.odb = update->source->odb;
