@@ -9,8 +9,6 @@
 #include "objects/convert/staging.h"
 #include "objects/repo/locate.h"
 
-#define NAMES_SHOWN 5
-
 /* Absolute and without symbolic links, although it need not exist. */
 static int resolve_new_dir(struct path *out, const struct migration *migration,
 			   struct vcs_error *err)
@@ -45,9 +43,8 @@ int folders_check(const struct migration *migration, struct vcs_error *err)
 	return rc;
 }
 
-/* Every folder that leads to a repository, parents first. One may come several times in a row. */
-static int list_folders(struct string_list *out, const struct migration_plan *plan, bool nested_too,
-			struct vcs_error *err)
+int folders_list(struct string_list *out, const struct migration_plan *plan, bool nested_too,
+		 struct vcs_error *err)
 {
 	int rc = 0;
 
@@ -64,14 +61,13 @@ static int list_folders(struct string_list *out, const struct migration_plan *pl
 	return rc;
 }
 
-typedef int folder_action(struct migration *migration, const char *path, const char *model,
-			  struct vcs_error *err);
+typedef int folder_action(const char *path, const char *model, struct vcs_error *err);
 
 static int each_folder(struct migration *migration, folder_action *act, bool nested_too,
 		       struct vcs_error *err)
 {
 	struct string_list names = { 0 };
-	int rc = list_folders(&names, &migration->plan, nested_too, err);
+	int rc = folders_list(&names, &migration->plan, nested_too, err);
 
 	for (size_t i = 0; !rc && i < names.count; i++) {
 		struct path path, model;
@@ -82,14 +78,13 @@ static int each_folder(struct migration *migration, folder_action *act, bool nes
 		if (!rc)
 			rc = path_join(&model, migration->old_dir, names.items[i], err);
 		if (!rc)
-			rc = act(migration, path.text, model.text, err);
+			rc = act(path.text, model.text, err);
 	}
 	string_list_release(&names);
 	return rc;
 }
 
-static int make_writable_like(UNUSED struct migration *migration, const char *path,
-			      const char *model, struct vcs_error *err)
+static int make_writable_like(const char *path, const char *model, struct vcs_error *err)
 {
 	struct path parent;
 	struct stat info;
@@ -107,64 +102,12 @@ static int make_writable_like(UNUSED struct migration *migration, const char *pa
 	return rc;
 }
 
-/* Warns with @what of the entries of @dir that @other lacks. */
-static int warn_of_extras(struct migration *migration, const char *dir, const char *other,
-			  bool (*counts)(const char *path), const char *what, struct vcs_error *err)
+static int finish_folder(const char *path, const char *model, struct vcs_error *err)
 {
-	struct string_list names = { 0 };
-	struct buffer extras = { 0 };
-	size_t count = 0;
-	int rc = dir_list(&names, dir, err);
-
-	for (size_t i = 0; !rc && i < names.count; i++) {
-		const char *name = names.items[i];
-		struct path path;
-
-		rc = path_join(&path, dir, name, err);
-		if (rc || *name == '.' || !strcmp(name, "lost+found") || dir_has(other, name) ||
-		    !counts(path.text))
-			continue;
-		if (count++ < NAMES_SHOWN)
-			buffer_printf(&extras, "%s%s", count > 1 ? ", " : "", name);
-	}
-	if (count > NAMES_SHOWN)
-		buffer_printf(&extras, " and %zu more", count - NAMES_SHOWN);
-	if (!rc)
-		rc = buffer_check(&extras, err);
-	if (!rc && count)
-		rc = string_list_adopt(
-			&migration->warnings,
-			string_format("%s: %s: %s", dir, what, buffer_string(&extras)), err);
-	buffer_release(&extras);
-	string_list_release(&names);
-	return rc;
-}
-
-static int warn_of_differences(struct migration *migration, const char *path, const char *model,
-			       struct vcs_error *err)
-{
-	int rc = warn_of_extras(
-		migration, model, path, path_is_file,
-		"files beside the repositories are not copied; copy those that the server needs",
-		err);
-
-	return rc ? rc :
-		    warn_of_extras(
-			    migration, path, model, path_is_directory,
-			    "these are not in the old folder; remove those that were deleted or renamed there",
-			    err);
-}
-
-static int finish_folder(struct migration *migration, const char *path, const char *model,
-			 struct vcs_error *err)
-{
-	int rc;
-
 	/* A repository that holds others is no folder of ours. */
 	if (!path_is_real_directory(path) || dir_has(path, "HEAD"))
 		return 0;
-	rc = warn_of_differences(migration, path, model, err);
-	return rc ? rc : owner_imitate(path, model, err);
+	return owner_imitate(path, model, err);
 }
 
 /*
@@ -182,7 +125,7 @@ static int create_top(struct migration *migration, struct vcs_error *err)
 	if (!rc)
 		rc = dir_create(draft.text, err);
 	if (!rc)
-		rc = make_writable_like(migration, draft.text, migration->old_dir, err);
+		rc = make_writable_like(draft.text, migration->old_dir, err);
 	if (!rc)
 		rc = file_rename(draft.text, path.text, err);
 	return rc ? rc : dir_sync_parent(path.text, err);
@@ -239,7 +182,5 @@ int folders_finish(struct migration *migration, struct vcs_error *err)
 
 	for (size_t i = 0; !rc && i < migration->plan.link_count; i++)
 		rc = add_link(migration, &migration->plan.links[i], err);
-	if (!rc)
-		rc = warn_of_differences(migration, migration->new_dir, migration->old_dir, err);
 	return rc ? rc : each_folder(migration, finish_folder, true, err);
 }

@@ -4,6 +4,7 @@ core_sources += files(
   'estimate.c',
   'folders.c',
   'jobs.c',
+  'leftovers.c',
   'migrate.c',
   'schedule.c',
   'turn.c',

@@ -135,11 +135,21 @@ static void free_repos(struct migrated_repo *repos, size_t count)
 
 static int fetch_submodules(struct migration_run *run, struct vcs_error *err)
 {
+	struct migration_plan *plan = &run->migration->plan;
+	size_t warnings = plan->warnings.count;
 	int rc = temp_dir_create(&run->scratch, temporary_dir(), "tmp_vcs_submodules_", true, err);
 
-	return rc ? rc :
-		    migration_fetch_outside(&run->mirrors, &run->migration->plan, run->scratch.path,
-					    run->migration->options, err);
+	if (!rc)
+		rc = migration_fetch_outside(&run->mirrors, plan, run->scratch.path,
+					     run->migration->options, err);
+	run->lacks_mirror = plan->warnings.count > warnings;
+	return rc;
+}
+
+/* Two runs would each get a part of the repositories, and could part a lender from its forks. */
+static int lock_folder(struct migration_run *run, const char *dir, struct vcs_error *err)
+{
+	return dir_lock_take(&run->lock, dir, "another `vcs migrate`", err);
 }
 
 static int execute(struct migration_run *run, struct vcs_error *err)
@@ -158,6 +168,8 @@ static int execute(struct migration_run *run, struct vcs_error *err)
 		rc = fetch_submodules(run, err);
 	if (!rc && makes_folders)
 		rc = folders_create(migration, err);
+	if (!rc && makes_folders)
+		rc = lock_folder(run, migration->new_dir, err);
 	if (!rc)
 		rc = schedule_run(&run->schedule, run->options.threads, migration_take_turn, run,
 				  err);
@@ -167,6 +179,8 @@ static int execute(struct migration_run *run, struct vcs_error *err)
 	run->repos = NULL;
 	if (makes_folders)
 		rc = folders_finish(migration, err);
+	if (!rc && migration->mode == MIGRATION_COPY)
+		rc = leftovers_warn(migration, err);
 	if (!rc && migration->export_map && !run->options.dry_run)
 		rc = combined_map_write(migration, err);
 	return rc;
@@ -188,6 +202,7 @@ static void run_release(struct migration_run *run)
 	schedule_release(&run->schedule);
 	string_list_release(&run->mirrors);
 	temp_dir_release(&run->scratch);
+	dir_lock_release(&run->lock);
 	pthread_mutex_destroy(&run->progress_mutex);
 }
 
@@ -211,6 +226,8 @@ int migration_run(struct migration *migration, struct vcs_error *err)
 		rc = combined_map_check(migration, err);
 	if (!rc)
 		rc = load_inputs(&run, err);
+	if (!rc && migration->mode != MIGRATION_COPY && !run.options.dry_run)
+		rc = lock_folder(&run, migration->old_dir, err);
 	if (!rc)
 		rc = make_plan(migration, &run.options, err);
 	if (migration->mode != MIGRATION_COPY)

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "lib/lock.h"
 #include "lib/temp_dir.h"
 #include "objects/convert/known_ids.h"
 #include "objects/migrate/migrate.h"
@@ -26,6 +27,8 @@ struct migration_run {
 	struct task_graph schedule;
 	struct temp_dir scratch;
 	struct string_list mirrors; /* of outside submodules, in @scratch */
+	bool lacks_mirror;	    /* a download has failed */
+	struct dir_lock lock;	    /* on the folder that is written */
 
 	struct progress progress; /* passes on the count of repositories */
 	pthread_mutex_t progress_mutex;
@@ -50,8 +53,13 @@ MUST_CHECK int migration_rehearse_undo(struct migration_run *run, struct vcs_err
 MUST_CHECK int folders_check(const struct migration *migration, struct vcs_error *err);
 /* Makes the folders that hold a copy's repositories, as private as the old ones but writable. */
 MUST_CHECK int folders_create(struct migration *migration, struct vcs_error *err);
-/* Gives them their exact modes, adds the symbolic links, and warns of what differs. */
+/* Gives them their exact modes, and adds the symbolic links. */
 MUST_CHECK int folders_finish(struct migration *migration, struct vcs_error *err);
+/* Warns of what only one of the two folders holds. */
+MUST_CHECK int leftovers_warn(struct migration *migration, struct vcs_error *err);
+/* Every folder that leads to a repository, sorted. One may come several times in a row. */
+MUST_CHECK int folders_list(struct string_list *out, const struct migration_plan *plan,
+			    bool nested_too, struct vcs_error *err);
 
 /* The map is written last, which would be late to learn of a mistyped path. */
 MUST_CHECK int combined_map_check(const struct migration *migration, struct vcs_error *err);

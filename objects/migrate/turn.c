@@ -92,6 +92,9 @@ static int name_mirrors(struct turn *turn, struct vcs_error *err)
 
 	for (size_t i = 0; i < needs->count; i++)
 		wanted |= turn->run->plan->repos[needs->items[i]].outside_urls.count > 0;
+	/* An outage passes, and padding is for good. */
+	if (wanted && turn->run->lacks_mirror)
+		turn->options.pad_missing = false;
 	return wanted ? add_all(&turn->options.submodules, &turn->run->mirrors, err) : 0;
 }
 
@@ -107,6 +110,7 @@ static int check_fork(const struct turn *lender, const struct planned_repo *fork
 
 	if (fork->problems.count)
 		return error_set(err, VCS_ECONFLICT, "%s", fork->problems.items[0]);
+	options.pad_missing = lender->run->options.pad_missing && !lender->run->lacks_mirror;
 	rc = repo_locate_at(&at, fork->path, err);
 	if (!rc)
 		rc = idle_check(&unused, at.common_dir.text, err);
@@ -183,7 +187,9 @@ static int attempt(struct turn *turn, struct vcs_error *err)
 		repo->status = MIGRATED_SKIPPED;
 		return report_warn(
 			&repo->report, err,
-			"it already uses %s and is not copied; `cp -a` or `rsync -a` brings it to %s",
+			path_exists(repo->destination) ?
+				"it already uses %s and is not caught up; `rsync -a` brings its changes to %s" :
+				"it already uses %s and is not copied; `cp -a` or `rsync -a` brings it to %s",
 			turn->options.hash->name, repo->destination);
 	}
 	repo->status = is_copy && turn->planned->converted ? MIGRATED_UPDATED : MIGRATED_CONVERTED;
@@ -216,7 +222,13 @@ static int take_turn(struct turn *turn, struct vcs_error *err)
 		return 0;
 	}
 	repo->status = rc == VCS_ECHOICE ? MIGRATED_CHOICE_NEEDED : MIGRATED_FAILED;
-	return string_list_add(&repo->problems, failure.message, err);
+	rc = string_list_add(&repo->problems, failure.message, err);
+	if (!rc && repo->status == MIGRATED_CHOICE_NEEDED && turn->run->options.pad_missing &&
+	    !turn->options.pad_missing)
+		rc = report_warn_as(
+			&repo->report, WARNING_URGENT, err,
+			"nothing is padded, because a download failed; try again, or if that submodule is lost for good, leave --fetch-submodules out and give the others with --submodule");
+	return rc;
 }
 
 static int warn_of_undone_forks(struct turn *turn, struct vcs_error *err)

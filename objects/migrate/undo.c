@@ -45,7 +45,7 @@ static int rehearse(void *context, UNUSED unsigned worker, size_t index, struct 
 {
 	struct migration_run *run = context;
 	struct convert_options options = run->options;
-	struct migrated_repo trial = { 0 };
+	struct migrated_repo trial = { .status = MIGRATED_UNDONE };
 	struct vcs_error failure;
 	int rc;
 
@@ -57,10 +57,29 @@ static int rehearse(void *context, UNUSED unsigned worker, size_t index, struct 
 	convert_report_release(&trial.report);
 	if (rc == VCS_ECANCELLED)
 		return error_set(err, rc, "%s", failure.message);
-	if (!rc)
+	run->repos[index].status = rc ? MIGRATED_FAILED : trial.status;
+	return rc ? string_list_add(&run->repos[index].problems, failure.message, err) : 0;
+}
+
+/* Such a fork has no backup to go back to. Even --force must not leave it unreadable. */
+static int refuse_later_fork(struct migration_run *run, size_t index, struct vcs_error *err)
+{
+	const struct planned_repo *planned = run->plan->repos;
+	struct migrated_repo *fork = &run->repos[index];
+	size_t lender = planned[index].lender;
+
+	if (lender >= index || fork->status != MIGRATED_UNCHANGED ||
+	    run->repos[lender].status != MIGRATED_UNDONE ||
+	    planned[index].hash != planned[lender].hash)
 		return 0;
-	run->repos[index].status = MIGRATED_FAILED;
-	return string_list_add(&run->repos[index].problems, failure.message, err);
+	fork->status = MIGRATED_FAILED;
+	return string_list_adopt(
+		&fork->problems,
+		string_format(
+			"it was forked from %s after the conversion, so an undo would leave it unreadable; "
+			"convert both back with `vcs migrate --in-place --hash=ALG`",
+			planned[lender].name),
+		err);
 }
 
 int migration_rehearse_undo(struct migration_run *run, struct vcs_error *err)
@@ -68,9 +87,13 @@ int migration_rehearse_undo(struct migration_run *run, struct vcs_error *err)
 	struct migrated_repo *repos = run->repos;
 	int rc = parallel_for(run->options.threads, run->plan->count, rehearse, run, err);
 
+	for (size_t i = 0; !rc && i < run->plan->count; i++)
+		rc = refuse_later_fork(run, i, err);
 	for (size_t i = 0; i < run->plan->count; i++)
 		if (repos[i].status == MIGRATED_FAILED)
 			repos[first_lender(run->plan, i)].held_by = i;
+		else
+			repos[i].status = MIGRATED_HELD; /* until its turn */
 	for (size_t i = run->plan->count; i--;)
 		repos[i].held_by = repos[i].status == MIGRATED_FAILED ?
 					   PLAN_NONE :
