@@ -150,9 +150,9 @@ static int write_the_rest(uint64_t *size, struct pipeline *pipeline,
 	int rc;
 
 	if (!pipeline->shipment) {
-		layout_place_the_rest(layout, pipeline);
-		if (!layout->count)
-			return side_jobs_run(meanwhile, err);
+		rc = layout_place_the_rest(layout, pipeline, err);
+		if (rc || !layout->count)
+			return rc ? rc : side_jobs_run(meanwhile, err);
 	}
 	meter.total = layout->count - emitter->writer.count;
 	emitter->meter = &meter;

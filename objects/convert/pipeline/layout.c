@@ -71,7 +71,7 @@ static int layout_open(struct pack_layout *layout, const struct pipeline *pipeli
 	if (!layout->nodes || !layout->entries || !layout->bases)
 		return error_no_memory(err);
 	for (uint32_t n = 0; n < count; n++)
-		layout->entries[n] = NO_OBJECT;
+		layout->entries[n] = layout->bases[n] = NO_OBJECT;
 	choose_bases(layout->bases, pipeline, true);
 	return 0;
 }
@@ -90,14 +90,22 @@ int layout_place_blobs(struct pack_layout *layout, const struct pipeline *pipeli
 	int rc = layout_open(layout, pipeline, err);
 
 	if (!rc)
+		rc = find_new_bases(layout->bases, pipeline, true, err);
+	if (!rc)
 		place_type(layout, pipeline, VCS_OBJECT_BLOB);
 	return rc;
 }
 
-void layout_place_the_rest(struct pack_layout *layout, const struct pipeline *pipeline)
+int layout_place_the_rest(struct pack_layout *layout, const struct pipeline *pipeline,
+			  struct vcs_error *err)
 {
+	int rc;
+
 	choose_bases(layout->bases, pipeline, false);
-	place_all_but_blobs(layout, pipeline);
+	rc = find_new_bases(layout->bases, pipeline, false, err);
+	if (!rc)
+		place_all_but_blobs(layout, pipeline);
+	return rc;
 }
 
 int layout_place_all(struct pack_layout *layout, const struct pipeline *pipeline,
@@ -108,7 +116,7 @@ int layout_place_all(struct pack_layout *layout, const struct pipeline *pipeline
 	if (rc)
 		return rc;
 	choose_bases(layout->bases, pipeline, false);
-	rc = find_new_bases(layout->bases, pipeline, err);
+	rc = find_new_bases(layout->bases, pipeline, true, err);
 	if (rc)
 		return rc;
 	place_type(layout, pipeline, VCS_OBJECT_BLOB);

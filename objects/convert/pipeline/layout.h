@@ -16,14 +16,19 @@ struct pack_layout {
 /* Blobs come first, and may be placed before anything else is translated. */
 MUST_CHECK int layout_place_blobs(struct pack_layout *layout, const struct pipeline *pipeline,
 				  struct vcs_error *err);
-void layout_place_the_rest(struct pack_layout *layout, const struct pipeline *pipeline);
-/* For a shipment, instead of those two. Also looks for new deltas. */
+MUST_CHECK int layout_place_the_rest(struct pack_layout *layout, const struct pipeline *pipeline,
+				     struct vcs_error *err);
+/* For a shipment, instead of those two. */
 MUST_CHECK int layout_place_all(struct pack_layout *layout, const struct pipeline *pipeline,
 				struct vcs_error *err);
 void layout_release(struct pack_layout *layout);
 
-/* Gives bases to the written nodes that have none in @bases, where a delta is worth it. */
-MUST_CHECK int find_new_bases(uint32_t *bases, const struct pipeline *pipeline,
+/*
+ * Gives bases to the written nodes that have none in @bases, where a delta is worth it. A
+ * conversion does the blobs and the rest apart; a shipment does all at once, whatever @of_blobs
+ * says.
+ */
+MUST_CHECK int find_new_bases(uint32_t *bases, const struct pipeline *pipeline, bool of_blobs,
 			      struct vcs_error *err);
 
 #endif

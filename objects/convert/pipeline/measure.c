@@ -46,7 +46,7 @@ static int measure_pack(struct convert_report *report, const struct pipeline *pi
 	if (!rc)
 		rc = layout_place_blobs(layout, pipeline, err);
 	if (!rc)
-		layout_place_the_rest(layout, pipeline);
+		rc = layout_place_the_rest(layout, pipeline, err);
 	if (!rc && layout->count)
 		rc = emit_nowhere(&emitter, layout, pipeline, err);
 	if (!rc && layout->count) {

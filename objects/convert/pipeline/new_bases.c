@@ -1,4 +1,8 @@
-/* A shipment's objects may be loose, or have lost their bases, and the peer has others to offer. */
+/*
+ * A shipment's objects may be loose, or have lost their bases, and the peer has others to offer. A
+ * conversion finds bases only for loose ones: once they lie whole in a pack, nobody compares them
+ * again.
+ */
 
 #include <stdlib.h>
 
@@ -28,17 +32,25 @@ static void name_entries(uint32_t *names, const struct pipeline *pipeline,
 			names[link++->target] = name_hash_of_entry(0, entry.name);
 }
 
+static bool is_searched(const struct pipeline *pipeline, uint32_t n)
+{
+	return pipeline->shipment || pipeline->inventory.objects[n].flags & STORED_LOOSE;
+}
+
+/* A conversion places its blobs before any tree is translated. */
 static void take_names_from_trees(uint32_t *names, const struct pipeline *pipeline)
 {
 	for (uint32_t n = 0; n < pipeline->inventory.count; n++)
-		if (node_type(pipeline, n) == VCS_OBJECT_TREE && node_is_written(pipeline, n) &&
-		    node_recipe(pipeline, n)->base == NO_OBJECT)
+		if (node_type(pipeline, n) == VCS_OBJECT_TREE && pipeline->marks[n] & NODE_CHOSEN &&
+		    node_recipe(pipeline, n) && node_recipe(pipeline, n)->base == NO_OBJECT)
 			name_entries(names, pipeline, node_recipe(pipeline, n));
 }
 
-static bool is_candidate(const uint32_t *bases, const struct pipeline *pipeline, uint32_t n)
+static bool is_candidate(const uint32_t *bases, const struct pipeline *pipeline, bool of_blobs,
+			 uint32_t n)
 {
 	return bases[n] == NO_OBJECT &&
+	       (pipeline->shipment || (node_type(pipeline, n) == VCS_OBJECT_BLOB) == of_blobs) &&
 	       (node_is_written(pipeline, n) || pipeline->marks[n] & NODE_AT_PEER);
 }
 
@@ -56,30 +68,39 @@ static void measure_heights(uint16_t *heights, const uint32_t *bases,
 
 /* *@out is for free(). */
 static int list_candidates(struct delta_candidate **out, size_t *count, const uint32_t *bases,
-			   const struct pipeline *pipeline, struct vcs_error *err)
+			   const struct pipeline *pipeline, bool of_blobs, struct vcs_error *err)
 {
 	const struct inventory *inventory = &pipeline->inventory;
-	uint32_t *names = array_new(pipeline->count, sizeof(*names));
-	uint16_t *heights = array_new(inventory->count, sizeof(*heights));
-	size_t needed = 0;
+	uint32_t *names;
+	uint16_t *heights;
+	size_t needed = 0, searched = 0;
 	int rc = 0;
 
-	for (uint32_t n = 0; n < inventory->count; n++)
-		needed += is_candidate(bases, pipeline, n);
+	for (uint32_t n = 0; n < inventory->count; n++) {
+		if (!is_candidate(bases, pipeline, of_blobs, n))
+			continue;
+		needed++;
+		searched += is_searched(pipeline, n);
+	}
+	if (!searched)
+		return 0;
+	names = array_new(pipeline->count, sizeof(*names));
+	heights = array_new(inventory->count, sizeof(*heights));
 	*out = array_new(needed, sizeof(**out));
 	if (!*out || !names || !heights)
 		rc = error_no_memory(err);
-	else if (pipeline->shipment->list)
+	else if (pipeline->shipment && pipeline->shipment->list)
 		take_listed_names(names, pipeline);
 	else
 		take_names_from_trees(names, pipeline);
 	if (!rc)
 		measure_heights(heights, bases, inventory);
 	for (uint32_t n = 0; !rc && n < inventory->count; n++)
-		if (is_candidate(bases, pipeline, n))
+		if (is_candidate(bases, pipeline, of_blobs, n))
 			(*out)[(*count)++] = (struct delta_candidate){
 				inventory->objects[n].weight, n, names[n], heights[n],
-				.only_base = !node_is_written(pipeline, n)
+				.only_base =
+					!node_is_written(pipeline, n) || !is_searched(pipeline, n)
 			};
 	free(names);
 	free(heights);
@@ -94,7 +115,8 @@ static int keep_base(void *bases, UNUSED unsigned worker, uint32_t n, uint32_t b
 	return 0;
 }
 
-int find_new_bases(uint32_t *bases, const struct pipeline *pipeline, struct vcs_error *err)
+int find_new_bases(uint32_t *bases, const struct pipeline *pipeline, bool of_blobs,
+		   struct vcs_error *err)
 {
 	struct delta_candidate *candidates = NULL;
 	struct delta_search search = {
@@ -103,14 +125,14 @@ int find_new_bases(uint32_t *bases, const struct pipeline *pipeline, struct vcs_
 		.window = DELTA_DEFAULT_WINDOW,
 		.depth = DELTA_DEFAULT_DEPTH,
 		.memory = pipeline->memory / 2 / pipeline->threads,
-		.progress = pipeline->input.options->progress,
+		.progress = pipeline->shipment ? pipeline->input.options->progress : NULL,
 		.found = keep_base,
 		.context = bases,
 	};
-	int rc = list_candidates(&candidates, &search.count, bases, pipeline, err);
+	int rc = list_candidates(&candidates, &search.count, bases, pipeline, of_blobs, err);
 
 	search.candidates = candidates;
-	if (!rc)
+	if (!rc && search.count)
 		rc = delta_search_run(&search, err);
 	free(candidates);
 	return rc;
