@@ -10,6 +10,7 @@ from support import git, vcs
 from support.bridge import served_clone
 from support.convert import rev
 from support.organisation import Gitlink, bare, commit, submodules
+from support.servers import write_script
 
 NAMES = ("libs/core.git", "libs/ui.git", "app.git")
 
@@ -106,13 +107,18 @@ def test_a_translated_push_moves_a_gitlink(submodule_is):
 
 
 def test_the_hook_and_a_repository_without_a_table_ask_too():
-    after, tip = advance("old"), advance("new")
-    line = f"{'0' * 64} {tip} refs/heads/main\n"
-    vcs("-C", "new/app.git", "pre-receive", "--as=sha1", stdin=line, status=3)
+    before, after = rev("new/app.git", "main"), advance("old")
+    advance("new")
+    git("clone", "--bare", "--no-local", "new/app.git", "native")
+    git("-C", "new/app.git", "update-ref", "refs/heads/main", before)
+    git("-C", "new/app.git", "prune")
+    write_script(Path("new/app.git/hooks/pre-receive"), "exec vcs pre-receive --as=sha1")
+    push = ("-C", "native", "push", "origin", "main")
+    assert "could not fetch refs/heads/main" in git(*push, status=1).err
     git("-C", "new/app.git", "config", "vcs.submoduleRoot", "..")
-    assert "absolute" in vcs("-C", "new/app.git", "pre-receive", "--as=sha1", stdin=line, status=None).err
+    assert "not an absolute path" in git(*push, status=1).err
     git("-C", "new/app.git", "config", "vcs.submoduleRoot", os.path.abspath("new"))
-    vcs("-C", "new/app.git", "pre-receive", "--as=sha1", stdin=line)
+    git(*push)
 
     for name in NAMES:
         shutil.rmtree(Path("new", name, "vcs/map"))
