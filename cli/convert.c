@@ -214,7 +214,7 @@ const struct command convert_command = {
 		"\n"
 		"--preserve makes DST a working server: config, hooks and other files come along.\n"
 		"With --update it follows their changes, but keeps what was changed in DST.\n"
-		"--reference has a fork share the objects and table of its converted parent.\n"
+		"--reference has a fork share the objects and table of its converted lender.\n"
 		"\n"
 		"--update brings such a DST level with SRC again, in either direction. It\n"
 		"remembers the last --refs and --exclude until it is given --all-refs.\n"

@@ -245,12 +245,12 @@ static void append_whereabouts(struct buffer *text, const struct conversion *con
 		buffer_printf(
 			text,
 			"\nThe old repository is kept in %s (%s)%s.\n"
-			"`vcs convert --undo` puts it back.\n" HOW_TO_REMOVE "\n"
-			"If a fork borrows its objects, git cannot read that until it is converted too:\n"
+			"`vcs convert --undo %s` puts it back.\n" HOW_TO_REMOVE "\n"
+			"If a fork borrows its objects, that cannot be read until it is converted too:\n"
 			"  vcs convert --hash=%s --in-place --reference=%s FORK",
 			report->backup, human_size(report->backup_bytes).text,
 			report->submodules.count ? ", and each submodule's likewise" : "",
-			report->to->name, buffer_string(&lender));
+			buffer_string(&lender), report->to->name, buffer_string(&lender));
 	else if (report->status == CONVERT_DONE && conversion->mode != CONVERSION_IN_PLACE)
 		buffer_printf(
 			text,

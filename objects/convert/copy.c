@@ -14,6 +14,7 @@
 #include "objects/convert/staging.h"
 #include "objects/convert/swap_watch.h"
 #include "objects/convert/update/record.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/config/config.h"
 #include "objects/repo/config/edit.h"
 #include "objects/repo/create.h"
@@ -329,8 +330,8 @@ static int measure_repository(struct copy *copy, struct vcs_error *err)
 
 int convert_refuse_same_hash(const char *source, const struct vcs_hash *hash, struct vcs_error *err)
 {
-	return error_set(err, VCS_EINVALID, "%s already uses %s; `git clone --mirror` copies it",
-			 source, hash->name);
+	return error_set(err, VCS_EINVALID, "%s already uses %s; `%s` copies it", source,
+			 hash->name, advice_for(hash, "git clone --mirror", "cp -a"));
 }
 
 static int run(struct copy *copy, const char *source, const char *destination,

@@ -4,6 +4,7 @@
 
 #include "lib/file.h"
 #include "objects/convert/reference.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/shallow.h"
 
 int job_begin(struct job *job, struct vcs_repo *source, const struct convert_options *options,
@@ -111,8 +112,8 @@ int report_unseen_objects(struct convert_report *report, const struct vcs_repo *
 	for (size_t i = 0; !rc && i < packs.count; i++)
 		rc = report_warn_as(
 			report, WARNING_URGENT, err,
-			"%s has no index, so its objects are not converted; `git index-pack` makes one",
-			packs.items[i]);
+			"%s has no index, so its objects are not converted; `%s index-pack` makes one",
+			packs.items[i], advice_for(source->hash, "git", "vcs"));
 	for (size_t i = 0; !rc && i < missing->count; i++)
 		rc = report_warn(report, err, "the alternate %s is not there", missing->items[i]);
 	string_list_release(&packs);

@@ -64,7 +64,7 @@ static int check_fits(struct reference *self, const struct vcs_repo *source,
 
 	if (!strcmp(dir, source->common_dir))
 		return error_set(err, VCS_EINVALID,
-				 "%s cannot be its own reference; name the converted parent", dir);
+				 "%s cannot be its own reference; name the converted lender", dir);
 	if (self->repo->hash != hash)
 		return error_set(
 			err, VCS_EINVALID,

@@ -4,6 +4,7 @@
 
 #include "objects/convert/refs/rekey.h"
 #include "objects/convert/tables/published.h"
+#include "objects/repo/advice.h"
 #include "objects/revision/alias.h"
 
 static bool holds_notes(const struct ref *ref)
@@ -140,8 +141,11 @@ static int check_ref_names_differ(const struct ref_list *sorted, const struct jo
 		if (!strcmp(sorted->refs[i - 1].name, sorted->refs[i].name))
 			return error_set(
 				err, VCS_ECONFLICT,
-				"two replace refs would both be named %s; `git for-each-ref refs/replace` in %s lists them under their old names; rename one",
-				sorted->refs[i].name, job->input.source->common_dir);
+				"two replace refs would both be named %s; `%s` in %s lists them under their old names; rename one",
+				sorted->refs[i].name,
+				advice_for(job->input.source->hash, "git for-each-ref refs/replace",
+					   "vcs show-ref"),
+				job->input.source->common_dir);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "objects/format/fields.h"
 #include "objects/format/tree.h"
 #include "objects/map/text.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/refs/refs.h"
 #include "objects/store/checked.h"
 
@@ -24,8 +25,8 @@ int published_blame(int rc, const struct vcs_hash *old_hash, const struct vcs_ha
 	if (!rc || rc == VCS_ENOMEM)
 		return rc;
 	return error_wrap(err, rc == VCS_ENOTFOUND ? VCS_ECORRUPT : rc,
-			  BLAME "%s-%s; fetch it anew, or delete it with `git update-ref -d`",
-			  old_hash->name, new_hash->name);
+			  BLAME "%s-%s; fetch it anew, or delete it with `%s update-ref -d`",
+			  old_hash->name, new_hash->name, advice_for(new_hash, "git", "vcs"));
 }
 
 bool published_is_blamed(const struct vcs_error *err)

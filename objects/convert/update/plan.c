@@ -4,6 +4,7 @@
 
 #include "objects/convert/ref_choice.h"
 #include "objects/convert/update/run.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/refs/store.h"
 
 /* What an error message has room for; the report's warnings name the rest. */
@@ -317,6 +318,10 @@ int update_plan_these(struct update *update, const struct string_list *names, st
 			rc = add_change(update, name, now, wanted, err);
 	}
 	string_list_release(&checked_out);
-	return refusals_finish(&refusals, rc,
-			       "`git switch --detach` in its work tree frees a branch", err);
+	return refusals_finish(
+		&refusals, rc,
+		advice_for(update->target->hash,
+			   "`git switch --detach` in its work tree frees a branch",
+			   "`vcs checkout --detach` in its work tree frees a branch"),
+		err);
 }

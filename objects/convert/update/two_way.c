@@ -186,7 +186,7 @@ static int refuse_divergence(struct direction *forth, struct vcs_error *err)
 			continue;
 		rc = is_head(ref) ?
 			     report_warn(refusals.report, err,
-					 "each side keeps its own HEAD; `git symbolic-ref HEAD "
+					 "each side keeps its own HEAD; `vcs symbolic-ref HEAD "
 					 "BRANCH` sets one") :
 			     refusals_add(&refusals, ref->name, "was changed on both sides", err);
 	}

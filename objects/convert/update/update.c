@@ -21,6 +21,7 @@
 #include "objects/convert/update/two_way.h"
 #include "objects/map/borrow.h"
 #include "objects/pack/pack_index.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/refs/refs.h"
 
 /* `git prune --expire=now` removes even a temporary file that is being written. */
@@ -41,9 +42,9 @@ int update_open(struct update *update, const char *source, const char *destinati
 	update->report->from = update->source->hash;
 	update->report->to = update->options.hash = update->target->hash;
 	if (update->source->hash == update->target->hash)
-		return error_set(err, VCS_EINVALID,
-				 "%s and %s both use %s; `git fetch` keeps them level", source,
-				 destination, update->source->hash->name);
+		return error_set(err, VCS_EINVALID, "%s and %s both use %s; `%s` keeps them level",
+				 source, destination, update->source->hash->name,
+				 advice_for(update->source->hash, "git fetch", "rsync -a"));
 	if (asked && asked != update->target->hash)
 		return error_set(err, VCS_EINVALID, "%s uses %s, not %s; leave --hash out",
 				 destination, update->target->hash->name, asked->name);
