@@ -145,14 +145,21 @@ static int is_plain_copy(bool *out, const struct vcs_repo *target, struct vcs_er
 	return rc;
 }
 
+static struct transfer transfer_between(struct convert_report *report,
+					const struct vcs_repo *source,
+					const struct vcs_repo *target, bool dry_run)
+{
+	return (struct transfer){ report,
+				  source,
+				  { source->common_dir, target->common_dir, NULL },
+				  target->common_dir,
+				  .dry_run = dry_run };
+}
+
 int preserve_catch_up(struct convert_report *report, const struct vcs_repo *source,
 		      const struct vcs_repo *target, bool dry_run, struct vcs_error *err)
 {
-	struct transfer self = { report,
-				 source,
-				 { source->common_dir, target->common_dir, NULL },
-				 target->common_dir,
-				 .dry_run = dry_run };
+	struct transfer self = transfer_between(report, source, target, dry_run);
 	bool is_plain = false;
 	int rc = preserve_record_read(&self.earlier, self.dir, err);
 
@@ -169,11 +176,7 @@ int preserve_catch_up(struct convert_report *report, const struct vcs_repo *sour
 int preserve_large_files(struct convert_report *report, const struct vcs_repo *source,
 			 const struct vcs_repo *target, bool dry_run, struct vcs_error *err)
 {
-	struct transfer self = { report,
-				 source,
-				 { source->common_dir, target->common_dir, NULL },
-				 target->common_dir,
-				 .dry_run = dry_run };
+	struct transfer self = transfer_between(report, source, target, dry_run);
 	int rc = preserve_choose(&self.names, NULL, source->common_dir, err);
 
 	for (size_t i = 0; !rc && i < self.names.count; i++)
