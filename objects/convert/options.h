@@ -27,6 +27,7 @@ struct convert_options {
 	bool two_way;  /* an update carries fast-forwards back to the source too */
 	const char
 		*migration_dir; /* resolved: all under it is converted too, and needs no warning */
+	bool precedes_undo;	/* this dry run may bring the alternates of a backup up to date */
 	bool dry_run;
 	bool force; /* an update may overwrite refs that moved in the destination */
 	unsigned threads;

@@ -41,9 +41,17 @@ static size_t first_lender(const struct migration_plan *plan, size_t index)
 	return index;
 }
 
-static int rehearse(void *context, UNUSED unsigned worker, size_t index, struct vcs_error *err)
+/* A fork's backup is read through its lender's, which may have to be renewed first. */
+struct undo_wave {
+	struct migration_run *run;
+	size_t first; /* of the repositories of one level */
+};
+
+static int rehearse(void *context, UNUSED unsigned worker, size_t offset, struct vcs_error *err)
 {
-	struct migration_run *run = context;
+	const struct undo_wave *wave = context;
+	struct migration_run *run = wave->run;
+	size_t index = wave->first + offset;
 	struct convert_options options = run->options;
 	struct migrated_repo trial = { .status = MIGRATED_UNDONE };
 	struct vcs_error failure;
@@ -51,6 +59,7 @@ static int rehearse(void *context, UNUSED unsigned worker, size_t index, struct 
 
 	if (first_lender(run->plan, index) == index && !run->forks[index].count)
 		return 0;
+	options.precedes_undo = !options.dry_run;
 	options.dry_run = true;
 	options.threads = run->schedule.tasks[index].threads;
 	rc = migration_undo_one(&trial, run->plan->repos[index].path, &options, &failure);
@@ -85,8 +94,16 @@ static int refuse_later_fork(struct migration_run *run, size_t index, struct vcs
 int migration_rehearse_undo(struct migration_run *run, struct vcs_error *err)
 {
 	struct migrated_repo *repos = run->repos;
-	int rc = parallel_for(run->options.threads, run->plan->count, rehearse, run, err);
+	const struct migration_plan *plan = run->plan;
+	struct undo_wave wave = { run, 0 };
+	int rc = 0;
 
+	for (size_t end = 1; !rc && end <= plan->count; end++) {
+		if (end < plan->count && plan->repos[end].level == plan->repos[wave.first].level)
+			continue;
+		rc = parallel_for(run->options.threads, end - wave.first, rehearse, &wave, err);
+		wave.first = end;
+	}
 	for (size_t i = 0; !rc && i < run->plan->count; i++)
 		rc = refuse_later_fork(run, i, err);
 	for (size_t i = 0; i < run->plan->count; i++)

@@ -1,5 +1,6 @@
 """`vcs convert --undo` tells newer work from housekeeping, trusts no backup and deletes nothing."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import pytest
 
 from support import case_names, git, needs_git, snapshot, vcs
 from support.convert import object_format, rev
+from support.docs import shell
 from support.in_place import contents, in_place, seen_by_git, traced, undo
+from support.organisation import bare, commit
 
 
 @pytest.fixture
@@ -325,3 +328,9 @@ def test_the_pack_directory_is_not_listed_again_for_each_object(repo):
         assert "newer work" in traced("openat", "convert", "--undo", "--threads=1", repo).stderr
         listings.append(Path("trace").read_text().count('backups/1/objects/pack"'))
     assert listings[0] == listings[1] > 0
+
+
+def test_the_advised_undo_works_from_where_the_conversion_was_run():
+    commit(bare("a b.git"), {"a": "a\n"})
+    shell(re.search("`(.*)` puts it back", vcs("convert", "--in-place", "a b.git").text)[1])
+    assert object_format("a b.git") == "sha1"

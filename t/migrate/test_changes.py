@@ -104,3 +104,19 @@ def test_a_folder_without_repositories_is_named_from_the_dry_run_on():
     for dry_run in (["--dry-run"], []):
         (warning,) = vcs("migrate", *dry_run, "old", "new").err.splitlines()
         assert re.fullmatch("warning: old/team: .* not copied; .*: lfs", warning)
+
+
+def test_an_undo_checks_all_forks_first_after_the_folder_has_moved():
+    parent_and_fork()
+    commit(fork("old/fork.git", "old/grandchild.git"), {"c": "c\n"})
+    Path("old/fork.git/objects/info/alternates").write_text("../../parent.git/objects\n")
+    Path("old/grandchild.git/objects/info/alternates").write_text("../../fork.git/objects\n")
+    old = read_refs("old/grandchild.git")
+    vcs("migrate", "--in-place", "old")
+    Path("old").rename("moved")
+    commit("moved/fork.git", {"d": "d\n"})
+    assert "grandchild.git: held up by fork.git" in vcs("migrate", "--undo", "moved", status=1).err
+    git("-C", "moved/grandchild.git", "fsck")
+    vcs("migrate", "--undo", "--force", "moved")
+    assert read_refs("moved/grandchild.git") == old
+    git("-C", "moved/grandchild.git", "fsck")

@@ -166,7 +166,7 @@ static int renew_alternates(struct undo *undo, struct git_dir *git_dir, const ch
 					   err);
 	if (!rc && (file_read(&present, path.text, NULL) ||
 		    !span_equal(buffer_span(&wanted), buffer_span(&present)))) {
-		undo->unchecked = undo->options->dry_run;
+		undo->unchecked = undo->options->dry_run && !undo->options->precedes_undo;
 		rc = undo->unchecked ?
 			     report_warn(undo->report, err,
 					 "a dry run cannot check the backup, as %s is out of date",
