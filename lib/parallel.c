@@ -9,8 +9,11 @@
 
 #include "lib/system/system.h"
 
-/* Nothing here recurses, and stacks count against `ulimit -d`. */
-#define THREAD_STACK_SIZE (512 * KIB)
+/*
+ * Nothing here recurses, and stacks count against `ulimit -d`. A whole conversion takes about
+ * 120 KiB, and ThreadSanitizer 400 more.
+ */
+#define THREAD_STACK_SIZE MIB
 
 struct parallel_job {
 	parallel_task *task;
