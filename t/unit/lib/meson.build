@@ -1,4 +1,4 @@
-foreach name : ['buffer', 'cursor', 'file', 'lock', 'newfile', 'ordered', 'parallel', 'process', 'wildmatch', 'workload']
+foreach name : ['buffer', 'cursor', 'file', 'lock', 'newfile', 'ordered', 'parallel', 'process', 'system', 'wildmatch', 'workload']
   test(
     'lib-' + name,
     executable('test-' + name, 'test_' + name + '.c', 'harness.c', dependencies: [core_dep, cmocka]),
