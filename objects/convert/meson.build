@@ -1,5 +1,6 @@
 core_sources += files(
   'copy.c',
+  'format_version.c',
   'fresh.c',
   'job.c',
   'known_ids.c',

@@ -9,6 +9,7 @@
 
 #include "lib/move.h"
 #include "lib/small_file.h"
+#include "objects/convert/format_version.h"
 
 #define TAG "vcs-journal "
 #define MAGIC TAG "1\n"
@@ -62,22 +63,23 @@ static bool take_step(struct step *out, struct span *in)
 static int check(struct span *steps, enum journal_kind *kind, struct span journal, const char *dir,
 		 struct vcs_error *err)
 {
-	uint64_t version = stated_version(journal, TAG);
-	struct span header;
+	struct span header = { 0 }, start = journal;
+	uint64_t version;
+	struct path path;
 	struct step step;
 	bool sound = cursor_take(&header, &journal, HEADER_SIZE) &&
 		     !memcmp(header.data, MAGIC, strlen(MAGIC));
+	int rc = path_join(&path, dir, JOURNAL_FILE, err);
 
-	if (version > 1)
-		return error_set(err, VCS_EUNSUPPORTED,
-				 "%s/" JOURNAL_FILE " has format version %" PRIu64
-				 "; use a newer vcs",
-				 dir, version);
+	if (!rc)
+		rc = format_version_take(&version, &start, TAG, 1, path.text, err);
+	if (rc)
+		return rc;
 	*steps = journal;
 	while (sound && journal.size > 1)
 		sound = take_step(&step, &journal);
 	if (!sound || !journal.size || journal.data[0] != END)
-		return error_set(err, VCS_ECORRUPT, "%s/" JOURNAL_FILE " is damaged", dir);
+		return error_set(err, VCS_ECORRUPT, "%s is damaged", path.text);
 	*kind = header.data[HEADER_SIZE - 1] == JOURNAL_UNDO ? JOURNAL_UNDO : JOURNAL_CONVERT;
 	return 0;
 }

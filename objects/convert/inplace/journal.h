@@ -21,14 +21,6 @@ enum journal_step {
 	STEP_SYNC = 's', /* all before it reaches the disk before anything after it */
 };
 
-/* The number after @tag at the start of a journal or summary; 0 if there is none. */
-static inline uint64_t stated_version(struct span file, const char *tag)
-{
-	uint64_t version;
-
-	return cursor_skip_prefix(&file, tag) && cursor_take_decimal(&version, &file) ? version : 0;
-}
-
 void journal_begin(struct buffer *journal, enum journal_kind kind);
 /* The paths are relative to the directory in which it will be replayed; empty for STEP_SYNC. */
 void journal_add(struct buffer *journal, enum journal_step step, const char *from, const char *to);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "lib/small_file.h"
+#include "objects/convert/format_version.h"
 #include "objects/convert/inplace/journal.h"
 #include "objects/convert/job.h"
 #include "objects/repo/index/index.h"
@@ -201,17 +202,16 @@ int summary_read(struct string_list *out, const char *backup, struct vcs_error *
 	struct buffer text = { 0 };
 	struct span in, fact;
 	struct path path;
+	uint64_t version = 0;
 	bool sound;
 	int rc = path_join(&path, backup, SUMMARY_FILE, err);
 
 	if (!rc)
 		rc = file_read(&text, path.text, err);
 	in = buffer_span(&text);
-	if (!rc && stated_version(in, TAG) > 1)
-		rc = error_set(err, VCS_EUNSUPPORTED,
-			       "%s has format version %" PRIu64 "; use a newer vcs", path.text,
-			       stated_version(in, TAG));
-	sound = !rc && cursor_skip_prefix(&in, MAGIC);
+	if (!rc)
+		rc = format_version_take(&version, &in, TAG, 1, path.text, err);
+	sound = !rc && version && cursor_skip_prefix(&in, "\n");
 	while (!rc && sound && in.size) {
 		sound = cursor_take_until(&fact, &in, '\0') && fact.size;
 		if (sound)

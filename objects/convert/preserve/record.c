@@ -10,6 +10,7 @@
 
 #include "lib/hash/hash.h"
 #include "lib/quote.h"
+#include "objects/convert/format_version.h"
 
 #define MAGIC "# vcs-preserved "
 #define FORMAT_VERSION 1
@@ -122,14 +123,10 @@ static int parse(struct preserve_record *out, struct span in, const char *path,
 	struct span line;
 	uint64_t version;
 	size_t number = 1;
-	int rc;
+	int rc = format_version_take(&version, &in, MAGIC, FORMAT_VERSION, path, err);
 
-	if (!cursor_skip_prefix(&in, MAGIC) || !cursor_take_decimal(&version, &in))
-		version = 0;
-	if (version > FORMAT_VERSION)
-		return error_set(err, VCS_EUNSUPPORTED,
-				 "%s has format version %" PRIu64 "; use a newer vcs", path,
-				 version);
+	if (rc)
+		return rc;
 	rc = version && cursor_skip_prefix(&in, "\n") ? 0 : VCS_ECORRUPT;
 	for (; !rc && in.size; number++)
 		rc = cursor_take_until(&line, &in, '\n') ? parse_line(out, line, err) :

@@ -11,6 +11,7 @@
 #include "lib/newfile.h"
 #include "lib/quote.h"
 #include "lib/system/system.h"
+#include "objects/convert/format_version.h"
 #include "objects/repo/refs/backend.h"
 #include "objects/repo/refs/name.h"
 
@@ -80,14 +81,10 @@ static int parse(struct update_record *out, struct span in, const char *path,
 	struct span from, own = { 0 }, line;
 	uint64_t version;
 	size_t number = 1;
-	int rc = 0;
+	int rc = format_version_take(&version, &in, MAGIC, FORMAT_VERSION, path, err);
 
-	if (!cursor_skip_prefix(&in, MAGIC) || !cursor_take_decimal(&version, &in))
-		version = 0;
-	if (version > FORMAT_VERSION)
-		return error_set(err, VCS_EUNSUPPORTED,
-				 "%s has format version %" PRIu64 "; use a newer vcs", path,
-				 version);
+	if (rc)
+		return rc;
 	if (!version || !cursor_skip_prefix(&in, " ") || !cursor_take_until(&from, &in, ' ') ||
 	    !cursor_take_until(&own, &in, '\n'))
 		rc = VCS_ECORRUPT;
