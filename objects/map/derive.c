@@ -142,8 +142,10 @@ static int report_absent(const struct deriver *deriver, const struct pending *ab
 	} else if (absent->kind == LINK_PARENT && deriver->shallow &&
 		   oid_set_contains(deriver->shallow, referrer)) {
 		role = "a parent of the shallow commit";
-		remedy = "run `git fetch --unshallow`, or import the server's `vcs map export` "
-			 "with `vcs map import`";
+		remedy =
+			deriver->own->flags & HASH_GIT_READS ?
+				"run `git fetch --unshallow`, or import the server's `vcs map export` with `vcs map import`" :
+				"import the server's `vcs map export` with `vcs map import`";
 	} else {
 		return error_set(
 			err, VCS_ECORRUPT,

@@ -2,6 +2,7 @@
 
 #include "objects/convert/pipeline/commit_texts.h"
 #include "objects/format/signature.h"
+#include "objects/repo/advice.h"
 
 struct signature_search {
 	const struct job *job;
@@ -54,10 +55,11 @@ int advise_on_signatures(struct convert_report *report, const struct job *job,
 		rc = check_tags(&search, err);
 	if (rc || !(search.in_commit || search.in_tag))
 		return rc;
-	return report_warn_as(
-		report, WARNING_MINOR, err,
-		"git shows signatures made under %s as absent; check them with %s%s%s",
-		report->from->name, search.in_commit ? "`vcs verify-commit`" : "",
-		search.in_commit && search.in_tag ? " and " : "",
-		search.in_tag ? "`vcs verify-tag`" : "");
+	return report_warn_as(report, WARNING_MINOR, err,
+			      "%s signatures made under %s%s; check them with %s%s%s",
+			      advice_for(report->to, "git shows", "there are"), report->from->name,
+			      advice_for(report->to, " as absent", ""),
+			      search.in_commit ? "`vcs verify-commit`" : "",
+			      search.in_commit && search.in_tag ? " and " : "",
+			      search.in_tag ? "`vcs verify-tag`" : "");
 }

@@ -9,6 +9,7 @@
 #include "objects/convert/state/kept.h"
 #include "objects/convert/state/rerere.h"
 #include "objects/convert/state/svn.h"
+#include "objects/repo/advice.h"
 #include "objects/repo/hashed_files.h"
 #include "objects/repo/refs/name.h"
 #include "objects/repo/refs/store.h"
@@ -270,8 +271,11 @@ int state_explain_failure(int rc, const struct state *state, const struct job *j
 	return error_wrap(
 		err, rc,
 		"the refs and the index are whole, but a reflog, a pseudoref such as ORIG_HEAD or FETCH_HEAD, or a graft leads to damaged history. "
-		"To do without it, run `git reflog expire --stale-fix --expire=never --expire-unreachable=never --all`, which drops for good each reflog entry and stash that leads there; if that is not enough, move the pseudoref or graft out of the repository. "
-		"The damage");
+		"To do without it, %s out of the repository. The damage",
+		advice_for(
+			job->input.source->hash,
+			"run `git reflog expire --stale-fix --expire=never --expire-unreachable=never --all`, which drops for good each reflog entry and stash that leads there; if that is not enough, move the pseudoref or graft",
+			"move the reflog's file under logs/, the pseudoref or the graft"));
 }
 
 static int write_work_tree(struct work_tree *work_tree, const struct job *job, const char *dir,
