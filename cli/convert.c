@@ -182,7 +182,7 @@ static int run(const struct arguments *args, struct vcs_error *err)
 		stats_stop(&stats, conversion.report ? &conversion.report->workload : NULL);
 	conversion.seconds = clock_seconds() - start;
 	progress_clear();
-	if (!rc || conversion_needs_choice(&conversion)) {
+	if (conversion.report && (!rc || conversion_needs_choice(&conversion))) {
 		char *shown = conversion.destination ? url_shown(conversion.source) : NULL;
 
 		if (conversion.destination)

@@ -102,7 +102,7 @@ int delta_result_size(size_t *size, struct span base, struct span delta, struct 
 		    error_set(
 			    err, VCS_ELIMIT,
 			    "the delta gives %" PRIu64
-			    " bytes, over the limit of 2 GiB; store the object whole with `git -c core.bigFileThreshold=512m repack -adf`",
+			    " bytes, over the limit of 2 GiB; in the SHA-1 or SHA-256 repository that it came from, `git -c core.bigFileThreshold=512m repack -adf` stores the object whole",
 			    result_size);
 }
 

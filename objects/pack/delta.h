@@ -10,9 +10,10 @@
 
 static inline int delta_refuse_depth(struct vcs_error *err)
 {
-	return error_set(err, VCS_ELIMIT,
-			 "a chain of deltas is over %d deep; shorten it with `git repack -adf`",
-			 DELTA_MAX_DEPTH);
+	return error_set(
+		err, VCS_ELIMIT,
+		"a chain of deltas is over %d deep; in the SHA-1 or SHA-256 repository that it came from, `git repack -adf` shortens it",
+		DELTA_MAX_DEPTH);
 }
 
 static inline int delta_refuse_cycle(struct vcs_error *err)
