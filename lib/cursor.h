@@ -31,8 +31,8 @@ static inline struct span span_of_string(const char *text)
 
 static inline bool span_equal(struct span a, struct span b)
 {
-	/* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only an empty span has no data
-	 */
+	/* Only an empty span has no data. */
+	/* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker) */
 	return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
 }
 
