@@ -45,9 +45,20 @@ core_dependencies = []
 subdir('lib')
 subdir('objects')
 
+# Unrolled kernels take as long to instrument as all the rest, and crawl without optimisation.
+kernels = static_library(
+  'vcs-kernels',
+  kernel_sources,
+  c_args: get_option('plain_kernels') ? ['-O1', '-fno-sanitize=all'] : [],
+  include_directories: includes,
+  dependencies: core_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
 core = static_library(
   'vcs-core',
   core_sources,
+  link_whole: kernels,
   include_directories: includes,
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'hidden',

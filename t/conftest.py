@@ -10,6 +10,7 @@ The vcs and the git under test come first on PATH.
 
 import os
 import shutil
+import zlib
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,12 @@ allow = always
 
 def pytest_addoption(parser):
     parser.addoption("--exhaustive", action="store_true", help="try every case where the default is a sample")
+    parser.addoption("--thirds", default="123", help="run only these fixed thirds of the tests, such as 1 or 23")
+
+
+def pytest_collection_modifyitems(config, items):
+    chosen = config.getoption("thirds")
+    items[:] = [item for item in items if "123"[zlib.crc32(item.nodeid.encode()) % 3] in chosen]
 
 
 def link_git(directory):

@@ -45,7 +45,6 @@ core_sources += files(
   'params.c',
   'registry.c',
   'sha1dc/detector.c',
-  'sha1dc/portable.c',
   'sha1dc/sha1dc.c',
   'sha1dc/verdict.c',
   'sha512_family.c',
@@ -62,6 +61,7 @@ configure_file(
   configuration: {'EACH_ALGORITHM(X)': ' '.join(each_algorithm)},
 )
 
+kernel_sources = files('sha1dc/portable.c')
 if host_machine.cpu_family() == 'x86_64'
   # The tests build these a second time, with EMULATE_AVX512.
   avx512_sources = files(
@@ -72,8 +72,8 @@ if host_machine.cpu_family() == 'x86_64'
     'simd/keccak_avx512.c',
     'simd/sha512_avx512.c',
   )
-  core_sources += avx512_sources
-  core_sources += files(
+  kernel_sources += avx512_sources
+  kernel_sources += files(
     'sha1dc/avx2.c',
     'simd/blake2b_avx2.c',
     'simd/blake2s_avx2.c',
@@ -90,5 +90,5 @@ if host_machine.cpu_family() == 'x86_64'
     'simd/siptree_avx2.c',
   )
 elif host_machine.cpu_family() == 'aarch64'
-  core_sources += files('sha1dc/neon.c', 'simd/highwayhash_neon.c')
+  kernel_sources += files('sha1dc/neon.c', 'simd/highwayhash_neon.c')
 endif
