@@ -53,9 +53,11 @@ static int run_command(const struct command *command, char **words, struct vcs_e
 	struct arguments args;
 	int rc = in_repository ? precompose_words(&composed, words, err) : 0;
 
+	/* Parsing overwrites the array, so it must not be the one that owns the strings. */
+	for (size_t i = 0; !rc && i < composed.count; i++)
+		words[i] = composed.items[i];
 	if (!rc)
-		rc = options_parse(&args, command->options, composed.count ? composed.items : words,
-				   err);
+		rc = options_parse(&args, command->options, words, err);
 	if (!rc && args.wants_help) {
 		usage_print_command(stdout, command);
 	} else if (!rc) {

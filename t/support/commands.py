@@ -51,11 +51,13 @@ def run(*argv, status=0, stdin=b"", cwd=None, env=None):
         check=False,
     )
     result = Result(done.returncode, done.stdout, done.stderr.decode(errors="replace"))
+    # pytest-xdist crashes on a message with bytes that are not UTF-8.
+    command = os.fsencode(shlex.join(argv)).decode(errors="replace")
     if SANITIZER_REPORT.search(result.err):
-        pytest.fail(f"{shlex.join(argv)}: sanitizer report\n{result.err}")
+        pytest.fail(f"{command}: sanitizer report\n{result.err}")
     if result.status < 0 if status is None else result.status != status:
         output = result.out[-2000:].decode(errors="replace")
-        pytest.fail(f"{shlex.join(argv)}: exit {result.status}, expected {status}\n{result.err}{output}")
+        pytest.fail(f"{command}: exit {result.status}, expected {status}\n{result.err}{output}")
     return result
 
 
