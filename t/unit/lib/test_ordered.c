@@ -71,7 +71,8 @@ static void a_failed_side_job_fails_the_whole(UNUSED void **state)
 
 		assert_int_equal(run(&journal, threads, RESULTS, &err), VCS_EIO);
 		assert_string_equal(err.message, "the side job");
-		assert_int_equal(journal.side_runs, 1);
+		/* A third thread may have taken the next job already. */
+		assert_in_range(journal.side_runs, 1, threads > 2 ? 2 : 1);
 	}
 }
 
