@@ -32,12 +32,11 @@ allow = always
 
 def pytest_addoption(parser):
     parser.addoption("--exhaustive", action="store_true", help="try every case where the default is a sample")
-    parser.addoption("--thirds", default="123", help="run only these fixed thirds of the tests, such as 1 or 23")
+    parser.addoption("--one-in", type=int, default=1, metavar="N", help="run only a fixed one in N of the tests")
 
 
 def pytest_collection_modifyitems(config, items):
-    chosen = config.getoption("thirds")
-    items[:] = [item for item in items if "123"[zlib.crc32(item.nodeid.encode()) % 3] in chosen]
+    items[:] = [item for item in items if zlib.crc32(item.nodeid.encode()) % config.getoption("one_in") == 0]
 
 
 def link_git(directory):

@@ -32,16 +32,12 @@ core_sources += files(
   'batch.c',
   'blake2.c',
   'blake2_parallel.c',
-  'blake2b_portable.c',
-  'blake2s_portable.c',
   'blake3_batch.c',
-  'blake3_portable.c',
   'blocks.c',
   'cpu.c',
   'hash.c',
   'highwayhash_family.c',
   'k12_sponge.c',
-  'keccak.c',
   'params.c',
   'registry.c',
   'sha1dc/detector.c',
@@ -61,7 +57,13 @@ configure_file(
   configuration: {'EACH_ALGORITHM(X)': ' '.join(each_algorithm)},
 )
 
-kernel_sources = files('sha1dc/portable.c')
+kernel_sources = files(
+  'blake2b_portable.c',
+  'blake2s_portable.c',
+  'blake3_portable.c',
+  'keccak.c',
+  'sha1dc/portable.c',
+)
 if host_machine.cpu_family() == 'x86_64'
   # The tests build these a second time, with EMULATE_AVX512.
   avx512_sources = files(
